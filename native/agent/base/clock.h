@@ -1,0 +1,14 @@
+// Time. Ticks are nanoseconds since the recording began. Any thread, also inside a hook.
+#pragma once
+
+#include <stdint.h>
+
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+// Sets tick 0. Called before any hook records.
+void clock_start(void);
+int64_t clock_ticks(void);
+int64_t clock_start_epoch_nanos(void);
+// For timeouts: it does not start again with a recording.
+int64_t clock_monotonic(void);

@@ -1,0 +1,15 @@
+// Short names for the compiler attributes that the agent uses.
+#pragma once
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define EXPORTED __attribute__((visibility("default")))
+// On an `extern` declaration, this spares each use a load from the agent's own GOT.
+#define INTERNAL __attribute__((visibility("hidden")))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+#define CACHE_LINE 64
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

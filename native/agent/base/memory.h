@@ -1,0 +1,26 @@
+// The agent's own memory: private mappings that are listed, so that they can be reported.
+// Any thread, also inside a hook. Mapping and unmapping cost a few system calls.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Zeroed pages that become resident when they are touched. NULL when there are none to be had.
+void *memory_map(size_t size);
+// For a table that is read all over and written in few places. The kernel calls a page that was
+// only read resident, so the owner counts the written ones with memory_count_written.
+void *memory_map_sparse(size_t size);
+void memory_count_written(ptrdiff_t bytes);
+// Takes what either memory_map gave, or NULL.
+void memory_unmap(void *start);
+// Gives the whole pages in this range back to the kernel. They then read as zeros.
+void memory_discard(void *start, size_t size);
+
+size_t memory_page_size(void);
+// Asks the kernel, so not for a hook.
+size_t memory_resident(void);
+bool memory_owns(uintptr_t address);
+// `visit` may not map or unmap.
+void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context);
+void memory_after_fork(void);
