@@ -1,0 +1,1 @@
+"""Read, write and analyse JDK Flight Recorder files, without a JVM."""

@@ -1,0 +1,1 @@
+"""The JFR file format: construct schemas, the type model, and event declarations."""

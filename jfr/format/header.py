@@ -1,0 +1,74 @@
+"""A chunk's header as a value, with the clock that it defines."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+MAGIC = b"FLR\0"
+HEADER_SIZE = 68
+METADATA_TYPE_ID = 0
+CHECKPOINT_TYPE_ID = 1
+
+FLAG_COMPRESSED_INTEGERS = 1
+FLAG_LAST_CHUNK = 2
+
+NANOS_PER_SECOND = 1_000_000_000
+
+
+class Clock(NamedTuple):
+    """Turns a chunk's ticks into real time."""
+
+    start_nanos: int
+    start_ticks: int
+    ticks_per_second: int
+
+    def span_nanos(self, ticks: int) -> int:
+        """The length of so many ticks, rounded as the JDK rounds it."""
+        if self.ticks_per_second == NANOS_PER_SECOND:
+            return ticks
+        return int(ticks / (self.ticks_per_second / NANOS_PER_SECOND))
+
+    def epoch_nanos(self, ticks: int) -> int:
+        """The moment of a time stamp, in nanoseconds since 1970."""
+        return self.start_nanos + self.span_nanos(ticks - self.start_ticks)
+
+    def ticks_at(self, epoch_nanos: int) -> int:
+        """The time stamp of a moment."""
+        elapsed = epoch_nanos - self.start_nanos
+        return self.start_ticks + elapsed * self.ticks_per_second // NANOS_PER_SECOND
+
+
+class ChunkHeader(NamedTuple):
+    """The fields of `layout.CHUNK_HEADER`. Offsets count from the chunk's start."""
+
+    major: int
+    minor: int
+    size: int
+    checkpoint: int
+    metadata: int
+    start_nanos: int
+    duration_nanos: int
+    start_ticks: int
+    ticks_per_second: int
+    state: int
+    flags: int
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.start_nanos, self.start_ticks, self.ticks_per_second)
+
+    @property
+    def is_last(self) -> bool:
+        return bool(self.flags & FLAG_LAST_CHUNK)
+
+    @classmethod
+    def parse(cls, encoded: bytes) -> ChunkHeader:
+        from jfr.format.layout import CHUNK_HEADER
+
+        parsed = CHUNK_HEADER.parse(encoded)
+        return cls(*(parsed[name] for name in cls._fields))
+
+    def build(self) -> bytes:
+        from jfr.format.layout import CHUNK_HEADER
+
+        return bytes(CHUNK_HEADER.build(self._asdict()))

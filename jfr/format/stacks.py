@@ -1,0 +1,60 @@
+"""Threads and stack traces as plain values, which the writer takes and the reader gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+NATIVE_FRAME_TYPES = frozenset({"Native", "C++", "Kernel"})
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """A thread. JMC tells threads apart by `os_id` alone."""
+
+    os_name: str | None
+    os_id: int
+    java_name: str | None = None
+    java_id: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.java_name or self.os_name or f"thread {self.os_id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One frame of a stack.
+
+    A Java class's name has dots, as in `java.util.zip.Deflater`. In a native frame from the
+    agent, `class_name` is the library's base name, `loader` its build id, and
+    `bytecode_index` the return address within it.
+    """
+
+    class_name: str
+    method: str
+    line: int = -1
+    type: str = "Interpreted"
+    descriptor: str = "()V"
+    bytecode_index: int = -1
+    loader: str | None = None
+    modifiers: int = 0
+    hidden: bool = False
+
+    @property
+    def is_native(self) -> bool:
+        """Whether this is machine code from a library, not a Java method.
+
+        The JDK gives the type `Native` to Java's `native` methods, which their modifier shows.
+        """
+        return self.type in NATIVE_FRAME_TYPES and not (
+            self.type == "Native" and self.modifiers & 0x100 and "." in self.class_name
+            and ".so" not in self.class_name
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class StackTrace:
+    """Frames, innermost first."""
+
+    frames: tuple[Frame, ...]
+    truncated: bool = False
