@@ -1,0 +1,1 @@
+"""From allocation events to sites, estimates and verdicts."""

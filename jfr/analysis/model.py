@@ -1,0 +1,238 @@
+"""The one result model: every view computes a `Report`, and every output renders one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from jfr.analysis.estimate import Estimate
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+View = Literal["leaks", "allocs", "peak"]
+Verdict = Literal["growing", "steady", "gc-bound", "recent"]
+SiteKind = Literal["malloc", "mmap"]
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A frame as people know it: equal whatever the load address, and however it was compiled."""
+
+    name: str
+    """`java.util.zip.Deflater.<init>`, or a demangled native function."""
+    kind: Literal["java", "native"]
+    library: str | None = None
+    file: str | None = None
+    line: int | None = None
+    build_id: str | None = field(default=None, compare=False)
+    offset: int | None = field(default=None, compare=False)
+    """The return address, as a virtual address in the library's ELF file."""
+    inlined: bool = field(default=False, compare=False)
+    """A native function that was inlined into the next frame."""
+
+
+Stack = tuple[Frame, ...]
+"""Innermost frame first."""
+
+Symbolizer = Callable[[Frame], Stack]
+"""Gives a native frame its file and line, after the frames that were inlined at its offset."""
+
+
+@dataclass(frozen=True, slots=True)
+class SizeClass:
+    """The blocks of at least `size` bytes, a power of two, and less than twice that."""
+
+    size: int
+    count: float
+    bytes: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Timeline:
+    """A site's bytes in each step of `Report.times`. All three arrays have that length."""
+
+    live: NDArray[np.float64]
+    """Live at the end of the step."""
+    allocated: NDArray[np.float64]
+    """Allocated during the step."""
+    counted: NDArray[np.float64]
+    """The part of `Site.bytes` allocated during the step: sum a slice to get a time range's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    verdict: Verdict
+    evidence: str
+    """One sentence that says why."""
+    bytes_per_second: float
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """A well-known source of native memory, and what usually helps."""
+
+    name: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """How a figure differs from the base's, with the 95% interval of the difference."""
+
+    base: Estimate
+    bytes: int
+    bytes_low: int
+    bytes_high: int
+
+    @property
+    def significant(self) -> bool:
+        """Whether the difference is more than sampling noise."""
+        return self.bytes_low > 0 or self.bytes_high < 0
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """How a site is spread over the processes of a merged report."""
+
+    processes: int
+    growing_in: int
+    worst: str
+    """The name of the process in which the site holds most."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """The allocations that share a stack, or whatever else the report is grouped by."""
+
+    stack: Stack
+    estimate: Estimate
+    """What the view counts: bytes never freed, allocated, or live at the peak."""
+    kind: SiteKind = "malloc"
+    group: str | None = None
+    """The caller, library or thread, when grouped so; `stack` is then the largest member's."""
+    truncated: bool = False
+    allocated: Estimate = field(default_factory=Estimate)
+    live: Estimate = field(default_factory=Estimate)
+    """In use at the end; in the peak view, at the peak."""
+    histogram: tuple[SizeClass, ...] = ()
+    """The classes of `estimate` that are not empty, smallest first."""
+    timeline: Timeline | None = field(default=None, compare=False, repr=False)
+    threads: tuple[tuple[str, int], ...] = ()
+    """Bytes of `live` by the name of the thread that allocated them, largest first."""
+    age: float | None = None
+    """The mean age in seconds of the bytes in `live`."""
+    diagnosis: Diagnosis | None = None
+    """Only in the leaks view."""
+    cause: Cause | None = None
+    details: tuple[str, ...] = ()
+    """More sentences on this site, such as the files that it has mapped."""
+    change: Change | None = None
+    spread: Spread | None = None
+
+    @property
+    def bytes(self) -> int:
+        return self.estimate.bytes
+
+    @property
+    def bytes_low(self) -> int:
+        return self.estimate.interval[0]
+
+    @property
+    def bytes_high(self) -> int:
+        return self.estimate.interval[1]
+
+    @property
+    def count(self) -> int:
+        return round(self.estimate.count)
+
+    @property
+    def samples(self) -> int:
+        return self.estimate.samples
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.diagnosis.verdict if self.diagnosis else None
+
+    @property
+    def bytes_per_second(self) -> float | None:
+        return self.diagnosis.bytes_per_second if self.diagnosis else None
+
+    @property
+    def key(self) -> tuple[SiteKind, str | Stack]:
+        """What makes two sites the same, within a report and across reports."""
+        return self.kind, self.stack if self.group is None else self.group
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the recording could not see, or that limits what the report can say."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    name: str
+    path: str
+    build_id: str | None = None
+    base_address: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Process:
+    """The process that a recording is of. What its producer did not write is None."""
+
+    recording_id: str | None = None
+    host: str | None = None
+    pid: int | None = None
+    command: str | None = None
+    start: float | None = None
+    """When the recording began, in seconds since the epoch."""
+    interval: int | None = None
+    """The mean bytes between samples that was asked for; 0 when every allocation is recorded."""
+    labels: tuple[tuple[str, str], ...] = ()
+    libraries: tuple[Library, ...] = field(default=(), repr=False)
+
+    @property
+    def name(self) -> str:
+        pid = "unknown pid" if self.pid is None else f"pid {self.pid}"
+        return f"{pid} on {self.host}" if self.host else pid
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    view: View
+    sites: tuple[Site, ...]
+    """Largest first, by `order_by`."""
+    total: Estimate
+    """Of all the sites that the filters chose, also those that `omitted` counts."""
+    begin: float = 0.0
+    """Where the first step of the timelines starts, in seconds since the recording began."""
+    times: tuple[float, ...] = ()
+    """Where each step ends. At most 64, evenly spaced, but the last may be shorter."""
+    released: tuple[Site, ...] = field(default=(), repr=False)
+    """The sites that allocated, but have nothing that this view counts."""
+    processes: tuple[Process, ...] = ()
+    notes: tuple[Note, ...] = ()
+    group_by: str = "stack"
+    order_by: Literal["bytes", "count"] = "bytes"
+    peak_time: float | None = None
+    omitted: Estimate = field(default_factory=Estimate)
+    """Left out of `sites` for being small, or beyond the top."""
+    omitted_sites: int = 0
+    suppressed: Estimate = field(default_factory=Estimate)
+    """Matched by a suppression, and in no other figure."""
+    change: Change | None = None
+    """Of the total, when the report was compared with a base."""
+
+    @property
+    def total_bytes(self) -> int:
+        return self.total.bytes
+
+    @property
+    def duration(self) -> float:
+        return self.times[-1] - self.begin if self.times else 0.0
