@@ -1,0 +1,47 @@
+"""Fixtures and options for all tests."""
+
+import contextlib
+
+import pytest
+
+from tests.support import Target, default_jdk, find_jdks
+from tests.support.skips import fail_avoidable_skip
+
+
+@pytest.fixture
+def jdk():
+    """JDK 17, or the nearest to it. `@each_jdk()` replaces this with every version in turn."""
+    return default_jdk()
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts a `Target`, in `tmp_path` by default, and kills it when the test ends."""
+    with contextlib.ExitStack() as running:
+        yield lambda command, **options: running.enter_context(
+            Target(command, **{"cwd": tmp_path} | options)
+        )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail tests that lack a tool")
+
+
+def pytest_report_header():
+    return "JDKs: " + (", ".join(jdk.name for jdk in find_jdks()) or "none")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _checked((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _checked((yield), collector.config)
+
+
+def _checked(report, config):
+    if config.getoption("--no-skips"):
+        fail_avoidable_skip(report)
+    return report

@@ -1,0 +1,1 @@
+"""Builds the two native libraries, for `pip install` and for `./dev build`."""

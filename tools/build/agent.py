@@ -1,0 +1,54 @@
+"""Builds the agent from `native/agent` and the schema that is generated from `jfr/events`."""
+
+import runpy
+import sys
+import tempfile
+from pathlib import Path
+
+from tools import BUILD, ROOT
+from tools.build.compiler import C_FLAGS, build_library, is_stale, run_step, write_if_changed
+from tools.build.toolchain import Toolchain
+
+SOURCES = ROOT / "native" / "agent"
+GENERATED = BUILD / "generated"
+VERSION: str = runpy.run_path(str(ROOT / "jfr" / "version.py"))["VERSION"]
+
+AGENT_FLAGS = (
+    *C_FLAGS,
+    "-fvisibility=hidden",
+    "-fasynchronous-unwind-tables",
+    f'-DAGENT_VERSION="{VERSION}"',
+    f"-I{SOURCES}",
+    f"-I{GENERATED}",
+)
+# nodelete: programs copy pointers to the hooks. now: lazy binding would take the loader's lock.
+LINK_FLAGS = (
+    "-Wl,-z,nodelete,-z,now,-z,defs,-z,noexecstack",
+    "-Wl,-soname,libjfr-recorder.so",
+    "-lm",
+    "-ldl",
+    "-lpthread",
+)
+
+
+def build_agent(toolchain: Toolchain, *, into: Path = ROOT, strict: bool = False) -> Path:
+    """Write `recorder/lib/libjfr-recorder-PLATFORM.so` under `into`; `strict` adds -Werror."""
+    generate_schema()
+    sources = sorted([*SOURCES.rglob("*.[cS]"), *GENERATED.glob("*.c")])
+    output = into / "recorder" / "lib" / f"libjfr-recorder-{toolchain.platform}.so"
+    flags = [*AGENT_FLAGS, *(["-Werror"] if strict else [])]
+    return build_library(output, sources, toolchain, flags, LINK_FLAGS)
+
+
+def generate_schema() -> None:
+    stamp = GENERATED / "stamp"
+    folders = [ROOT / "jfr" / name for name in ("events", "format", "write")]
+    inputs = [*(ROOT / "tools" / "build").glob("*schema*.py")]
+    inputs += [path for folder in folders for path in folder.rglob("*.py")]
+    if not is_stale(stamp, inputs):
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        run_step([sys.executable, "-m", "tools.build.agent_schema", scratch])
+        for path in Path(scratch).iterdir():
+            write_if_changed(GENERATED / path.name, path.read_text())
+    stamp.touch()

@@ -1,0 +1,19 @@
+"""Gathers the subcommands of `./dev`."""
+
+import click
+
+from tools.commands.build import build
+from tools.commands.lint import format_files, lint
+from tools.commands.run import bench, demo, stress
+from tools.commands.test import test
+
+
+@click.group(
+    commands=[bench, build, demo, format_files, lint, stress, test],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+def dev() -> None:
+    """Build, check and try jfr-recorder. Each command sets up what it needs."""
+
+
+dev(prog_name="./dev")

@@ -1,0 +1,86 @@
+"""`./dev format` and `./dev lint`."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+from tools import ROOT
+from tools.build.agent import AGENT_FLAGS, generate_schema
+from tools.build.decoder import DECODER_FLAGS
+from tools.imports import wrong_imports
+
+TYPED = ("jfr/", "recorder/", "tools/")
+C_SUFFIXES = (".c", ".h", ".cpp")
+
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(exists=True))
+
+
+@click.command("format")
+@paths_argument
+def format_files(paths: tuple[str, ...]) -> None:
+    """Format Python and C under PATHS, or everywhere."""
+    files = _files(paths)
+    if python := _python(files):
+        subprocess.run(["ruff", "check", "--quiet", "--fix-only", *python])
+        subprocess.run(["ruff", "format", "--quiet", *python])
+    if c_files := [name for name in files if name.endswith(C_SUFFIXES)]:
+        subprocess.run(["clang-format", "-i", *c_files])
+
+
+@click.command()
+@paths_argument
+def lint(paths: tuple[str, ...]) -> None:
+    """Run ruff, mypy, clang-format, clang-tidy and the import rules on PATHS, or everywhere."""
+    if not run_linters(paths):
+        raise SystemExit(1)
+
+
+def run_linters(paths: Sequence[str] = ()) -> bool:
+    files = _files(paths)
+    complaints = list(wrong_imports(ROOT, files))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        complaints += filter(None, pool.map(_complaint, _checks(files)))
+    click.echo("\n".join(complaints) or f"lint: {len(files)} files are clean")
+    return not complaints
+
+
+def _checks(files: list[str]) -> Iterator[list[str]]:
+    if typed := [name for name in _python(files) if name.startswith(TYPED)]:
+        yield ["mypy", "--follow-imports=silent", "--no-error-summary", *typed]
+    if python := _python(files):
+        yield ["ruff", "check", "--quiet", "--output-format=concise", *python]
+        yield ["ruff", "format", "--check", "--output-format=concise", *python]
+    if c_files := [name for name in files if name.endswith(C_SUFFIXES)]:
+        yield ["clang-format", "--dry-run", "-Werror", "--ferror-limit=1", *c_files]
+    for name in files:
+        if name.startswith("native/agent/") and name.endswith(".c"):
+            generate_schema()
+            yield ["clang-tidy", "--quiet", name, "--", *AGENT_FLAGS]
+        elif name.startswith("native/decode/") and name.endswith(".c"):
+            yield ["clang-tidy", "--quiet", name, "--", *DECODER_FLAGS]
+
+
+def _complaint(command: list[str]) -> str:
+    done = subprocess.run(command, text=True, capture_output=True)
+    if not done.returncode:
+        return ""
+    return (done.stdout + done.stderr).strip() or f"{command[0]} failed"
+
+
+def _files(paths: Sequence[str]) -> list[str]:
+    """Source files that git tracks or would track."""
+    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *paths]
+    names = subprocess.run(command, text=True, stdout=subprocess.PIPE, check=True).stdout
+    return [
+        name
+        for name in names.split("\0")
+        if (name == "dev" or name.endswith((".py", *C_SUFFIXES))) and Path(name).exists()
+    ]
+
+
+def _python(files: list[str]) -> list[str]:
+    return [name for name in files if not name.endswith(C_SUFFIXES)]
