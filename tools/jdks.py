@@ -5,6 +5,7 @@ import importlib.util
 import os
 import re
 import shutil
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +65,8 @@ def _version(home: Path) -> int | None:
     if not os.access(home / "bin" / "java", os.X_OK):
         return None
     if (home / "release").exists():
-        match = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())
-        return int(match[1]) if match else None
-    return 8 if (home / "jre" / "lib" / "rt.jar").exists() else None
+        text = (home / "release").read_text()
+    else:
+        text = subprocess.run([home / "bin/java", "-version"], capture_output=True).stderr.decode()
+    match = re.search(r'(?:JAVA_VERSION=|version )"(?:1\.)?(\d+)', text)
+    return int(match[1]) if match else None

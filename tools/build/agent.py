@@ -1,12 +1,11 @@
 """Builds the agent from `native/agent` and the schema that is generated from `jfr/events`."""
 
 import runpy
-import sys
 import tempfile
 from pathlib import Path
 
 from tools import BUILD, ROOT
-from tools.build.compiler import C_FLAGS, build_library, is_stale, run_step, write_if_changed
+from tools.build.compiler import C_FLAGS, build_library, is_stale, write_if_changed
 from tools.build.toolchain import Toolchain
 
 SOURCES = ROOT / "native" / "agent"
@@ -47,8 +46,10 @@ def generate_schema() -> None:
     inputs += [path for folder in folders for path in folder.rglob("*.py")]
     if not is_stale(stamp, inputs):
         return
+    from tools.build.agent_schema import generate
+
     with tempfile.TemporaryDirectory() as scratch:
-        run_step([sys.executable, "-m", "tools.build.agent_schema", scratch])
+        generate(Path(scratch))
         for path in Path(scratch).iterdir():
             write_if_changed(GENERATED / path.name, path.read_text())
     stamp.touch()
