@@ -1,0 +1,71 @@
+"""Mappings that the program made, and the calls that `recorder trace` shows."""
+
+from dataclasses import dataclass
+
+from jfr.events import NATIVE_MEMORY
+from jfr.format.declare import Address, Bytes, Ticks, event
+from jfr.format.stacks import StackTrace, Thread
+
+
+@event("profiler.Mapping", category=NATIVE_MEMORY)
+@dataclass(frozen=True)
+class Mapping:
+    """A range that lives until an Unmapping with its address. Live ranges never overlap.
+
+    `cause` is the function that made it (`mmap`, `mremap`, `mprotect`), `split` for what is left
+    of a range that was cut, or `carried` at the start of a rotated file. The last two keep the
+    range's thread, stack and `allocationTime`. A range that is not `committed` is only reserved.
+    """
+
+    startTime: Ticks
+    eventThread: Thread | None
+    stackTrace: StackTrace | None
+    address: Address
+    size: Bytes
+    committed: bool
+    allocationTime: Ticks
+    cause: str
+    path: str | None
+
+
+@event("profiler.Unmapping", category=NATIVE_MEMORY)
+@dataclass(frozen=True)
+class Unmapping:
+    """The end of a Mapping, of which `releasedSize` went; the rest follows as `split` ranges.
+
+    `cause` is `munmap`, `mremap`, `mprotect`, or `mmap` for a range that was mapped over.
+    """
+
+    startTime: Ticks
+    eventThread: Thread | None
+    stackTrace: StackTrace | None
+    address: Address
+    size: Bytes
+    releasedSize: Bytes
+    cause: str
+
+
+@event("profiler.Call", label="Traced Call", category=NATIVE_MEMORY)
+@dataclass(frozen=True)
+class Call:
+    """One call under the `trace` option. Arguments that the function lacks are 0.
+
+    `error` is the errno of a failed call. `lostBefore` counts the calls just before this one for
+    which there was no room; an event without a `function` holds only that count.
+    """
+
+    startTime: Ticks
+    eventThread: Thread | None
+    stackTrace: StackTrace | None
+    function: str | None
+    symbol: str | None
+    argument0: int
+    argument1: int
+    argument2: int
+    argument3: int
+    argument4: int
+    argument5: int
+    size: Bytes
+    result: Address
+    error: int
+    lostBefore: int

@@ -1,0 +1,77 @@
+"""Snapshots of the whole process: its resident memory, and what the allocator holds."""
+
+from dataclasses import dataclass
+
+from jfr.events import NATIVE_MEMORY
+from jfr.format.declare import Bytes, Nanos, Ticks, event
+
+PROCESS = (*NATIVE_MEMORY, "Process")
+
+
+@event("profiler.AllocatorTotals", category=PROCESS)
+@dataclass(frozen=True)
+class AllocatorTotals:
+    """The allocator's own account, blocks from before the recording included. Not resident sizes.
+
+    `retained` is what it holds but has not handed out. A rotated file repeats the recording's
+    first totals and a few later ones, with their own times.
+    """
+
+    startTime: Ticks
+    inUse: Bytes
+    retained: Bytes
+
+
+@event("profiler.ProcessMemory", category=PROCESS)
+@dataclass(frozen=True)
+class ProcessMemory:
+    """What the kernel counts; every second. `limit` is the cgroup's, or 0 where there is none."""
+
+    startTime: Ticks
+    rss: Bytes
+    swap: Bytes
+    limit: Bytes
+    machineMemory: Bytes
+    threads: int
+
+
+@event("profiler.ResidentParts", category=PROCESS)
+@dataclass(frozen=True)
+class ResidentParts:
+    """Each resident page by its owner. The nine parts add up to `rss`.
+
+    `reclaimable` is the page cache within `rss`, which the kernel drops before it kills.
+    `snapshotCost` is the processor time of all snapshots since the recording began.
+    """
+
+    startTime: Ticks
+    rss: Bytes
+    javaHeap: Bytes
+    jvm: Bytes
+    threadStacks: Bytes
+    mallocInUse: Bytes
+    mallocRetained: Bytes
+    mappings: Bytes
+    files: Bytes
+    agent: Bytes
+    unexplained: Bytes
+    reclaimable: Bytes
+    javaHeapLimit: Bytes
+    stackCount: int
+    mappingCount: int
+    mappingLimit: int
+    snapshotCost: Nanos
+
+
+@event("profiler.MappedFolder", category=PROCESS)
+@dataclass(frozen=True)
+class MappedFolder:
+    """The file mappings from one folder, however old. Written for the few that map most."""
+
+    startTime: Ticks
+    path: str
+    example: str
+    count: int
+    deletedCount: int
+    size: Bytes
+    resident: Bytes

@@ -1,0 +1,1 @@
+"""Explains the resident memory of a whole process, from the snapshots in its recording."""
