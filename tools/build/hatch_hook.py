@@ -21,6 +21,7 @@ class NativeBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         from tools.build import toolchain
         from tools.build.agent import build_agent
         from tools.build.compiler import BuildError
+        from tools.build.declarations import declare_decoder, declare_recorder
         from tools.build.decoder import build_decoder
 
         if not sys.platform.startswith("linux"):
@@ -36,7 +37,8 @@ class NativeBuildHook(BuildHookInterface):  # type: ignore[type-arg]
 
         into = ROOT if version == "editable" else BUILD / "wheel"
         try:
-            built = build_decoder(reader, into=into)
+            built = [declare_decoder(into), declare_recorder(into)]
+            built += [build_decoder(reader, into=into)]
             built += [build_agent(each, into=into) for each in agents]
         except BuildError as error:
             sys.exit(str(error))

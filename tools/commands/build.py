@@ -5,8 +5,10 @@ from functools import partial
 
 import click
 
+from tools import ROOT
 from tools.build.agent import build_agent
 from tools.build.compiler import BuildError
+from tools.build.declarations import declare_decoder, declare_recorder
 from tools.build.decoder import build_decoder
 from tools.build.toolchain import PLATFORMS, cross_toolchain, host_platform, host_toolchain
 
@@ -22,16 +24,19 @@ def build(cross: tuple[str, ...], everywhere: bool) -> None:
 
 def build_in_place(cross: Sequence[str] = (), *, strict: bool = False) -> None:
     """Try every part, so that one run shows all the errors."""
-    parts: dict[str, Callable[..., object]] = {
-        "decoder": partial(build_decoder, host_toolchain()),
-        "agent": partial(build_agent, host_toolchain()),
-        **{f"{name} agent": partial(build_agent, cross_toolchain(name)) for name in cross},
+    parts: dict[str, Callable[[], object]] = {
+        "decoder's declarations": partial(declare_decoder, ROOT),
+        "recorder's declarations": partial(declare_recorder, ROOT),
+        "decoder": partial(build_decoder, host_toolchain(), strict=strict),
+        "agent": partial(build_agent, host_toolchain(), strict=strict),
     }
+    for name in cross:
+        parts[f"{name} agent"] = partial(build_agent, cross_toolchain(name), strict=strict)
     failed = []
     for name, build_part in parts.items():
         try:
-            build_part(strict=strict)
-        except BuildError as error:
+            build_part()
+        except (BuildError, FileNotFoundError) as error:
             click.echo(error, err=True)
             failed.append(name)
     if failed:
