@@ -1,0 +1,1 @@
+"""Files, lines, inlined frames and instructions for native frames, from debug information."""
