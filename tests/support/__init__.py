@@ -1,6 +1,6 @@
 """What tests, benchmarks and long runs share: JDKs, target programs, and other JFR readers."""
 
-from tests.support.commands import agent_path, jfr_json, jfr_read, recorder, run
+from tests.support.commands import jfr_json, jfr_read, recorder, run
 from tests.support.java import java_classes, java_command
 from tests.support.jdks import Jdk, default_jdk, each_jdk, find_jdks, require_jdk
 from tests.support.maven import maven_jars
@@ -8,6 +8,7 @@ from tests.support.native import c_library, c_program, native_test
 from tests.support.readers import jdk_events, jdk_jfr, jmc_counts, jmc_events, jmc_types
 from tests.support.skips import cannot_run_here, require_program
 from tests.support.target import Target
+from tools.build.agent import agent_path
 
 __all__ = [
     "Jdk",

@@ -6,11 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
-
-from tools import ROOT
-from tools.build.toolchain import host_platform
 
 RECORDER = (sys.executable, "-m", "recorder")
 JFR_READ = (sys.executable, "-m", "jfr")
@@ -58,8 +54,3 @@ def jfr_read(*arguments: object, **options: Any) -> Result:
 def jfr_json(*arguments: object, **options: Any) -> Any:
     """What `jfr-read ARGUMENTS --json` prints, parsed."""
     return json.loads(jfr_read(*arguments, "--json", **options).stdout)
-
-
-def agent_path() -> Path:
-    """The agent that `./dev build` made for this machine."""
-    return ROOT / "recorder" / "lib" / f"libjfr-recorder-{host_platform()}.so"

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tests.support.cache import cached_folder
-from tests.support.commands import agent_path, run
+from tests.support.commands import run
 from tests.support.jdks import Jdk, jdk_with
 from tests.support.native import c_library
 from tools import ROOT
+from tools.build.agent import agent_path
 
 SOURCES = ROOT / "tests" / "targets" / "java"
 QUICK_START = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools import BUILD, ROOT
 from tools.build.compiler import C_FLAGS, build_library, is_stale, write_if_changed
-from tools.build.toolchain import Toolchain
+from tools.build.toolchain import Toolchain, host_platform
 
 SOURCES = ROOT / "native" / "agent"
 GENERATED = BUILD / "generated"
@@ -30,11 +30,16 @@ LINK_FLAGS = (
 )
 
 
+def agent_path(platform: str | None = None, root: Path = ROOT) -> Path:
+    """Where the agent for a platform, by default this machine's, is built."""
+    return root / "recorder" / "lib" / f"libjfr-recorder-{platform or host_platform()}.so"
+
+
 def build_agent(toolchain: Toolchain, *, into: Path = ROOT, strict: bool = False) -> Path:
-    """Write `recorder/lib/libjfr-recorder-PLATFORM.so` under `into`; `strict` adds -Werror."""
+    """Build into the tree at `into`; `strict` adds -Werror."""
     generate_schema()
     sources = sorted([*SOURCES.rglob("*.[cS]"), *GENERATED.glob("*.c")])
-    output = into / "recorder" / "lib" / f"libjfr-recorder-{toolchain.platform}.so"
+    output = agent_path(toolchain.platform, into)
     flags = [*AGENT_FLAGS, *(["-Werror"] if strict else [])]
     return build_library(output, sources, toolchain, flags, LINK_FLAGS)
 

@@ -5,11 +5,12 @@ import click
 from tools.commands.build import build
 from tools.commands.lint import format_files, lint
 from tools.commands.run import bench, demo, stress
+from tools.commands.setup import setup
 from tools.commands.test import test
 
 
 @click.group(
-    commands=[bench, build, demo, format_files, lint, stress, test],
+    commands=[bench, build, demo, format_files, lint, setup, stress, test],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 def dev() -> None:

@@ -1,5 +1,6 @@
-"""`./dev test`: build, then run the tests."""
+"""`./dev test`: build, then run the JUnit and the Python tests."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -8,16 +9,49 @@ import click
 from tools.commands.build import build_in_place
 from tools.commands.lint import run_linters
 from tools.commands.run import rest_argument
+from tools.gradle import run_junit
+from tools.jdks import find_jdks
+from tools.provision import ProvisionError, provide_jdk
+
+DEFAULT_JDK = 17
+MOST_WORKERS = 4
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.option("--lint", is_flag=True, help="Run the linters too, and fail on compiler warnings.")
+@click.option("--no-skips", is_flag=True, help="Fail where a missing tool would skip a test.")
+@click.option("--junit", is_flag=True, help="Only the JUnit tests; ARGUMENTS go to Gradle.")
 @rest_argument
-def test(lint: bool, arguments: tuple[str, ...]) -> None:
-    """Run the tests. ARGUMENTS go to pytest."""
+def test(lint: bool, no_skips: bool, junit: bool, arguments: tuple[str, ...]) -> None:
+    """Run all tests; or with ARGUMENTS, which go to pytest, only those that they select."""
     build_in_place(strict=lint)
-    clean = run_linters() if lint else True
-    status = subprocess.run([sys.executable, "-m", "pytest", *arguments]).returncode
-    if not clean:
-        raise click.ClickException("the linters found faults, shown above the tests")
-    raise SystemExit(status)
+    if not any(jdk.has("javac") for jdk in find_jdks()):
+        with contextlib.suppress(ProvisionError):  # The tests name what they skip.
+            provide_jdk(DEFAULT_JDK)
+
+    outcomes = {}
+    if lint:
+        outcomes["linters"] = _outcome(run_linters())
+    if junit or not arguments:
+        try:
+            outcomes["JUnit tests"] = _outcome(run_junit(arguments))
+        except ProvisionError as error:
+            outcomes["JUnit tests"] = f"{'FAILED' if no_skips or junit else 'skipped'}: {error}"
+    if not junit:
+        options = [
+            *(
+                arguments
+                or ["--numprocesses=logical", "--dist=loadfile", f"--maxprocesses={MOST_WORKERS}"]
+            )
+        ]
+        options += ["--no-skips"] if no_skips else []
+        pytest = subprocess.run([sys.executable, "-m", "pytest", *options])
+        outcomes["Python tests"] = _outcome(pytest.returncode == 0)
+
+    for name, outcome in outcomes.items():
+        click.echo(f"{name}: {outcome}")
+    raise SystemExit(any(outcome.startswith("FAILED") for outcome in outcomes.values()))
+
+
+def _outcome(passed: bool) -> str:
+    return "passed" if passed else "FAILED"

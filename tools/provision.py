@@ -1,0 +1,76 @@
+"""Installs JDKs and Gradle into the user's cache. Needs no root, and changes nothing else."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tools.jdks import CACHE, find_jdks
+
+AARCH64_ROOT = CACHE / "aarch64-root"
+AARCH64_JDK = AARCH64_ROOT / "usr/lib/jvm/java-17-openjdk-arm64"
+AARCH64_PACKAGES = ("openjdk-17-jre-headless", "libc6", "libgcc-s1", "libstdc++6", "zlib1g", "musl")
+
+
+class ProvisionError(Exception):
+    """Something could not be installed; the message says what, and why."""
+
+
+def conda_install(name: str, *specification: str) -> Path:
+    """Create the environment `name` in the cache, unless it is there, and return its folder."""
+    prefix = CACHE / name
+    if any(prefix.glob("conda-meta/*.json")):
+        return prefix
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if client is None:
+        raise ProvisionError(f"{name} comes from conda-forge, and micromamba is not installed")
+    options = ["--quiet", "--yes", "--prefix", str(prefix), "--override-channels"]
+    _install(prefix, [client, "create", *options, "--channel", "conda-forge", *specification])
+    return prefix
+
+
+def provide_jdk(version: int) -> None:
+    if not any(jdk.version == version and jdk.has("javac") for jdk in find_jdks()):
+        conda_install(f"jdk-{version}", f"openjdk={version}")
+        find_jdks.cache_clear()
+
+
+def provide_aarch64_root() -> None:
+    """Unpack Debian's arm64 JDK, glibc and musl for qemu-user, with a package state of our own."""
+    if AARCH64_JDK.exists():
+        return
+    if not shutil.which("apt-get"):
+        raise ProvisionError("the aarch64 JDK comes from Debian, and apt-get is not installed")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as name:
+        work, root = Path(name), Path(name) / "root"
+        (work / "lists" / "partial").mkdir(parents=True)
+        (work / "status").touch()
+        settings = {
+            "APT::Architecture": "arm64",
+            "APT::Architectures": "arm64",
+            "APT::Sandbox::User": "root",
+            "Dir::Cache": work,
+            "Dir::State": work,
+            "Dir::State::status": work / "status",
+        }
+        apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
+        # One unreachable source among many fails the update; the download tells if it matters.
+        subprocess.run([*apt, "update"], capture_output=True)
+        _install(AARCH64_ROOT, [*apt, "download", *AARCH64_PACKAGES], cwd=work)
+        for package in work.glob("*.deb"):
+            subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
+        for link in root.rglob("*"):
+            if link.is_symlink() and (target := link.readlink()).is_absolute():
+                link.unlink()
+                link.symlink_to(AARCH64_ROOT / target.relative_to("/"))
+        root.rename(AARCH64_ROOT)
+
+
+def _install(folder: Path, command: list[str], cwd: Path | None = None) -> None:
+    print(f"Installing {folder}", file=sys.stderr)
+    done = subprocess.run(command, cwd=cwd, text=True, capture_output=True)
+    if done.returncode:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise ProvisionError(f"could not install {folder.name}:\n{done.stderr.strip()}")
