@@ -1,4 +1,4 @@
-"""Snapshots of the whole process: its resident memory, and what the allocator holds."""
+"""Snapshots of the whole process: its resident memory, and who owns it."""
 
 from dataclasses import dataclass
 
@@ -6,20 +6,6 @@ from jfr.events import NATIVE_MEMORY
 from jfr.format.declare import Bytes, Nanos, Ticks, event
 
 PROCESS = (*NATIVE_MEMORY, "Process")
-
-
-@event("profiler.AllocatorTotals", category=PROCESS)
-@dataclass(frozen=True)
-class AllocatorTotals:
-    """The allocator's own account, blocks from before the recording included. Not resident sizes.
-
-    `retained` is what it holds but has not handed out. A rotated file repeats the recording's
-    first totals and a few later ones, with their own times.
-    """
-
-    startTime: Ticks
-    inUse: Bytes
-    retained: Bytes
 
 
 @event("profiler.ProcessMemory", category=PROCESS)
