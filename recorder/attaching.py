@@ -1,0 +1,134 @@
+"""Starts a recording in another process, or reaches the one that it has."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from recorder.agent import options as agent_options
+from recorder.agent.remote import RemoteChannel
+from recorder.agent.status import Status
+from recorder.errors import NotRecordingError, RecorderError
+from recorder.jvm.loading import make_agent_listen
+from recorder.jvm.safety import require_hotspot, wait_for_start_up
+from recorder.output.file import require_writable, resolve
+from recorder.session import Session
+from recorder.target.files import sees_same_file
+from recorder.target.process import Process, access_error
+
+_TURN_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Target:
+    """A process as the user named it."""
+
+    pid: int
+    must_be_jvm: bool = False
+
+    def __str__(self) -> str:
+        return f"--jvm {self.pid}" if self.must_be_jvm else f"--pid {self.pid}"
+
+    def find(self) -> Process:
+        """The process, which is alive and not stopped."""
+        process = Process.find(self.pid)
+        process.require_running()
+        return process
+
+
+def start_recording(
+    target: Target, options: str = "", output: str | os.PathLike[str] | None = None
+) -> Session:
+    """Everything that can be checked is checked before the target is touched."""
+    checked = agent_options.check([options], output)
+    process = target.find()
+    path = resolve(checked.file, process.pid)
+    wait_for_start_up(process)
+    if target.must_be_jvm:
+        require_hotspot(process)
+    with _turn_at(process), contextlib.ExitStack() as on_failure:
+        channel = RemoteChannel(process)
+        on_failure.callback(channel.close)
+        is_listening = _is_idle_and_listening(channel, target)
+        require_writable(path)
+        if not is_listening:
+            _load_agent(process)
+        session = Session.start(channel, checked, path, lambda f: sees_same_file(process, str(f)))
+        on_failure.pop_all()
+    return session
+
+
+def running_status(process: Process) -> Status | None:
+    """The status of the recording that runs in a process, if one does."""
+    try:
+        status = control(process, "status")
+    except NotRecordingError:
+        return None
+    return status if status.recording else None
+
+
+def control(process: Process, request: str) -> Status:
+    """Sends `status`, `dump` or `stop` to a recording, however that was started."""
+    with contextlib.closing(RemoteChannel(process)) as channel:
+        status = Status.from_reply(channel.request(request))
+        if not status.id:
+            raise channel.not_recording()
+        return status
+
+
+def _is_idle_and_listening(channel: RemoteChannel, target: Target) -> bool:
+    """Refuses a process that has a recording, which another one would displace."""
+    try:
+        status = Status.from_reply(channel.request("status"))
+    except NotRecordingError:
+        return False
+    if status.recording:
+        raise RecorderError(
+            f"process {target.pid} is already being recorded to {status.file}, for "
+            f"{status.elapsed_ms // 1000} s now: end that with `recorder stop {target}`"
+        )
+    if status.failure:
+        raise RecorderError(
+            f"process {target.pid}'s recording to {status.file} ended early ({status.failure}): "
+            f"clear it with `recorder stop {target}`"
+        )
+    return True
+
+
+def _load_agent(process: Process) -> None:
+    if process.is_jvm():
+        make_agent_listen(process)
+    else:
+        from recorder.ptrace import loading
+
+        loading.make_agent_listen(process)
+
+
+@contextlib.contextmanager
+def _turn_at(process: Process) -> Iterator[None]:
+    """One attach at a time: a JVM answers the second of two SIGQUITs with a thread dump."""
+    try:
+        handle = os.open(f"/proc/{process.pid}", os.O_RDONLY | os.O_DIRECTORY)
+    except OSError as error:
+        raise access_error(process.pid, error) from None
+    try:
+        deadline = time.monotonic() + _TURN_SECONDS
+        while not _try_lock(handle):
+            if time.monotonic() > deadline:
+                raise RecorderError(f"another attach to process {process.pid} does not finish")
+            time.sleep(0.01)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _try_lock(handle: int) -> bool:
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass  # Some sandboxes have no locks on /proc.
+    return True

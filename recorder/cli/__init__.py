@@ -1,0 +1,101 @@
+"""The `recorder` command. Each subcommand is a module, imported only when it is needed."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from recorder.cli.messages import say
+from recorder.errors import RecorderError
+
+# In the order of the help. The module of `agent-path` is `agent_path`; each exports `command`.
+COMMANDS = (
+    "attach",
+    "status",
+    "dump",
+    "stop",
+    "run",
+    "agent-path",
+    "demo",
+)
+
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        from jfr.version import VERSION
+
+        click.echo(f"recorder {VERSION}")
+        context.exit()
+
+
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGS]...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version and exit.",
+)
+@click.pass_context
+def recorder(context: click.Context) -> None:
+    """Record a process's native allocations to a JFR file, to find what leaks.
+
+    \b
+    Examples:
+      recorder demo                      see it work on a JVM that leaks
+      recorder list                      find a JVM's PID
+      recorder attach --jvm 1234 -d 60s  record it for a minute
+      jfr-read out.jfr --leaks           read the result
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+def main() -> None:
+    """Runs the command, and turns every expected error into one line and an exit status."""
+    try:
+        raise SystemExit(recorder.main(prog_name="recorder", standalone_mode=False))
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "recorder"
+        say(f"recorder: {error.format_message().rstrip('.')} (see `{path} --help`)")
+        raise SystemExit(error.exit_code) from None
+    except click.ClickException as error:
+        say(f"recorder: {error.format_message()}")
+        raise SystemExit(error.exit_code) from None
+    except click.Abort:
+        raise SystemExit(_INTERRUPTED) from None
+    except OSError as error:
+        say(f"recorder: {error}")
+        raise SystemExit(1) from None
+    except Exception as error:
+        from jfr.errors import JfrError
+
+        if not isinstance(error, RecorderError | JfrError):
+            raise
+        say(f"recorder: {error}")
+        raise SystemExit(error.exit_status) from None

@@ -1,0 +1,84 @@
+"""Puts a recording's status into words."""
+
+import os
+import shlex
+
+from recorder.agent.status import Status
+from recorder.cli.messages import say
+from recorder.errors import RecorderError
+
+_UNITS = ("KiB", "MiB", "GiB", "TiB")
+
+
+def size(count: float) -> str:
+    if count < 1024:
+        return f"{count:.0f} B"
+    for unit in _UNITS:
+        count /= 1024
+        if count < 1023.95 or unit == _UNITS[-1]:
+            break
+    return f"{count:.1f} {unit}"
+
+
+def duration(milliseconds: int) -> str:
+    minutes, seconds = divmod(milliseconds // 1000, 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{milliseconds / 1000:.1f} s"
+
+
+def short_path(path: str | os.PathLike[str]) -> str:
+    """Relative to the current folder if it lies within."""
+    try:
+        short = os.fspath(path).removeprefix(os.getcwd().rstrip("/") + "/")
+    except OSError:
+        return os.fspath(path)
+    return f"./{short}" if short.startswith("-") else short
+
+
+def records_frees(options: str) -> bool:
+    return not {"nofree", "nofree=true"} & set(options.split(","))
+
+
+def read_command(path: str | os.PathLike[str], options: str) -> str:
+    view = "--leaks" if records_frees(options) else "--allocs"
+    return f"jfr-read {shlex.quote(short_path(path))} {view}"
+
+
+def progress(status: Status) -> str:
+    parts = [duration(status.elapsed_ms), f"{status.samples:,} samples"]
+    if records_frees(status.options):
+        parts.append(f"about {size(status.live_bytes)} not freed")
+    return ", ".join([*parts, f"file {size(status.file_bytes)}"])
+
+
+def details(status: Status) -> list[tuple[str, str]]:
+    """The rows of `recorder status`."""
+    live = f"about {size(status.live_bytes)}, in {status.live_samples:,} samples"
+    declined = f"{status.declined_samples:,} samples, for {size(status.declined_bytes)}"
+    rotated = f", after {status.file_index} rotations" if status.file_index else ""
+    return [
+        ("State", "recording" if status.recording else f"ended: {status.failure or 'stopped'}"),
+        ("File", f"{status.file} ({size(status.file_bytes)}{rotated})"),
+        ("Options", status.options),
+        ("Elapsed", duration(status.elapsed_ms)),
+        ("Allocator", status.allocator),
+        ("Interval", size(status.interval) if status.interval else "none"),
+        ("Samples", f"{status.samples:,}"),
+        *([("Not freed", live)] if records_frees(status.options) else []),
+        ("Declined", declined),
+        ("Truncated", f"{status.truncated_stacks:,} stacks"),
+        ("Agent memory", size(status.memory)),
+        *(("Note", notice.message) for notice in status.notices),
+    ]
+
+
+def say_finished(status: Status, path: str | os.PathLike[str]) -> None:
+    """Sums up a recording that has ended, and raises if it ended early."""
+    if status.failure:
+        raise RecorderError(
+            f"the recording ended early: {status.failure}; "
+            f"what was written until then is in {short_path(path)}"
+        )
+    say(f"Wrote {short_path(path)}: {progress(status)}.")

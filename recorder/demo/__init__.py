@@ -1,0 +1,1 @@
+"""A JVM that really leaks, for `recorder demo`."""

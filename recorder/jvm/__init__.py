@@ -1,0 +1,1 @@
+"""Loads the agent into a running JVM, through HotSpot's attach mechanism."""

@@ -1,0 +1,26 @@
+"""Gets a JVM's agent to listen, loading it first unless it is there already."""
+
+from recorder.agent.builds import SONAME, build_for, loaded_agent
+from recorder.jvm.protocol import load_library, open_connection
+from recorder.jvm.safety import require_hotspot
+from recorder.target.placing import library_inside
+from recorder.target.platform import platform_of
+from recorder.target.process import Process
+
+
+def make_agent_listen(process: Process) -> None:
+    require_hotspot(process)
+    platform = platform_of(process)
+    loaded = loaded_agent(process)
+    if loaded and platform.libc == "glibc":
+        _load(process, SONAME)  # glibc finds a loaded library by this name, even a deleted one.
+    elif loaded and loaded.endswith(".so"):
+        _load(process, loaded)
+    else:
+        with library_inside(process, build_for(platform)) as path:
+            _load(process, path)
+
+
+def _load(process: Process, path: str) -> None:
+    with open_connection(process) as connection:
+        load_library(process, connection, path, "listen")

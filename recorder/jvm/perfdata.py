@@ -1,0 +1,48 @@
+"""Reads the counters that a JVM publishes in its hsperfdata file."""
+
+import struct
+
+from recorder.target.files import read_inside
+from recorder.target.process import Process
+
+_MAGIC = b"\xca\xfe\xc0\xc0"
+_PROLOGUE = struct.Struct("<4s20xii")
+_ENTRY = struct.Struct("<iiic3xi")
+_LARGEST_FILE = 2 << 20
+
+Counters = dict[str, int | str]
+
+
+def read_counters(process: Process) -> Counters:
+    """Empty if the JVM publishes none, as under -XX:+PerfDisableSharedMem."""
+    # The mapping names this JVM's own file; a search of /tmp could find a dead JVM's.
+    for mapping in process.mappings():
+        if "/hsperfdata_" in mapping.path and mapping.name == str(process.inner_pid):
+            path = "/tmp/" + "/".join(mapping.path.split("/")[-2:])
+            return parse_counters(read_inside(process, path, _LARGEST_FILE) or b"")
+    return {}
+
+
+def parse_counters(data: bytes) -> Counters:
+    """The counters up to the first that is not whole."""
+    counters: Counters = {}
+    if len(data) < _PROLOGUE.size or not data.startswith(_MAGIC):
+        return counters
+    _, position, count = _PROLOGUE.unpack_from(data)
+    for _ in range(count):
+        if not 0 <= position <= len(data) - _ENTRY.size:
+            break
+        length, name_at, _, kind, value_at = _ENTRY.unpack_from(data, position)
+        if length < _ENTRY.size or position + length > len(data):
+            break
+        entry = data[position : position + length]
+        value = entry[value_at:]
+        counters[_text(entry[name_at:])] = (
+            int.from_bytes(value[:8], "little", signed=True) if kind == b"J" else _text(value)
+        )
+        position += length
+    return counters
+
+
+def _text(data: bytes) -> str:
+    return data.partition(b"\0")[0].decode(errors="replace")

@@ -1,0 +1,113 @@
+"""Speaks HotSpot's attach protocol: opens the socket, and asks the JVM to load a library."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import stat
+import time
+from collections.abc import Iterator
+
+from recorder.errors import RecorderError
+from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal
+from recorder.target.files import open_temporary_folder
+from recorder.target.placing import private_file
+from recorder.target.process import Process
+from recorder.target.sockets import connect
+
+_SOCKET_SECONDS = 30
+_REPLY_SECONDS = 60
+_LONGEST_REPLY = 1 << 16
+
+
+def socket_name(process: Process) -> str:
+    return f".java_pid{process.inner_pid}"
+
+
+def open_connection(process: Process) -> socket.socket:
+    """Connects to the JVM. It is signalled only if it has no socket yet, and that is safe."""
+    folder = open_temporary_folder(process)
+    try:
+        if connection := connect(process, folder, socket_name(process)):
+            return connection
+        require_safe_to_signal(process)
+        with _trigger_file(process, folder):
+            process.send_signal(signal.SIGQUIT)
+            return _await_socket(process, folder)
+    finally:
+        os.close(folder)
+
+
+def load_library(process: Process, connection: socket.socket, path: str, options: str) -> None:
+    """Has the JVM load the library and call its Agent_OnAttach."""
+    words = ("1", "load", path, "true", options)
+    try:
+        connection.settimeout(_REPLY_SECONDS)
+        connection.sendall(b"".join(os.fsencode(word) + b"\0" for word in words))
+        with connection.makefile("rb") as stream:
+            reply = stream.read(_LONGEST_REPLY).decode(errors="replace")
+    except OSError as error:
+        process.require_running()
+        raise RecorderError(f"JVM {process.pid} did not answer the attach: {error}") from None
+    if "EnableDynamicAgentLoading" in reply:
+        raise dynamic_loading_error(process)
+    if reason := load_failure(reply):
+        process.require_running()
+        raise RecorderError(f"JVM {process.pid} did not load the agent: {reason}")
+
+
+def load_failure(reply: str) -> str | None:
+    """The reason in a reply to `load`. The first line alone is no guide: JDK 21 always says 0."""
+    status, _, rest = reply.partition("\n")
+    detail = " ".join(rest.split())
+    returned = re.fullmatch(r"(?:return code: )?(-?\d+)", detail)
+    if status == "0" and returned:
+        if returned[1] == "0":
+            return None
+        return "the agent could not open its socket; the JVM's /tmp must be writable"
+    if not reply:
+        return "it closed the connection, as it does to users other than its own"
+    return detail or f"it gave status {status} and no reason"
+
+
+@contextlib.contextmanager
+def _trigger_file(process: Process, folder: int) -> Iterator[None]:
+    """The file whose presence turns SIGQUIT from "dump the threads" into "open the socket"."""
+    name = f".attach_pid{process.inner_pid}"
+    with contextlib.ExitStack() as cleanup:
+        try:
+            _remove_leftover(process, folder, name)
+            cleanup.enter_context(private_file(process, folder, name))
+        except FileExistsError:
+            raise RecorderError(
+                f"/tmp/{name} is in the way, and is not a file of JVM {process.pid}'s user: "
+                "remove it"
+            ) from None
+        except OSError as error:
+            raise RecorderError(
+                f"JVM {process.pid} needs a writable /tmp for attach ({error.strerror}): mount one"
+            ) from None
+        yield
+
+
+def _remove_leftover(process: Process, folder: int, name: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        found = os.stat(name, dir_fd=folder, follow_symlinks=False)
+        if stat.S_ISREG(found.st_mode) and found.st_uid == process.uid:
+            os.unlink(name, dir_fd=folder)
+
+
+def _await_socket(process: Process, folder: int) -> socket.socket:
+    deadline = time.monotonic() + _SOCKET_SECONDS
+    pause = 0.0005
+    while time.monotonic() < deadline:
+        time.sleep(pause)
+        if connection := connect(process, folder, socket_name(process)):
+            return connection
+        process.require_running()
+        pause = min(pause * 1.3, 0.1)
+    raise RecorderError(
+        f"JVM {process.pid} did not open its attach socket in {_SOCKET_SECONDS} s: it may be hung "
+        f"or frozen, or another user may own /tmp/{socket_name(process)}"
+    )

@@ -1,0 +1,75 @@
+"""Decides whether SIGQUIT may be sent to make a JVM open its attach socket.
+
+That signal kills a process that does not catch it, and makes a JVM whose attach mechanism is off
+print a thread dump.
+"""
+
+import signal
+import time
+
+from recorder.errors import RecorderError
+from recorder.jvm.flags import boolean_flags
+from recorder.jvm.perfdata import read_counters
+from recorder.target.process import Process
+
+_START_UP_SECONDS = 10
+_POLL_SECONDS = 0.01
+# The kernel keeps 15 characters of a thread's name.
+_DISPATCHER, _LISTENER, _VM_THREAD = "Signal Dispatch", "Attach Listener", "VM Thread"
+
+USE_AGENTPATH = "restart it without, or with -agentpath (see `recorder agent-path --help`)"
+
+
+def wait_for_start_up(process: Process) -> None:
+    """Gives a JVM that was launched a moment ago the time to get ready for signals."""
+    while process.age_seconds() < _START_UP_SECONDS and _is_starting(process):
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_starting(process: Process) -> bool:
+    if not process.is_jvm():
+        return process.status()["Name"] == "java"
+    names = set(process.threads().values())
+    if names & {_DISPATCHER, _LISTENER, "Service Thread"}:
+        return False
+    return not read_counters(process).get("sun.rt.vmInitDoneTime")
+
+
+def require_hotspot(process: Process) -> None:
+    maps = process.read("maps")
+    if b"/libjvm.so" not in maps:
+        raise RecorderError(
+            f"process {process.pid} ({process.name}) is not a JVM: `recorder list` shows the JVMs, "
+            "and --pid attaches to other programs"
+        )
+    if b"/libj9vm" in maps:
+        raise RecorderError(
+            f"process {process.pid} is OpenJ9, and attach needs HotSpot: "
+            "start it with `recorder run` to get native stacks"
+        )
+
+
+def require_safe_to_signal(process: Process) -> None:
+    """Returns only if SIGQUIT will open the socket, and do nothing else."""
+    counters = read_counters(process)
+    flags = boolean_flags(process, counters)
+    capabilities = str(counters.get("sun.rt.jvmCapabilities", ""))
+    if capabilities.startswith("0") or (not capabilities and flags.get("DisableAttachMechanism")):
+        raise RecorderError(
+            f"JVM {process.pid} runs with -XX:+DisableAttachMechanism: {USE_AGENTPATH}"
+        )
+    if flags.get("EnableDynamicAgentLoading") is False:
+        raise dynamic_loading_error(process)
+    names = set(process.threads().values())
+    has_no_dispatcher = _VM_THREAD in names and _DISPATCHER not in names
+    if flags.get("ReduceSignalUsage") or has_no_dispatcher or not process.catches(signal.SIGQUIT):
+        raise RecorderError(
+            f"JVM {process.pid} has no attach socket, and does not handle the signal that asks "
+            f"for one, as under -Xrs: {USE_AGENTPATH}"
+        )
+
+
+def dynamic_loading_error(process: Process) -> RecorderError:
+    return RecorderError(
+        f"JVM {process.pid} runs with -XX:-EnableDynamicAgentLoading: {USE_AGENTPATH}"
+    )

@@ -1,0 +1,1 @@
+"""Starts programs under the agent or under cachegrind, and reads their results."""

@@ -1,0 +1,70 @@
+"""Prepares a command so that it starts with the agent inside."""
+
+import os
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from recorder.agent.builds import build_for
+from recorder.agent.options import Options
+from recorder.errors import NotExecutableError, RecorderError
+from recorder.output.file import as_pattern
+from recorder.programs.inspection import find_program, platform_of_file
+from recorder.target.process import Process
+
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What `execve` takes."""
+
+    path: str
+    arguments: Sequence[str]
+    environment: dict[str, str]
+    is_preloaded: bool = False
+
+    def replace_this_process(self) -> NoReturn:
+        environment = dict(self.environment)
+        if self.is_preloaded:
+            environment["JFR_RECORDER_PID"] = str(os.getpid())
+        for number in _IGNORED_BY_PYTHON:
+            signal.signal(number, signal.SIG_DFL)
+        try:
+            os.execve(self.path, list(self.arguments), environment)
+        except OSError as error:
+            raise NotExecutableError(f"cannot run {self.path}: {error.strerror}") from None
+
+
+def original_environment() -> dict[str, str]:
+    """The environment as it was given to us: Python adds LC_CTYPE to its own under the C locale."""
+    return Process.find(os.getpid()).environment()
+
+
+def under_agent(
+    command: Sequence[str], options: Options, output: Path, *, always_preload: bool = False
+) -> Launch:
+    """`java` gets -agentpath, which its children do not inherit; all else gets LD_PRELOAD."""
+    path = find_program(command[0])
+    text = options.with_file(as_pattern(output))
+    environment = original_environment()
+    is_java = os.path.basename(path) == "java" and "children" not in options.text.split(",")
+    if is_java and not always_preload:
+        agent = _agent_for(path, preloading=False, separators="=")
+        return Launch(path, [command[0], f"-agentpath:{agent}={text}", *command[1:]], environment)
+    agent = _agent_for(path, preloading=True, separators=": ")
+    environment["LD_PRELOAD"] = ":".join(filter(None, [environment.get("LD_PRELOAD"), agent]))
+    environment["JFR_RECORDER_OPTIONS"] = text
+    return Launch(path, command, environment, is_preloaded=True)
+
+
+def _agent_for(program: str, *, preloading: bool, separators: str) -> str:
+    agent = str(build_for(platform_of_file(program, preloading=preloading)))
+    if not set(agent) & set(separators):
+        return agent
+    # Neither LD_PRELOAD nor -agentpath can quote; an inherited descriptor gives a plain name.
+    descriptor = os.open(agent, os.O_RDONLY)
+    os.set_inheritable(descriptor, True)
+    return f"/proc/self/fd/{descriptor}"

@@ -1,0 +1,155 @@
+"""A recording that is under way, as the code that started it sees it."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import TracebackType
+
+from recorder.agent.channel import Channel
+from recorder.agent.options import Options
+from recorder.agent.status import Notice, Status
+from recorder.errors import NotRecordingError, RecorderError
+from recorder.output.file import as_pattern, new_file
+from recorder.output.rotation import FileSupply
+
+
+class Session:
+    """Controls one recording. Leaving a `with` block stops it, and raises if writing failed."""
+
+    def __init__(self, channel: Channel, path: Path, first: Status) -> None:
+        self.path = path
+        """The recording's file; with `rotate`, the newest."""
+        self.earlier: Path | None = None
+        """Where a file that had this name was moved."""
+        self.target_died = False
+        """The process ended before the agent could finish the file."""
+        self._channel = channel
+        self._latest = first
+        self._ended = False
+        self._supply: FileSupply | None = None
+
+    @classmethod
+    def start(
+        cls, channel: Channel, options: Options, path: Path, is_shared: Callable[[Path], bool]
+    ) -> "Session":
+        """`is_shared` tells whether a folder's path means the same to the agent as to us."""
+        request = f"start {options.with_file(as_pattern(path))}"
+        session = None
+        if options.rotates and is_shared(path.parent):
+            # The agent then rotates with no help, unless its user may not write there.
+            with contextlib.suppress(RecorderError):
+                session = cls(channel, path, Status.from_reply(channel.request(request)))
+        if session is None:
+            with new_file(path) as (descriptor, earlier):
+                first = Status.from_reply(channel.request(request, descriptor))
+            session = cls(channel, path, first)
+            session.earlier = earlier
+            if options.rotates:
+                session._supply = FileSupply(channel, path, options.keep, first)
+                session._supply.run_in_background()
+        channel.watch()
+        return session
+
+    @property
+    def latest(self) -> Status:
+        """The status that was seen last, without asking again."""
+        if self._supply is None or self._supply.problem is None:
+            return self._latest
+        notices = (*self._latest.notices, Notice("rotation", self._supply.problem))
+        return dataclasses.replace(self._latest, notices=notices)
+
+    def status(self) -> Status:
+        """The counts so far, or the last ones once the recording has ended."""
+        return self._ask("status")
+
+    def refresh(self) -> Status:
+        """As `status`, but gives the last known one while the process is stopped or silent."""
+        try:
+            return self.status()
+        except RecorderError:
+            return self.latest
+
+    def dump(self) -> Status:
+        """Returns once all that has been recorded so far is in the file."""
+        return self._ask("dump")
+
+    def stop(self) -> Status:
+        """Returns once the file is finished and the hooks are gone. May be called again."""
+        self._ask("stop")
+        self._end()
+        return self.latest
+
+    def wait(self, timeout: float) -> Status | None:
+        """The last status if the recording ends within `timeout` seconds, else None."""
+        if not self._ended:
+            try:
+                last = self._channel.wait(timeout)
+                if last is None:
+                    return None
+                if last.id == self._latest.id:
+                    self._latest = last
+                if self._latest.failure:
+                    self._channel.request("stop")  # The agent waits for this to be collected.
+            except NotRecordingError:
+                self.target_died = self._latest.recording and not self._channel.is_alive()
+            self._end()
+        return self.latest
+
+    def detach(self) -> int | None:
+        """Leaves the recording running. If it needs files, returns the supplying process's pid."""
+        supplier = None
+        if self._supply is not None:
+            self._supply.pause()
+            if (supplier := os.fork()) == 0:
+                self._supply_until_the_end(self._supply)
+        self._channel.close()
+        self._ended = True
+        return supplier
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        failure = self.stop().failure
+        if failure and error is None:
+            raise RecorderError(f"the recording ended early: {failure}")
+
+    def _ask(self, request: str) -> Status:
+        # Once ours has ended, a request could reach somebody else's recording.
+        if self.wait(0) is None:
+            try:
+                self._latest = Status.from_reply(self._channel.request(request))
+            except RecorderError:
+                if self.wait(1) is None:
+                    raise
+        return self.latest
+
+    def _end(self) -> None:
+        if not self._ended:
+            self._ended = True
+            self._latest = dataclasses.replace(self._latest, recording=False)
+            if self._supply is not None:
+                self._supply.finish()
+            self._channel.close()
+
+    def _supply_until_the_end(self, supply: FileSupply) -> None:
+        try:
+            os.setsid()
+            os.chdir("/")
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            for stream in range(3):
+                os.dup2(nowhere, stream)
+            supply.run_in_background()
+            with contextlib.suppress(NotRecordingError):
+                while self._channel.wait(60) is None:
+                    pass
+            self._end()
+        finally:
+            os._exit(0)
