@@ -36,8 +36,11 @@ struct unwinder {
 
     // The rest is private.
     enum unwind_method method;
-    uintptr_t readable_low, readable_high;
-    const void *interrupted; // the ucontext_t, when `at` is a frame that a signal stopped
+    uintptr_t readable_low, readable_size;
+    uintptr_t context; // the ucontext_t, when `at` is a frame that a signal stopped
+    bool pc_is_exact;  // not a return address, but the next instruction to run
+    bool sp_is_guess;  // only a lower bound, after a step by frame pointer on aarch64
+    uint8_t signal_frames;
     uint64_t checked[UNWINDER_CHECKED_MODULES];
     unsigned next_checked;
 };
@@ -49,11 +52,14 @@ void unwind_begin(struct unwinder *walk, struct registers start, enum unwind_met
 // Goes on at an outer frame that was found some other way, as below a run of Java frames.
 static inline void unwind_move(struct unwinder *walk, struct registers to) {
     walk->at = to;
-    walk->interrupted = 0;
+    walk->context = 0;
+    walk->pc_is_exact = false;
+    walk->sp_is_guess = false;
 }
 
 // Names the frame at `walk->at` and moves to its caller. `*frame` is an interned frame of
 // constants/constants.h, or 0 for one that is left out: the agent's own, or a signal trampoline.
+// When the table of constants is full, the frame is 0 and the result UNWIND_LOST.
 enum unwind_result unwind_step(struct unwinder *walk, uint32_t *frame);
 
 // The registers of the function that holds this macro. A walk may start from them for as long
@@ -65,5 +71,5 @@ enum unwind_result unwind_step(struct unwinder *walk, uint32_t *frame);
 #elif defined(__aarch64__)
 #define UNWIND_HERE(registers)                                                                     \
     __asm__ volatile("mov %2, x29\n mov %1, sp\n adr %0, 1f\n1:"                                   \
-                     : "=r"((registers).pc), "=r"((registers).sp), "=r"((registers).fp))
+                     : "=r"((registers).pc), "=r"((registers).sp), "=r"((registers).fp) : : "x30")
 #endif

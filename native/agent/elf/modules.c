@@ -1,0 +1,37 @@
+// The life cycle of everything that this folder remembers about libraries.
+#include "elf/modules.h"
+
+#include "elf/naming.h"
+#include "elf/step_cache.h"
+
+void modules_refresh(void)
+{
+    loaded_refresh();
+    demangle_discover();
+}
+
+constant_ref modules_library_at(uintptr_t address)
+{
+    struct loaded_library library;
+    return loaded_find(address, &library) ? naming_library(&library) : NO_CONSTANT;
+}
+
+void modules_forget_constants(void)
+{
+    step_cache_release();
+    naming_forget_constants();
+}
+
+void modules_release(void)
+{
+    step_cache_release();
+    naming_release();
+    loaded_release();
+}
+
+void modules_after_fork(void)
+{
+    step_cache_after_fork();
+    naming_after_fork();
+    loaded_after_fork();
+}
