@@ -1,16 +1,43 @@
 // The JVM in this process, if there is one.
 #pragma once
 
+#include "base/compiler.h"
 #include "output/source.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // Finds libjvm and reads its tables, if that has not been done. Called after stack_start and
 // after each modules_refresh, under the same conditions.
 void vm_discover(void);
-// How many collections have begun; 0 when that is not known. A few loads: any thread, also inside
-// a hook.
+void vm_after_fork(void);
+
+// The rest takes a few loads, on any thread, also inside a hook.
+
+extern INTERNAL atomic_bool vm_ready;
+extern INTERNAL uintptr_t vm_safepoint_counter;
+
+// Whether a JVM has begun to start and its tables are understood. It never turns false again.
+// The JVM may still lack its Java heap and its threads.
+static inline bool vm_is_ready(void)
+{
+    return atomic_load_explicit(&vm_ready, memory_order_acquire);
+}
+
+// Whether this code is libjvm's. It needs only that vm_discover has seen the library.
+bool vm_contains(uintptr_t code_address);
+// The addresses that are reserved for the Java heap. False until there is one.
+bool vm_java_heap(uintptr_t *start, uintptr_t *end);
+// How many collections have begun; 0 when that is not known.
 uint32_t vm_collection_count(void);
+
+// Changes during each safepoint, before its work is done; 0 when that is not known. A method that
+// was on a stack is never freed without a safepoint in between. Only once vm_is_ready.
+static inline uint64_t vm_safepoint_stamp(void)
+{
+    return vm_safepoint_counter ? *(const volatile uint64_t *)vm_safepoint_counter + 1 : 0;
+}
 
 // Writes jdk.JVMInformation.
 extern const struct source vm_source;

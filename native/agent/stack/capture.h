@@ -3,19 +3,25 @@
 
 #include "constants/constants.h"
 #include "control/options.h"
+#include "elf/stack_bounds.h"
+#include "output/source.h"
 
 #include <stdint.h>
 
-// Scratch space and caches for one walk at a time. There are up to 64, made when first needed; a
+// Scratch space for one walk at a time. There are up to 64, made when first needed; a
 // thread keeps to the same one while it can.
 struct walker;
 
 // What walks remember about a thread. It lives in static TLS, so it stays under 48 bytes. It is
 // zeroed for a new thread, for each recording and after each sweep of the constants.
 struct thread_memo {
-    uintptr_t stack_low;
-    uintptr_t stack_high;
+    struct stack_bounds bounds;
+    uintptr_t vm_thread; // The JVM's record of it, when `is_java` was decided.
     constant_ref thread;
+    uint8_t second;   // When its names were read.
+    uint8_t rereads;  // How many more times they will be, before the next second.
+    bool is_java;
+    bool is_named; // `thread` has its Java name.
 };
 
 // The top frame of a stack.
@@ -32,6 +38,8 @@ void stack_stop(void);
 void stack_forget_constants(void);
 // In the child of a fork, before stack_stop: other threads may have held locks.
 void stack_after_fork(void);
+// Makes threads read their names again each second.
+extern const struct source thread_names_source;
 
 // The rest runs inside hooks, where the caller keeps errno and guards against re-entry.
 // NULL without memory. stack_stop frees the walkers.

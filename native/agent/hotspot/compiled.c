@@ -1,0 +1,76 @@
+#include "hotspot/compiled.h"
+
+#include "base/memory.h"
+#include "hotspot/code_cache.h"
+
+enum { TABLE_SIZE = (COMPILED_WAYS * sizeof(struct compiled_site)) << COMPILED_SET_BITS };
+
+struct compiled_site *compiled_sites;
+
+bool compiled_start(void)
+{
+    compiled_sites = memory_map(TABLE_SIZE);
+    return compiled_sites != NULL;
+}
+
+void compiled_forget(void)
+{
+    if (compiled_sites) {
+        memory_discard(compiled_sites, TABLE_SIZE);
+    }
+}
+
+void compiled_stop(void)
+{
+    memory_unmap(compiled_sites);
+    compiled_sites = NULL;
+}
+
+// The entry that this address has, or else an empty one, or else each in turn.
+static struct compiled_site *entry_for(uintptr_t pc)
+{
+    struct compiled_site *set = compiled_set(pc);
+    for (int way = 0; way < COMPILED_WAYS; way++) {
+        if (!set[way].pc || set[way].pc == pc) {
+            return &set[way];
+        }
+    }
+    unsigned writes = (sequence_read(&set[0].lock) + sequence_read(&set[1].lock)) / 2;
+    return &set[writes % COMPILED_WAYS];
+}
+
+static void remember(uintptr_t blob, uintptr_t pc, struct code_site site,
+                     const constant_ref *frames, size_t count)
+{
+    int32_t serial_at = blob_is_method(blob) ? layout.nmethod.compile_id : layout.blob.frame_size;
+    struct compiled_site *entry = entry_for(pc);
+    if (!sequence_begin_write(&entry->lock)) {
+        return;
+    }
+    entry->count = (uint16_t)count;
+    entry->serial_offset = (uint16_t)serial_at;
+    entry->pc = pc;
+    *(volatile uintptr_t *)&entry->blob = blob;
+    entry->name = load_word(blob + layout.blob.name);
+    entry->block_length = load_u32(blob - layout.code.block_header_size + layout.code.block_length);
+    entry->serial = load_u32(blob + serial_at);
+    entry->site = site;
+    memcpy(entry->frames, frames, count * sizeof *frames);
+    sequence_end_write(&entry->lock);
+}
+
+struct code_site compiled_decode(uintptr_t pc, struct frames *frames)
+{
+    uintptr_t blob = code_cache_find(pc);
+    if (!blob) {
+        return (struct code_site){CODE_UNKNOWN, 0};
+    }
+    size_t before = frames->count;
+    struct code_site site = blob_decode(blob, pc, frames);
+    size_t count = frames->count - before;
+    if (site.kind != CODE_UNKNOWN && count <= COMPILED_FRAME_LIMIT && !frames->incomplete &&
+        !frames_overflowed(frames)) {
+        remember(blob, pc, site, frames->refs + before, count);
+    }
+    return site;
+}

@@ -1,0 +1,72 @@
+// From a return address in the code cache to its frames, through a cache that all threads share.
+// Inside a hook, for an address that is on the calling thread's stack.
+//
+// The JVM frees code and reuses its addresses. So an entry is used only while the block that it
+// was decoded from is still in use, as long as it was, and holds the same compilation.
+#pragma once
+
+#include "base/compiler.h"
+#include "hotspot/blob.h"
+#include "hotspot/layout.h"
+#include "hotspot/load.h"
+#include "hotspot/sequence.h"
+
+enum { COMPILED_SET_BITS = 13, COMPILED_WAYS = 2, COMPILED_FRAME_LIMIT = 20, COMPILED_FEW = 4 };
+
+struct compiled_site {
+    sequence lock;
+    uint16_t count;
+    uint16_t serial_offset; // Of the compilation's number, or for a stub of its frame size.
+    uintptr_t pc;
+    uintptr_t blob, name;
+    uint32_t block_length, serial;
+    struct code_site site;
+    constant_ref frames[COMPILED_FRAME_LIMIT];
+};
+
+_Static_assert(sizeof(struct compiled_site) == (size_t)2 * CACHE_LINE, "a few frames fit one line");
+_Static_assert((int)COMPILED_FRAME_LIMIT <= (int)FRAMES_SLACK, "frames are copied unchecked");
+
+extern INTERNAL struct compiled_site *compiled_sites;
+
+// These three run while no walk does.
+bool compiled_start(void);
+void compiled_forget(void);
+void compiled_stop(void);
+
+static inline struct compiled_site *compiled_set(uintptr_t pc)
+{
+    uint64_t hash = pc * UINT64_C(0x9e3779b97f4a7c15);
+    return &compiled_sites[(hash >> (64 - COMPILED_SET_BITS)) * COMPILED_WAYS];
+}
+
+struct code_site compiled_decode(uintptr_t pc, struct frames *frames);
+
+// As blob_decode. `frames` has not overflowed, and `pc` is not 0.
+static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *frames)
+{
+    struct compiled_site *entry = compiled_set(pc);
+    entry += entry->pc != pc;
+    unsigned seen = sequence_read(&entry->lock);
+    if (likely(entry->pc == pc)) {
+        // Even in an entry that is half written, `blob` is a place in the code cache, or 0.
+        uintptr_t blob = *(volatile uintptr_t *)&entry->blob;
+        uintptr_t block = blob - layout.code.block_header_size;
+        struct code_site site = entry->site;
+        size_t count = entry->count;
+        constant_ref *out = frames->refs + frames->count;
+        memcpy(out, entry->frames, COMPILED_FEW * sizeof *out);
+        if (count > COMPILED_FEW) {
+            memcpy(out, entry->frames, sizeof entry->frames);
+        }
+        if (likely(blob && load_u8(block + layout.code.block_used) &&
+                   load_u32(block + layout.code.block_length) == entry->block_length &&
+                   load_word(blob + layout.blob.name) == entry->name &&
+                   load_u32(blob + entry->serial_offset) == entry->serial &&
+                   sequence_unchanged(&entry->lock, seen))) {
+            frames->count += count;
+            return site;
+        }
+    }
+    return compiled_decode(pc, frames);
+}

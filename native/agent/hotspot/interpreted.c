@@ -1,0 +1,84 @@
+#include "hotspot/interpreted.h"
+
+#include "base/memory.h"
+#include "hotspot/method.h"
+
+enum {
+    TABLE_SIZE = (INTERPRETED_WAYS * sizeof(struct interpreted_site)) << INTERPRETED_SET_BITS,
+    // Stored where the JVM gives no stamp, which is 0, so that the entry is checked at each use.
+    ALWAYS_STALE = 1,
+};
+
+struct interpreted_site *interpreted_sites;
+
+bool interpreted_start(void)
+{
+    interpreted_sites = memory_map(TABLE_SIZE);
+    return interpreted_sites != NULL;
+}
+
+void interpreted_forget(void)
+{
+    if (interpreted_sites) {
+        memory_discard(interpreted_sites, TABLE_SIZE);
+    }
+}
+
+void interpreted_stop(void)
+{
+    memory_unmap(interpreted_sites);
+    interpreted_sites = NULL;
+}
+
+static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci)
+{
+    if (method_is_native(method)) {
+        *bci = NO_BYTECODE;
+        return true;
+    }
+    // During a collection, JDK 8 keeps the index itself in the frame.
+    uintptr_t index = bcp < method->code_size ? bcp : bcp - method->code;
+    *bci = (int32_t)index;
+    return index < method->code_size;
+}
+
+// The entry that this site has, or else an empty one, or else each in turn.
+static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp)
+{
+    struct interpreted_site *set = interpreted_set(method, bcp);
+    for (int way = 0; way < INTERPRETED_WAYS; way++) {
+        if (!set[way].method || (set[way].method == method && set[way].bcp == bcp)) {
+            return &set[way];
+        }
+    }
+    unsigned writes = (sequence_read(&set[0].lock) + sequence_read(&set[1].lock)) / 2;
+    return &set[writes % INTERPRETED_WAYS];
+}
+
+bool interpreted_add(struct frames *frames, uintptr_t method, uintptr_t bcp, uint32_t stamp)
+{
+    struct method described;
+    int32_t bci = 0;
+    if (!method_read(&described, method) || !find_bci(&described, bcp, &bci)) {
+        return false;
+    }
+    uint32_t hash = (uint32_t)method_frame_hash(&described, bci);
+    struct interpreted_site *site = entry_for(method, bcp);
+    unsigned seen = sequence_read(&site->lock);
+    constant_ref frame = site->frame;
+    bool is_same = site->method == method && site->bcp == bcp && site->hash == hash &&
+                   sequence_unchanged(&site->lock, seen);
+    if (!is_same) {
+        frame = method_frame(&described, bci, FRAME_INTERPRETED);
+    }
+    if (frame && (stamp || !is_same) && sequence_begin_write(&site->lock)) {
+        site->frame = frame;
+        site->method = method;
+        site->bcp = bcp;
+        site->stamp = stamp ? stamp : ALWAYS_STALE;
+        site->hash = hash;
+        sequence_end_write(&site->lock);
+    }
+    frames_add(frames, frame);
+    return true;
+}

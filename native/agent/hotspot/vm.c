@@ -1,0 +1,111 @@
+#include "hotspot/vm.h"
+
+#include "base/lock.h"
+#include "base/notice.h"
+#include "hotspot/code_cache.h"
+#include "hotspot/counters.h"
+#include "hotspot/heap.h"
+#include "hotspot/layout.h"
+#include "hotspot/library.h"
+#include "hotspot/load.h"
+#include "hotspot/structs.h"
+
+#include <stddef.h>
+
+atomic_bool vm_ready;
+uintptr_t vm_safepoint_counter;
+
+static struct lock discovery;
+static atomic_uintptr_t library_start, library_end;
+// What the JVM lacks, once that is certain.
+static const char *_Atomic missing;
+
+// Whether JNI knows of a JVM. Only for a library that is relocated.
+static bool has_been_created(const struct jvm_library *library)
+{
+    typedef int32_t get_created_vms(void **vms, int32_t capacity, int32_t *count);
+    uintptr_t function = jvm_library_symbol(library, "JNI_GetCreatedJavaVMs");
+    void *vm = NULL;
+    int32_t count = 0;
+    return function && ((get_created_vms *)function)(&vm, 1, &count) == 0 && count > 0;
+}
+
+// The call stub is the first code that a JVM generates. By then its constructors have filled the
+// tables, its flags are final, and the code cache and the counters exist.
+static const char *examine(const struct jvm_library *library)
+{
+    static const char call_stub[] = "StubRoutines::_call_stub_return_address";
+    if (!vm_structs_locate(library)) {
+        return "gHotSpotVMStructs";
+    }
+    uintptr_t call_stub_return = vm_static_field(call_stub);
+    if (!call_stub_return) {
+        bool is_relocated = vm_type_size("JavaThread") != VM_ABSENT;
+        return is_relocated && has_been_created(library) ? call_stub : NULL;
+    }
+    if (!load_word(call_stub_return)) {
+        return NULL;
+    }
+    const char *lacking = layout_read();
+    if (lacking) {
+        return lacking;
+    }
+    if (!code_cache_locate()) {
+        return "CodeCache::_heaps";
+    }
+    heap_read_layout();
+    vm_safepoint_counter = vm_counter("sun.rt.safepointSyncTime");
+    atomic_store_explicit(&vm_ready, true, memory_order_release);
+    return NULL;
+}
+
+void vm_discover(void)
+{
+    struct jvm_library library;
+    if (vm_is_ready() || !jvm_library_find(&library)) {
+        return;
+    }
+    library_start = library.start;
+    library_end = library.end;
+    // The loader's lock is never taken under this one, since a caller may already hold it.
+    lock_acquire(&discovery);
+    if (!vm_is_ready() && !missing) {
+        missing = examine(&library);
+    }
+    lock_release(&discovery);
+    if (vm_is_ready()) {
+        jvm_library_pin(&library);
+    } else if (missing) {
+        notice_raise("no-java-frames",
+                     "Stacks have native frames only: this JVM does not describe %s as HotSpot 8 "
+                     "to 25 does. For Java frames, run the program on one of those. The JVM is %s",
+                     missing, library.path);
+    }
+}
+
+void vm_after_fork(void)
+{
+    lock_reset(&discovery);
+}
+
+bool vm_contains(uintptr_t code_address)
+{
+    return code_address < library_end && code_address >= library_start;
+}
+
+bool vm_java_heap(uintptr_t *start, uintptr_t *end)
+{
+    uintptr_t heap = vm_is_ready() ? load_word(layout.heap.instance) : 0;
+    if (!heap) {
+        return false;
+    }
+    *start = load_word(heap + layout.heap.start);
+    *end = *start + load_word(heap + layout.heap.words) * WORD;
+    return *end > *start;
+}
+
+uint32_t vm_collection_count(void)
+{
+    uintptr_t heap = vm_is_ready() ? load_word(layout.heap.instance) : 0;
+    return heap ? *(const volatile uint32_t *)(heap + layout.heap.collections) : 0;
+}

@@ -1,0 +1,109 @@
+#include "stack/capture.h"
+
+#include "base/memory.h"
+#include "base/notice.h"
+#include "elf/modules.h"
+#include "hotspot/walk.h"
+#include "stack/identity.h"
+#include "stack/mixed.h"
+
+#include <string.h>
+
+enum { CALLED_FUNCTION_LIMIT = 64 };
+
+struct walker {
+    struct walker *next;
+    struct frozen_window window;
+    constant_ref frames[];
+};
+
+static struct walker *_Atomic walkers;
+static enum cstack mode;
+static size_t depth;
+static bool can_walk_java;
+static _Atomic constant_ref top_frames[CALLED_FUNCTION_LIMIT];
+
+static void forget_top_frames(void)
+{
+    for (size_t i = 0; i < CALLED_FUNCTION_LIMIT; i++) {
+        top_frames[i] = NO_CONSTANT;
+    }
+}
+
+void stack_start(const struct options *options)
+{
+    mode = options->cstack;
+    depth = options->depth;
+    forget_top_frames();
+    can_walk_java = java_walks_start();
+    if (!can_walk_java) {
+        notice_raise("no-java-frames",
+                     "Stacks have native frames only: there was no memory for the Java ones.");
+    }
+}
+
+void stack_stop(void)
+{
+    for (struct walker *walker = atomic_exchange(&walkers, NULL); walker;) {
+        struct walker *next = walker->next;
+        memory_unmap(walker);
+        walker = next;
+    }
+    java_walks_stop();
+}
+
+void stack_forget_constants(void)
+{
+    forget_top_frames();
+    java_walks_forget();
+    modules_forget_constants();
+}
+
+void stack_after_fork(void)
+{
+    vm_after_fork();
+}
+
+struct walker *stack_new_walker(void)
+{
+    struct walker *walker =
+        memory_map(sizeof *walker + (depth + FRAMES_SLACK) * sizeof walker->frames[0]);
+    if (walker) {
+        walker->next = atomic_load(&walkers);
+        while (!atomic_compare_exchange_weak(&walkers, &walker->next, walker)) {
+        }
+    }
+    return walker;
+}
+
+static NEVER_INLINE constant_ref name_top_frame(const struct called_function *top)
+{
+    constant_ref library = modules_library_at(top->address);
+    constant_ref function =
+        constants_function(library ? library : constants_library("[unknown]", "", 0),
+                           constants_symbol(top->name, strlen(top->name)));
+    constant_ref frame = constants_frame(function, -1, -1, FRAME_NATIVE);
+    if (library) {
+        atomic_store_explicit(&top_frames[top->index], frame, memory_order_release);
+    }
+    return frame;
+}
+
+constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
+                           const struct called_function *top)
+{
+    struct frames frames = {.refs = walker->frames, .limit = depth};
+    constant_ref top_frame = atomic_load_explicit(&top_frames[top->index], memory_order_acquire);
+    frames_add(&frames, top_frame ? top_frame : name_top_frame(top));
+
+    struct mixed_walk walk = {.mode = mode,
+                              .bounds = &memo->bounds,
+                              .java_thread = can_walk_java ? identity_java_thread(memo) : 0,
+                              .window = &walker->window};
+    UNWIND_HERE(walk.start);
+    bool is_whole = mixed_walk(&walk, &frames) && !frames_overflowed(&frames);
+    if (frames.incomplete) {
+        return NO_CONSTANT;
+    }
+    return constants_stack(frames.refs, frames.count < depth ? frames.count : depth, !is_whole);
+}

@@ -1,0 +1,103 @@
+#include "stack/mixed.h"
+
+#include "hotspot/code_cache.h"
+#include "hotspot/walk.h"
+
+#include <string.h>
+
+enum { UNRECORDED_STEP_LIMIT = 4096 };
+
+enum native_end { NATIVE_REACHED_JAVA, NATIVE_OUTERMOST, NATIVE_LOST };
+
+// `java` is the walk whose next run ends these native frames, or NULL. With no `frames`, this only
+// finds where they end.
+static ALWAYS_INLINE enum native_end add_native(struct unwinder *native,
+                                                const struct java_walk *java, struct frames *frames)
+{
+    // A frame pointer can lead past the Java frames, to native frames that are further out.
+    uintptr_t java_start = java ? java->at.sp : 0;
+    uintptr_t java_size = java_start ? java->stack_high - java_start : 0;
+    for (unsigned unrecorded = 0; unrecorded < UNRECORDED_STEP_LIMIT;) {
+        if (java && code_range_holds(code_cache, native->at.pc)) {
+            return NATIVE_REACHED_JAVA;
+        }
+        if (native->at.sp - java_start < java_size || (frames && frames_overflowed(frames))) {
+            break;
+        }
+        constant_ref frame = NO_CONSTANT;
+        enum unwind_result result = unwind_step(native, &frame);
+        if (frame && frames) {
+            frames->refs[frames->count++] = frame;
+        } else {
+            unrecorded++;
+        }
+        if (result != UNWIND_CALLER) {
+            return result == UNWIND_OUTERMOST ? NATIVE_OUTERMOST : NATIVE_LOST;
+        }
+    }
+    return NATIVE_LOST;
+}
+
+// The Java frames are found without the native ones, so the stack goes on after this marker.
+static NEVER_INLINE void add_gap(struct frames *frames)
+{
+    static const char name[] = "[frames lost]";
+    constant_ref function = constants_function(constants_library("[unknown]", "", 0),
+                                               constants_symbol(name, strlen(name)));
+    frames_add(frames, constants_frame(function, -1, -1, FRAME_NATIVE));
+}
+
+// Whether the stack goes on, or has ended where it should.
+static bool add_native_run(struct unwinder *native, const struct java_walk *java,
+                           struct frames *frames)
+{
+    enum native_end end = add_native(native, java, frames);
+    if (!java->at.sp) {
+        return end == NATIVE_OUTERMOST;
+    }
+    if (end != NATIVE_REACHED_JAVA) {
+        add_gap(frames);
+    }
+    return true;
+}
+
+// Without an anchor, only the unwinder can find the Java frames, and only exact registers will do.
+static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk,
+                                              struct java_walk *java, struct frames *frames)
+{
+    struct unwinder native;
+    unwind_begin(&native, walk->start, UNWIND_BY_EH_FRAME, walk->bounds);
+    return add_native(&native, java, walk->mode == CSTACK_NO ? NULL : frames) ==
+               NATIVE_REACHED_JAVA &&
+           java_walk_enter(java, native.at, frames);
+}
+
+bool mixed_walk(const struct mixed_walk *walk, struct frames *frames)
+{
+    struct unwinder native;
+    if (walk->mode != CSTACK_NO) {
+        unwind_begin(&native, walk->start,
+                     walk->mode == CSTACK_FP ? UNWIND_BY_FRAME_POINTER : UNWIND_BY_EH_FRAME,
+                     walk->bounds);
+    }
+    if (!walk->java_thread) {
+        return walk->mode == CSTACK_NO || add_native(&native, NULL, frames) == NATIVE_OUTERMOST;
+    }
+
+    struct java_walk java;
+    java_walk_begin(&java, walk->java_thread, walk->window);
+    bool goes_on = java_walk_lacks_anchor(&java)
+                       ? enter_without_anchor(walk, &java, frames)
+                       : walk->mode == CSTACK_NO || add_native_run(&native, &java, frames);
+    while (goes_on && java.at.sp) {
+        enum java_end end = java_walk_run(&java, frames);
+        if (end != JAVA_CALLED) {
+            return end == JAVA_STARTED;
+        }
+        if (walk->mode == CSTACK_VMX) {
+            unwind_move(&native, java.caller);
+            goes_on = add_native_run(&native, &java, frames);
+        }
+    }
+    return goes_on;
+}

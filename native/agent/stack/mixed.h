@@ -1,0 +1,18 @@
+// Joins the native unwinder and the Java walker into one list of frames. Inside a hook.
+#pragma once
+
+#include "control/options.h"
+#include "elf/unwind.h"
+#include "hotspot/frozen.h"
+#include "stack/frames.h"
+
+struct mixed_walk {
+    enum cstack mode;
+    struct registers start; // The innermost native frame.
+    struct stack_bounds *bounds;
+    uintptr_t java_thread; // 0 for any other thread.
+    struct frozen_window *window;
+};
+
+// Whether it reached the thread's first frame.
+bool mixed_walk(const struct mixed_walk *walk, struct frames *frames);
