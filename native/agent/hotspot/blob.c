@@ -15,8 +15,7 @@ enum {
     NO_SCOPE = 0,
 };
 
-static bool name_holds(uintptr_t blob, const char *part)
-{
+static bool name_holds(uintptr_t blob, const char *part) {
     uintptr_t name = load_word(blob + layout.blob.name);
     size_t length = 0;
     while (length < NAME_LIMIT && metadata_readable(name + length, 1) && load_u8(name + length)) {
@@ -25,8 +24,7 @@ static bool name_holds(uintptr_t blob, const char *part)
     return length && memmem((const void *)name, length, part, strlen(part)) != NULL;
 }
 
-bool blob_is_method(uintptr_t blob)
-{
+bool blob_is_method(uintptr_t blob) {
     uintptr_t name = load_word(blob + layout.blob.name);
     // Both names are among libjvm's other strings, so more follows them.
     return metadata_readable(name, sizeof "native nmethod") &&
@@ -34,8 +32,7 @@ bool blob_is_method(uintptr_t blob)
             strcmp((const char *)name, "native nmethod") == 0);
 }
 
-static uintptr_t section_start(uintptr_t blob, struct section section)
-{
+static uintptr_t section_start(uintptr_t blob, struct section section) {
     uintptr_t start = section.base == VM_ABSENT ? blob : load_word(blob + section.base);
     if (section.offset != VM_ABSENT) {
         start += load_i32(blob + section.offset);
@@ -48,8 +45,7 @@ static uintptr_t section_start(uintptr_t blob, struct section section)
 
 // The compiler describes each call that it makes, sorted by return address. It leaves out the
 // calls to those helpers of the JVM that never look at the stack.
-static uint32_t find_scope(uintptr_t blob, uintptr_t pc)
-{
+static uint32_t find_scope(uintptr_t blob, uintptr_t pc) {
     uintptr_t first = section_start(blob, layout.nmethod.pcs);
     uintptr_t end = section_start(blob, layout.nmethod.pcs_end);
     if (end <= first || !metadata_readable(first, end - first)) {
@@ -76,8 +72,7 @@ static uint32_t find_scope(uintptr_t blob, uintptr_t pc)
 
 // A scope starts with its caller's scope, its method's number and its bytecode index. The last
 // two count from 1.
-static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames)
-{
+static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames) {
     uintptr_t scopes = section_start(blob, layout.nmethod.scopes);
     uintptr_t metadata = section_start(blob, layout.nmethod.metadata);
     while (scope != NO_SCOPE) {
@@ -103,8 +98,7 @@ static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames)
     return true;
 }
 
-static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames *frames)
-{
+static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames *frames) {
     struct method method;
     if (!method_read(&method, load_word(blob + layout.nmethod.method))) {
         return CODE_UNKNOWN;
@@ -130,8 +124,7 @@ static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames 
     return CODE_UNKNOWN;
 }
 
-struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames)
-{
+struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
     uint32_t words = load_u32(blob + layout.blob.frame_size);
     // A frame holds at least the return address and the caller's frame pointer.
     bool has_frame = words >= 2 && words < FRAME_WORDS_LIMIT;
@@ -151,8 +144,7 @@ struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames
     return site;
 }
 
-void blob_add_outermost(uintptr_t blob, struct frames *frames)
-{
+void blob_add_outermost(uintptr_t blob, struct frames *frames) {
     struct method method;
     if (blob_is_method(blob) && method_read(&method, load_word(blob + layout.nmethod.method))) {
         frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));

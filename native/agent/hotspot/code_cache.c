@@ -5,15 +5,17 @@
 
 #include <stddef.h>
 
-enum { HEAP_LIMIT = 8, FREE_SEGMENT = 0xff };
+enum {
+    HEAP_LIMIT = 8,
+    FREE_SEGMENT = 0xff
+};
 
 struct code_range code_cache;
 
 static uintptr_t heaps[HEAP_LIMIT];
 static size_t heap_count;
 
-static void list_heaps(void)
-{
+static void list_heaps(void) {
     if (layout.code.heap) {
         heaps[0] = load_word(layout.code.heap);
         heap_count = heaps[0] != 0;
@@ -27,8 +29,7 @@ static void list_heaps(void)
     }
 }
 
-bool code_cache_locate(void)
-{
+bool code_cache_locate(void) {
     list_heaps();
     uintptr_t low = UINTPTR_MAX;
     uintptr_t high = 0;
@@ -44,8 +45,7 @@ bool code_cache_locate(void)
 
 // A heap has a byte for each of its segments, which says how far to hop back towards the first
 // segment of the block.
-static uintptr_t find_in_heap(uintptr_t heap, uintptr_t start, uintptr_t pc)
-{
+static uintptr_t find_in_heap(uintptr_t heap, uintptr_t start, uintptr_t pc) {
     uintptr_t map = load_word(heap + layout.code.segment_map + layout.code.space_start);
     uintptr_t map_end = load_word(heap + layout.code.segment_map + layout.code.space_committed);
     uint32_t shift = load_u32(heap + layout.code.segment_shift);
@@ -62,8 +62,7 @@ static uintptr_t find_in_heap(uintptr_t heap, uintptr_t start, uintptr_t pc)
     return load_u8(block + layout.code.block_used) ? block + layout.code.block_header_size : 0;
 }
 
-uintptr_t code_cache_find(uintptr_t pc)
-{
+uintptr_t code_cache_find(uintptr_t pc) {
     for (size_t i = 0; i < heap_count; i++) {
         uintptr_t memory = heaps[i] + layout.code.memory;
         uintptr_t start = load_word(memory + layout.code.space_start);

@@ -14,8 +14,7 @@ struct code_range {
 
 extern INTERNAL struct code_range code_cache;
 
-static inline bool code_range_holds(struct code_range range, uintptr_t pc)
-{
+static inline bool code_range_holds(struct code_range range, uintptr_t pc) {
     return pc - range.start < range.size;
 }
 

@@ -3,32 +3,30 @@
 #include "base/memory.h"
 #include "hotspot/code_cache.h"
 
-enum { TABLE_SIZE = (COMPILED_WAYS * sizeof(struct compiled_site)) << COMPILED_SET_BITS };
+enum {
+    TABLE_SIZE = (COMPILED_WAYS * sizeof(struct compiled_site)) << COMPILED_SET_BITS
+};
 
 struct compiled_site *compiled_sites;
 
-bool compiled_start(void)
-{
+bool compiled_start(void) {
     compiled_sites = memory_map(TABLE_SIZE);
     return compiled_sites != NULL;
 }
 
-void compiled_forget(void)
-{
+void compiled_forget(void) {
     if (compiled_sites) {
         memory_discard(compiled_sites, TABLE_SIZE);
     }
 }
 
-void compiled_stop(void)
-{
+void compiled_stop(void) {
     memory_unmap(compiled_sites);
     compiled_sites = NULL;
 }
 
 // The entry that this address has, or else an empty one, or else each in turn.
-static struct compiled_site *entry_for(uintptr_t pc)
-{
+static struct compiled_site *entry_for(uintptr_t pc) {
     struct compiled_site *set = compiled_set(pc);
     for (int way = 0; way < COMPILED_WAYS; way++) {
         if (!set[way].pc || set[way].pc == pc) {
@@ -40,8 +38,7 @@ static struct compiled_site *entry_for(uintptr_t pc)
 }
 
 static void remember(uintptr_t blob, uintptr_t pc, struct code_site site,
-                     const constant_ref *frames, size_t count)
-{
+                     const constant_ref *frames, size_t count) {
     int32_t serial_at = blob_is_method(blob) ? layout.nmethod.compile_id : layout.blob.frame_size;
     struct compiled_site *entry = entry_for(pc);
     if (!sequence_begin_write(&entry->lock)) {
@@ -59,8 +56,7 @@ static void remember(uintptr_t blob, uintptr_t pc, struct code_site site,
     sequence_end_write(&entry->lock);
 }
 
-struct code_site compiled_decode(uintptr_t pc, struct frames *frames)
-{
+struct code_site compiled_decode(uintptr_t pc, struct frames *frames) {
     uintptr_t blob = code_cache_find(pc);
     if (!blob) {
         return (struct code_site){CODE_UNKNOWN, 0};

@@ -11,7 +11,12 @@
 #include "hotspot/load.h"
 #include "hotspot/sequence.h"
 
-enum { COMPILED_SET_BITS = 13, COMPILED_WAYS = 2, COMPILED_FRAME_LIMIT = 20, COMPILED_FEW = 4 };
+enum {
+    COMPILED_SET_BITS = 13,
+    COMPILED_WAYS = 2,
+    COMPILED_FRAME_LIMIT = 20,
+    COMPILED_FEW = 4
+};
 
 struct compiled_site {
     sequence lock;
@@ -34,8 +39,7 @@ bool compiled_start(void);
 void compiled_forget(void);
 void compiled_stop(void);
 
-static inline struct compiled_site *compiled_set(uintptr_t pc)
-{
+static inline struct compiled_site *compiled_set(uintptr_t pc) {
     uint64_t hash = pc * UINT64_C(0x9e3779b97f4a7c15);
     return &compiled_sites[(hash >> (64 - COMPILED_SET_BITS)) * COMPILED_WAYS];
 }
@@ -43,8 +47,7 @@ static inline struct compiled_site *compiled_set(uintptr_t pc)
 struct code_site compiled_decode(uintptr_t pc, struct frames *frames);
 
 // As blob_decode. `frames` has not overflowed, and `pc` is not 0.
-static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *frames)
-{
+static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *frames) {
     struct compiled_site *entry = compiled_set(pc);
     entry += entry->pc != pc;
     unsigned seen = sequence_read(&entry->lock);

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-uintptr_t vm_counter(const char *name)
-{
+uintptr_t vm_counter(const char *name) {
     uintptr_t prologue_at = vm_static_field("PerfMemory::_prologue");
     uintptr_t top_at = vm_static_field("PerfMemory::_top");
     int32_t first_at = vm_field_offset("PerfDataPrologue::entry_offset");

@@ -6,11 +6,12 @@
 #include "hotspot/stream.h"
 #include "hotspot/structs.h"
 
-enum { SUPERCLASS_LIMIT = 64 };
+enum {
+    SUPERCLASS_LIMIT = 64
+};
 
 // Before JDK 21 a field is a row of 16-bit numbers.
-static int32_t find_in_rows(uintptr_t klass, uintptr_t pool, const char *name)
-{
+static int32_t find_in_rows(uintptr_t klass, uintptr_t pool, const char *name) {
     int32_t rows_at = vm_field_offset("InstanceKlass::_fields");
     int32_t count_at = vm_field_offset("InstanceKlass::_java_fields_count");
     int32_t data_at = vm_field_offset("Array<u2>::_data");
@@ -33,8 +34,7 @@ static int32_t find_in_rows(uintptr_t klass, uintptr_t pool, const char *name)
 }
 
 // From JDK 21 it is five compressed numbers, and one more for each of three flags that it has.
-static int32_t find_in_stream(uintptr_t array, uintptr_t pool, const char *name)
-{
+static int32_t find_in_stream(uintptr_t array, uintptr_t pool, const char *name) {
     int32_t data_at = vm_field_offset("Array<u1>::_data");
     int64_t initialized = vm_constant("FieldInfo::FieldFlags::_ff_initialized", VM_ABSENT);
     int64_t generic = vm_constant("FieldInfo::FieldFlags::_ff_generic", VM_ABSENT);
@@ -62,8 +62,7 @@ static int32_t find_in_stream(uintptr_t array, uintptr_t pool, const char *name)
     return VM_ABSENT;
 }
 
-static uintptr_t find_ancestor(uintptr_t klass, const char *name)
-{
+static uintptr_t find_ancestor(uintptr_t klass, const char *name) {
     int32_t super_at = vm_field_offset("Klass::_super");
     for (int i = 0; klass && super_at != VM_ABSENT && i < SUPERCLASS_LIMIT; i++) {
         if (text_equals(klass_name(klass), name)) {
@@ -74,8 +73,7 @@ static uintptr_t find_ancestor(uintptr_t klass, const char *name)
     return 0;
 }
 
-int32_t java_field_offset(struct java_field *field, struct heap_visit *visit, uintptr_t object)
-{
+int32_t java_field_offset(struct java_field *field, struct heap_visit *visit, uintptr_t object) {
     int32_t offset = atomic_load_explicit(&field->offset, memory_order_relaxed);
     if (offset) {
         return offset;
@@ -94,7 +92,6 @@ int32_t java_field_offset(struct java_field *field, struct heap_visit *visit, ui
     return offset;
 }
 
-uintptr_t java_field_follow(struct java_field *field, struct heap_visit *visit, uintptr_t object)
-{
+uintptr_t java_field_follow(struct java_field *field, struct heap_visit *visit, uintptr_t object) {
     return heap_reference(visit, object, java_field_offset(field, visit, object));
 }

@@ -7,10 +7,13 @@
 
 // Each frame ends in its caller's frame pointer and its return address. The frame pointer of an
 // interpreter frame points to the first of the two. All in words.
-enum { SLOT_CALLER_FP = 0, SLOT_RETURN = 1, LINK_WORDS = 2 };
+enum {
+    SLOT_CALLER_FP = 0,
+    SLOT_RETURN = 1,
+    LINK_WORDS = 2
+};
 
-static inline uintptr_t without_signature(uintptr_t return_address)
-{
+static inline uintptr_t without_signature(uintptr_t return_address) {
 #if defined(__aarch64__)
     return return_address & ((UINT64_C(1) << 48) - 1);
 #else
@@ -19,8 +22,7 @@ static inline uintptr_t without_signature(uintptr_t return_address)
 }
 
 // Read for each walk, since the JVM gives the unused end of it away while it starts.
-static inline struct code_range interpreter_range(void)
-{
+static inline struct code_range interpreter_range(void) {
     uintptr_t queue = load_word(layout.code.interpreter);
     if (!queue) {
         return (struct code_range){0, 0};

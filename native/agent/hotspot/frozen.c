@@ -31,19 +31,16 @@ struct chunk {
     int64_t window_start, window_end;
 };
 
-static bool is_certain(const struct heap_visit *visit)
-{
+static bool is_certain(const struct heap_visit *visit) {
     return !visit->in_doubt && heap_visit_holds(visit);
 }
 
-static int32_t int_field(struct chunk *chunk, struct java_field *field)
-{
+static int32_t int_field(struct chunk *chunk, struct java_field *field) {
     return heap_int(chunk->visit, chunk->object,
                     java_field_offset(field, chunk->visit, chunk->object));
 }
 
-static bool open_chunk(struct chunk *chunk)
-{
+static bool open_chunk(struct chunk *chunk) {
     uintptr_t klass = heap_klass(chunk->visit, chunk->object);
     chunk->stack_offset = heap_instance_size(klass);
     chunk->size = int_field(chunk, &chunk_size);
@@ -55,8 +52,7 @@ static bool open_chunk(struct chunk *chunk)
 }
 
 // 0 after a failure. What it gives was copied while the chunk stood still.
-static uintptr_t word_at(struct chunk *chunk, int64_t position)
-{
+static uintptr_t word_at(struct chunk *chunk, int64_t position) {
     if (position < chunk->window_start || position >= chunk->window_end) {
         int64_t start = position > LOOK_BACK_WORDS ? position - LOOK_BACK_WORDS : 0;
         int64_t end = start + FROZEN_WINDOW_WORDS;
@@ -76,8 +72,7 @@ static uintptr_t word_at(struct chunk *chunk, int64_t position)
 }
 
 // Freezing turns the pointers into the stack that an interpreter frame holds into distances.
-static int64_t follow(struct chunk *chunk, int64_t origin, int64_t position)
-{
+static int64_t follow(struct chunk *chunk, int64_t origin, int64_t position) {
     return origin + (int32_t)word_at(chunk, position);
 }
 
@@ -86,8 +81,8 @@ struct frozen_frame {
     int64_t sp;
 };
 
-static bool add_interpreted(struct chunk *chunk, struct frozen_frame *frame, struct frames *frames)
-{
+static bool add_interpreted(struct chunk *chunk, struct frozen_frame *frame,
+                            struct frames *frames) {
     int64_t fp = follow(chunk, frame->link, frame->link);
     uintptr_t bcp = word_at(chunk, fp + layout.slot.bcp);
     uintptr_t method = word_at(chunk, fp + layout.slot.method);
@@ -106,8 +101,7 @@ static bool add_interpreted(struct chunk *chunk, struct frozen_frame *frame, str
 }
 
 static bool add_compiled(struct chunk *chunk, uintptr_t pc, struct frozen_frame *frame,
-                         struct frames *frames)
-{
+                         struct frames *frames) {
     struct code_site site = compiled_add(pc, frames);
     if (site.kind == CODE_DEOPTIMIZED) {
         pc = without_signature(word_at(chunk, frame->sp + site.offset / WORD));
@@ -121,8 +115,7 @@ static bool add_compiled(struct chunk *chunk, uintptr_t pc, struct frozen_frame 
     return advances && (site.kind == CODE_JAVA || site.kind == CODE_STUB);
 }
 
-static bool add_chunk(struct chunk *chunk, struct frames *frames)
-{
+static bool add_chunk(struct chunk *chunk, struct frames *frames) {
     const struct code_range interpreter = interpreter_range();
     struct frozen_frame frame = {chunk->top - LINK_WORDS, chunk->top};
     while (frame.link + LINK_WORDS < chunk->end) {
@@ -136,8 +129,7 @@ static bool add_chunk(struct chunk *chunk, struct frames *frames)
     return true;
 }
 
-bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *frames)
-{
+bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *frames) {
     size_t before = frames->count;
     struct heap_visit visit = heap_visit_begin();
     uintptr_t object = heap_thread_object(&visit, thread);

@@ -8,7 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { FROZEN_WINDOW_WORDS = 512 };
+enum {
+    FROZEN_WINDOW_WORDS = 512
+};
 
 // Scratch space for a copy of part of a chunk, which is too large for a hook's stack.
 struct frozen_window {

@@ -33,8 +33,7 @@ static struct {
 } heap;
 
 static bool find_compression(struct compression *compression, const char *flag, const char *base,
-                             const char *shift)
-{
+                             const char *shift) {
     if (vm_flag(flag) && !vm_flag_is_on(flag)) {
         return true;
     }
@@ -42,8 +41,7 @@ static bool find_compression(struct compression *compression, const char *flag, 
     return compression->base && compression->shift;
 }
 
-static bool find_colors(void)
-{
+static bool find_colors(void) {
     // JDK 21 to 23 have both kinds of ZGC, and call the older one X.
     if (vm_flag("ZGenerational") && !vm_flag_is_on("ZGenerational")) {
         heap.z_globals = vm_static_field("XGlobalsForVMStructs::_instance_p");
@@ -59,8 +57,7 @@ static bool find_colors(void)
     return heap.z_globals && heap.z_bad_mask != VM_ABSENT;
 }
 
-void heap_read_layout(void)
-{
+void heap_read_layout(void) {
     heap.layout_helper = vm_field_offset("Klass::_layout_helper");
     heap.threads_hold_handles = vm_field_is("JavaThread::_threadObj", "OopHandle");
     heap.leaves_forwarding = vm_flag_is_on("UseShenandoahGC");
@@ -82,14 +79,12 @@ void heap_read_layout(void)
                          "CompressedKlassPointers::_narrow_klass._shift");
 }
 
-static bool is_collecting(void)
-{
+static bool is_collecting(void) {
     uintptr_t instance = load_word(layout.heap.instance);
     return !instance || *(const volatile bool *)(instance + layout.heap.is_collecting);
 }
 
-struct heap_visit heap_visit_begin(void)
-{
+struct heap_visit heap_visit_begin(void) {
     struct heap_visit visit = {.stamp = vm_safepoint_stamp(), .collections = vm_collection_count()};
     atomic_thread_fence(memory_order_acquire);
     visit.began_in_collection = is_collecting();
@@ -97,8 +92,7 @@ struct heap_visit heap_visit_begin(void)
     return visit;
 }
 
-bool heap_visit_was_disturbed(const struct heap_visit *visit)
-{
+bool heap_visit_was_disturbed(const struct heap_visit *visit) {
     atomic_thread_fence(memory_order_acquire);
     bool collecting = visit->began_in_collection || is_collecting();
     atomic_thread_fence(memory_order_acquire);
@@ -106,13 +100,11 @@ bool heap_visit_was_disturbed(const struct heap_visit *visit)
            visit->stamp != vm_safepoint_stamp();
 }
 
-bool heap_visit_holds(const struct heap_visit *visit)
-{
+bool heap_visit_holds(const struct heap_visit *visit) {
     return !visit->failed && !heap_visit_was_disturbed(visit);
 }
 
-bool heap_copy(struct heap_visit *visit, void *out, uintptr_t object, int64_t offset, size_t size)
-{
+bool heap_copy(struct heap_visit *visit, void *out, uintptr_t object, int64_t offset, size_t size) {
     if (visit->failed || !object || offset < 0 || !probe_read(out, object + offset, size)) {
         visit->failed = true;
         memset(out, 0, size);
@@ -120,28 +112,24 @@ bool heap_copy(struct heap_visit *visit, void *out, uintptr_t object, int64_t of
     return !visit->failed;
 }
 
-int32_t heap_int(struct heap_visit *visit, uintptr_t object, int32_t offset)
-{
+int32_t heap_int(struct heap_visit *visit, uintptr_t object, int32_t offset) {
     int32_t value;
     heap_copy(visit, &value, object, offset, sizeof value);
     return value;
 }
 
-static uintptr_t heap_word(struct heap_visit *visit, uintptr_t object, int32_t offset)
-{
+static uintptr_t heap_word(struct heap_visit *visit, uintptr_t object, int32_t offset) {
     uintptr_t value;
     heap_copy(visit, &value, object, offset, sizeof value);
     return value;
 }
 
-static uintptr_t expand(struct compression compression, uint32_t narrow)
-{
+static uintptr_t expand(struct compression compression, uint32_t narrow) {
     uintptr_t offset = (uintptr_t)narrow << load_u32(compression.shift);
     return narrow ? load_word(compression.base) + offset : 0;
 }
 
-static uintptr_t without_color(uintptr_t reference)
-{
+static uintptr_t without_color(uintptr_t reference) {
     if (!(reference >> Z_COLOR_BITS) || !(reference & Z_REMAPPED_BITS)) {
         return 0;
     }
@@ -154,8 +142,7 @@ static uintptr_t without_color(uintptr_t reference)
 }
 
 // What a collector's load barrier would make of it.
-static uintptr_t resolve(struct heap_visit *visit, uintptr_t reference)
-{
+static uintptr_t resolve(struct heap_visit *visit, uintptr_t reference) {
     if (reference && heap.leaves_forwarding) {
         uintptr_t mark = heap_word(visit, reference, 0);
         return (mark & MARK_FORWARDED) == MARK_FORWARDED ? mark - MARK_FORWARDED : reference;
@@ -169,15 +156,13 @@ static uintptr_t resolve(struct heap_visit *visit, uintptr_t reference)
     return reference;
 }
 
-uintptr_t heap_reference(struct heap_visit *visit, uintptr_t object, int32_t offset)
-{
+uintptr_t heap_reference(struct heap_visit *visit, uintptr_t object, int32_t offset) {
     return resolve(visit, heap.references.base
                               ? expand(heap.references, (uint32_t)heap_int(visit, object, offset))
                               : heap_word(visit, object, offset));
 }
 
-uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object)
-{
+uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object) {
     uintptr_t klass = 0;
     if (heap.compact_class_shift) {
         klass = expand(heap.classes, heap_word(visit, object, 0) >> heap.compact_class_shift);
@@ -189,8 +174,7 @@ uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object)
     return heap_visit_holds(visit) ? klass : 0;
 }
 
-uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread)
-{
+uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread) {
     uintptr_t field = load_word(thread + layout.thread.object);
     if (visit->failed || !field) {
         return 0;
@@ -198,15 +182,13 @@ uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread)
     return resolve(visit, heap.threads_hold_handles ? heap_word(visit, field, 0) : field);
 }
 
-static int32_t layout_helper(uintptr_t klass)
-{
+static int32_t layout_helper(uintptr_t klass) {
     uintptr_t address = klass + heap.layout_helper;
     return metadata_readable(address, sizeof(int32_t)) ? load_i32(address) : 0;
 }
 
 // An array's layout helper holds its tag, header size, element type and element size, a byte each.
-struct heap_array heap_primitive_array(struct heap_visit *visit, uintptr_t array)
-{
+struct heap_array heap_primitive_array(struct heap_visit *visit, uintptr_t array) {
     uint32_t helper = (uint32_t)layout_helper(heap_klass(visit, array));
     if (helper >> 30 != PRIMITIVE_ARRAY_TAG) {
         return (struct heap_array){0};
@@ -218,8 +200,7 @@ struct heap_array heap_primitive_array(struct heap_visit *visit, uintptr_t array
                                .element_size = 1 << (helper & 3)};
 }
 
-int32_t heap_instance_size(uintptr_t klass)
-{
+int32_t heap_instance_size(uintptr_t klass) {
     int32_t helper = layout_helper(klass);
     return helper > 0 ? helper & -WORD : VM_ABSENT;
 }

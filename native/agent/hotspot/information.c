@@ -12,15 +12,13 @@
 
 static bool chunk_has_it;
 
-static const char *static_text(const char *field)
-{
+static const char *static_text(const char *field) {
     uintptr_t address = vm_static_field(field);
     return address ? (const char *)load_word(address) : NULL;
 }
 
 // NULL for an empty list, as the JDK has it.
-static const char *join(struct buffer *text, const char *list_field, const char *count_field)
-{
+static const char *join(struct buffer *text, const char *list_field, const char *count_field) {
     uintptr_t list = vm_static_field(list_field);
     uintptr_t count = vm_static_field(count_field);
     int32_t length = list && count ? load_i32(count) : 0;
@@ -33,8 +31,7 @@ static const char *join(struct buffer *text, const char *list_field, const char 
 }
 
 // 0 until the JVM has finished starting. Without counters, the recording's start is all there is.
-static int64_t start_millis(void)
-{
+static int64_t start_millis(void) {
     uintptr_t counter = vm_counter("sun.rt.createVmBeginTime");
     if (counter) {
         return (int64_t)load_word(counter);
@@ -42,8 +39,7 @@ static int64_t start_millis(void)
     return vm_flag_is_on("UsePerfData") ? 0 : clock_start_epoch_nanos() / MILLISECOND;
 }
 
-static void flush(struct buffer *out, bool last)
-{
+static void flush(struct buffer *out, bool last) {
     if (chunk_has_it || !vm_is_ready()) {
         return;
     }
@@ -76,8 +72,7 @@ static void flush(struct buffer *out, bool last)
     chunk_has_it = true;
 }
 
-static void begin_chunk(struct buffer *out)
-{
+static void begin_chunk(struct buffer *out) {
     chunk_has_it = false;
     flush(out, false);
 }

@@ -11,27 +11,23 @@ enum {
 
 struct interpreted_site *interpreted_sites;
 
-bool interpreted_start(void)
-{
+bool interpreted_start(void) {
     interpreted_sites = memory_map(TABLE_SIZE);
     return interpreted_sites != NULL;
 }
 
-void interpreted_forget(void)
-{
+void interpreted_forget(void) {
     if (interpreted_sites) {
         memory_discard(interpreted_sites, TABLE_SIZE);
     }
 }
 
-void interpreted_stop(void)
-{
+void interpreted_stop(void) {
     memory_unmap(interpreted_sites);
     interpreted_sites = NULL;
 }
 
-static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci)
-{
+static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci) {
     if (method_is_native(method)) {
         *bci = NO_BYTECODE;
         return true;
@@ -43,8 +39,7 @@ static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci)
 }
 
 // The entry that this site has, or else an empty one, or else each in turn.
-static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp)
-{
+static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp) {
     struct interpreted_site *set = interpreted_set(method, bcp);
     for (int way = 0; way < INTERPRETED_WAYS; way++) {
         if (!set[way].method || (set[way].method == method && set[way].bcp == bcp)) {
@@ -55,8 +50,7 @@ static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp)
     return &set[writes % INTERPRETED_WAYS];
 }
 
-bool interpreted_add(struct frames *frames, uintptr_t method, uintptr_t bcp, uint32_t stamp)
-{
+bool interpreted_add(struct frames *frames, uintptr_t method, uintptr_t bcp, uint32_t stamp) {
     struct method described;
     int32_t bci = 0;
     if (!method_read(&described, method) || !find_bci(&described, bcp, &bci)) {

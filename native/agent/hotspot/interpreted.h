@@ -12,7 +12,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { INTERPRETED_SET_BITS = 13, INTERPRETED_WAYS = 2 };
+enum {
+    INTERPRETED_SET_BITS = 13,
+    INTERPRETED_WAYS = 2
+};
 
 struct interpreted_site {
     sequence lock;
@@ -29,15 +32,13 @@ bool interpreted_start(void);
 void interpreted_forget(void);
 void interpreted_stop(void);
 
-static inline struct interpreted_site *interpreted_set(uintptr_t method, uintptr_t bcp)
-{
+static inline struct interpreted_site *interpreted_set(uintptr_t method, uintptr_t bcp) {
     uint64_t hash = (bcp + (method << 7)) * UINT64_C(0x9e3779b97f4a7c15);
     return &interpreted_sites[(hash >> (64 - INTERPRETED_SET_BITS)) * INTERPRETED_WAYS];
 }
 
 // `stamp` is vm_safepoint_stamp. NO_CONSTANT when interpreted_add has to be asked.
-static inline constant_ref interpreted_cached(uintptr_t method, uintptr_t bcp, uint32_t stamp)
-{
+static inline constant_ref interpreted_cached(uintptr_t method, uintptr_t bcp, uint32_t stamp) {
     struct interpreted_site *site = interpreted_set(method, bcp);
     site += site->bcp != bcp || site->method != method;
     unsigned seen = sequence_read(&site->lock);

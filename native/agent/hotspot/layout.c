@@ -9,43 +9,37 @@ struct layout layout;
 
 static const char *first_missing;
 
-static void require(bool present, const char *names)
-{
+static void require(bool present, const char *names) {
     if (!present && !first_missing) {
         first_missing = names;
     }
 }
 
-static int32_t field(const char *names)
-{
+static int32_t field(const char *names) {
     int32_t offset = vm_field_offset(names);
     require(offset != VM_ABSENT, names);
     return offset;
 }
 
-static uintptr_t static_field(const char *names)
-{
+static uintptr_t static_field(const char *names) {
     uintptr_t address = vm_static_field(names);
     require(address != 0, names);
     return address;
 }
 
-static int32_t type_size(const char *names)
-{
+static int32_t type_size(const char *names) {
     int32_t size = vm_type_size(names);
     require(size != VM_ABSENT, names);
     return size;
 }
 
-static int32_t constant(const char *names)
-{
+static int32_t constant(const char *names) {
     int64_t value = vm_constant(names, INT64_MIN);
     require(value != INT64_MIN, names);
     return (int32_t)value;
 }
 
-static void read_threads(void)
-{
+static void read_threads(void) {
     layout.thread.anchor = field("JavaThread::_anchor");
     layout.thread.stack_base = field("JavaThread::_stack_base|Thread::_stack_base");
     layout.thread.stack_size = field("JavaThread::_stack_size|Thread::_stack_size");
@@ -74,8 +68,7 @@ static void read_threads(void)
 
 // The tables list only the first slots of an interpreter frame. JDK 9, which split the code cache
 // into heaps, also put the class between the method and the locals.
-static void read_frame_slots(bool has_class_slot)
-{
+static void read_frame_slots(bool has_class_slot) {
 #if defined(__aarch64__)
     const int32_t call_wrapper = -8;
     const int32_t class_slot_words = 2; // Padded, to keep the stack aligned.
@@ -92,8 +85,7 @@ static void read_frame_slots(bool has_class_slot)
     layout.slot.bcp = layout.slot.locals - 1;
 }
 
-static void read_code_cache(void)
-{
+static void read_code_cache(void) {
     layout.code.call_stub_return = static_field("StubRoutines::_call_stub_return_address");
     layout.code.interpreter = static_field("AbstractInterpreter::_code");
     layout.code.queue_start = field("StubQueue::_stub_buffer");
@@ -120,20 +112,17 @@ static void read_code_cache(void)
     layout.blob.upcall_data = vm_field_offset("UpcallStub::_frame_data_offset");
 }
 
-static struct section by_offset(const char *offset)
-{
+static struct section by_offset(const char *offset) {
     return (struct section){VM_ABSENT, field(offset), VM_ABSENT};
 }
 
-static struct section by_pointer_or_offset(const char *pointer, const char *offset)
-{
+static struct section by_pointer_or_offset(const char *pointer, const char *offset) {
     int32_t base = vm_field_offset(pointer);
     return base == VM_ABSENT ? by_offset(offset) : (struct section){base, VM_ABSENT, VM_ABSENT};
 }
 
 // JDK 23 moved the scopes out of the code cache, and JDK 25 the metadata.
-static void read_debug_sections(void)
-{
+static void read_debug_sections(void) {
     int32_t immutable = vm_field_offset("nmethod::_immutable_data");
     int32_t mutable = vm_field_offset("CodeBlob::_mutable_data");
     layout.nmethod.pcs = by_offset("nmethod::_scopes_pcs_offset");
@@ -157,8 +146,7 @@ static void read_debug_sections(void)
     }
 }
 
-static void read_compiled_methods(void)
-{
+static void read_compiled_methods(void) {
     layout.nmethod.method = field("nmethod::_method|CompiledMethod::_method");
     layout.nmethod.compile_id = field("nmethod::_compile_id");
     layout.nmethod.original_pc = field("nmethod::_orig_pc_offset");
@@ -178,8 +166,7 @@ static void read_compiled_methods(void)
     layout.nmethod.pc_scope = field("PcDesc::_scope_decode_offset");
 }
 
-static void read_methods(void)
-{
+static void read_methods(void) {
     layout.method.constant_part = field("Method::_constMethod");
     layout.method.access_flags = field("Method::_access_flags");
     layout.const_method.pool = field("ConstMethod::_constants");
@@ -189,8 +176,8 @@ static void read_methods(void)
     layout.const_method.name = field("ConstMethod::_name_index");
     layout.const_method.descriptor = field("ConstMethod::_signature_index");
     layout.const_method.size = type_size("ConstMethod");
-    layout.const_method.has_lines = constant(
-        "ConstMethod::_has_linenumber_table|ConstMethodFlags::_misc_has_linenumber_table");
+    layout.const_method.has_lines =
+        constant("ConstMethod::_has_linenumber_table|ConstMethodFlags::_misc_has_linenumber_table");
     layout.pool.holder = field("ConstantPool::_pool_holder");
     layout.pool.size = type_size("ConstantPool");
     layout.klass.name = field("Klass::_name");
@@ -201,8 +188,7 @@ static void read_methods(void)
                                                       : packed_length + (int32_t)sizeof(uint16_t);
 }
 
-static void read_heap(void)
-{
+static void read_heap(void) {
     layout.heap.instance = static_field("Universe::_collectedHeap");
     layout.heap.collections = field("CollectedHeap::_total_collections");
     layout.heap.is_collecting =
@@ -212,8 +198,7 @@ static void read_heap(void)
     layout.heap.words = reserved + field("MemRegion::_word_size");
 }
 
-const char *layout_read(void)
-{
+const char *layout_read(void) {
     read_threads();
     read_code_cache();
     read_frame_slots(layout.code.heaps != 0);

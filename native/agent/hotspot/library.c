@@ -4,8 +4,7 @@
 #include <link.h>
 #include <string.h>
 
-static int match_libjvm(struct dl_phdr_info *info, size_t size, void *context)
-{
+static int match_libjvm(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     const char *slash = info->dlpi_name ? strrchr(info->dlpi_name, '/') : NULL;
     if (!slash || strcmp(slash, "/libjvm.so") != 0) {
@@ -26,13 +25,11 @@ static int match_libjvm(struct dl_phdr_info *info, size_t size, void *context)
     return library->dynamic != 0;
 }
 
-bool jvm_library_find(struct jvm_library *library)
-{
+bool jvm_library_find(struct jvm_library *library) {
     return dl_iterate_phdr(match_libjvm, library) != 0;
 }
 
-static const void *dynamic_table(const struct jvm_library *library, int64_t tag)
-{
+static const void *dynamic_table(const struct jvm_library *library, int64_t tag) {
     for (const ElfW(Dyn) *entry = (const void *)library->dynamic; entry->d_tag; entry++) {
         if (entry->d_tag == tag) {
             // glibc adds the base in place, and musl does not.
@@ -44,8 +41,7 @@ static const void *dynamic_table(const struct jvm_library *library, int64_t tag)
 }
 
 // ELF stores no count of dynamic symbols, but either hash table implies it.
-static size_t symbol_count(const struct jvm_library *library)
-{
+static size_t symbol_count(const struct jvm_library *library) {
     const uint32_t *classic = dynamic_table(library, DT_HASH);
     if (classic) {
         return classic[1];
@@ -70,8 +66,7 @@ static size_t symbol_count(const struct jvm_library *library)
     return (size_t)last + 1;
 }
 
-uintptr_t jvm_library_symbol(const struct jvm_library *library, const char *name)
-{
+uintptr_t jvm_library_symbol(const struct jvm_library *library, const char *name) {
     const ElfW(Sym) *symbols = dynamic_table(library, DT_SYMTAB);
     const char *names = dynamic_table(library, DT_STRTAB);
     size_t count = symbols && names ? symbol_count(library) : 0;
@@ -83,8 +78,7 @@ uintptr_t jvm_library_symbol(const struct jvm_library *library, const char *name
     return 0;
 }
 
-void jvm_library_pin(const struct jvm_library *library)
-{
+void jvm_library_pin(const struct jvm_library *library) {
     if (!dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
         (void)dlerror();
     }

@@ -4,11 +4,12 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { WORD = sizeof(uintptr_t) };
+enum {
+    WORD = sizeof(uintptr_t)
+};
 
 #define DEFINE_LOAD(name, type)                                                                    \
-    static inline type name(uintptr_t address)                                                     \
-    {                                                                                              \
+    static inline type name(uintptr_t address) {                                                   \
         type value;                                                                                \
         memcpy(&value, (const void *)address, sizeof value);                                       \
         return value;                                                                              \
@@ -23,7 +24,6 @@ DEFINE_LOAD(load_word, uintptr_t)
 #undef DEFINE_LOAD
 
 // The address of a word of a frame, counted from its frame pointer or stack pointer.
-static inline uintptr_t slot(uintptr_t base, intptr_t index)
-{
+static inline uintptr_t slot(uintptr_t base, intptr_t index) {
     return base + (uintptr_t)index * WORD;
 }

@@ -8,13 +8,16 @@
 
 #include <stdatomic.h>
 
-enum { SMALLEST_PAGE_SHIFT = 12, KNOWN_PAGES = 4096, PAGE_NUMBER_BITS = 44 };
+enum {
+    SMALLEST_PAGE_SHIFT = 12,
+    KNOWN_PAGES = 4096,
+    PAGE_NUMBER_BITS = 44
+};
 
 // Each holds a page's number, under the count of collections when it was found readable.
 static _Atomic uint64_t known_pages[KNOWN_PAGES];
 
-bool metadata_readable(uintptr_t address, size_t size)
-{
+bool metadata_readable(uintptr_t address, size_t size) {
     uint64_t first = address >> SMALLEST_PAGE_SHIFT;
     uint64_t last = (address + size - (size != 0)) >> SMALLEST_PAGE_SHIFT;
     if (first == 0 || last < first || last >> PAGE_NUMBER_BITS) {
@@ -33,13 +36,11 @@ bool metadata_readable(uintptr_t address, size_t size)
     return true;
 }
 
-uintptr_t metadata_pointer(uintptr_t address)
-{
+uintptr_t metadata_pointer(uintptr_t address) {
     return metadata_readable(address, WORD) ? load_word(address) : 0;
 }
 
-struct text symbol_text(uintptr_t symbol)
-{
+struct text symbol_text(uintptr_t symbol) {
     if (!metadata_readable(symbol, layout.symbol.text)) {
         return (struct text){0};
     }
@@ -49,18 +50,15 @@ struct text symbol_text(uintptr_t symbol)
                                             : (struct text){0};
 }
 
-struct text pool_text(uintptr_t pool, uint32_t index)
-{
+struct text pool_text(uintptr_t pool, uint32_t index) {
     return symbol_text(metadata_pointer(slot(pool + layout.pool.size, index)));
 }
 
-struct text klass_name(uintptr_t klass)
-{
+struct text klass_name(uintptr_t klass) {
     return symbol_text(metadata_pointer(klass + layout.klass.name));
 }
 
-bool text_equals(struct text text, const char *other)
-{
+bool text_equals(struct text text, const char *other) {
     return text.bytes && text.length == strlen(other) &&
            memcmp(text.bytes, other, text.length) == 0;
 }

@@ -14,8 +14,7 @@ enum {
     LINE_TABLE_LONG_PAIR = 0xff,
 };
 
-static bool read_names(struct method *method, uintptr_t constant_part)
-{
+static bool read_names(struct method *method, uintptr_t constant_part) {
     uintptr_t pool = load_word(constant_part + layout.const_method.pool);
     uintptr_t klass = metadata_pointer(pool + layout.pool.holder);
     if (!metadata_readable(klass + layout.klass.access_flags, sizeof(uint16_t))) {
@@ -29,8 +28,7 @@ static bool read_names(struct method *method, uintptr_t constant_part)
            method->descriptor.bytes[0] == '(';
 }
 
-bool method_read(struct method *method, uintptr_t address)
-{
+bool method_read(struct method *method, uintptr_t address) {
     uintptr_t constant_part = metadata_pointer(address + layout.method.constant_part);
     if (!metadata_readable(address + layout.method.access_flags, sizeof(uint16_t)) ||
         !metadata_readable(constant_part, layout.const_method.size)) {
@@ -41,7 +39,8 @@ bool method_read(struct method *method, uintptr_t address)
     method->code_size = load_u16(constant_part + layout.const_method.code_size);
     method->lines = method->lines_end = method->code + method->code_size;
     if (load_u16(constant_part + layout.const_method.flags) & layout.const_method.has_lines) {
-        method->lines_end = slot(constant_part, load_u32(constant_part + layout.const_method.words));
+        method->lines_end =
+            slot(constant_part, load_u32(constant_part + layout.const_method.words));
         if (method->lines_end <= method->lines ||
             !metadata_readable(method->lines, method->lines_end - method->lines)) {
             return false;
@@ -50,15 +49,13 @@ bool method_read(struct method *method, uintptr_t address)
     return read_names(method, constant_part);
 }
 
-bool method_is_native(const struct method *method)
-{
+bool method_is_native(const struct method *method) {
     return method->modifiers & MODIFIER_NATIVE;
 }
 
 // The table holds steps from one (bytecode index, line) to the next, in no order. Ties are broken
 // as in a Throwable: the first exact match, or else the last of the nearest.
-int32_t method_line(const struct method *method, int32_t bci)
-{
+int32_t method_line(const struct method *method, int32_t bci) {
     struct stream table = {method->lines, method->lines_end, false};
     int64_t start = 0;
     int64_t line = 0;
@@ -79,8 +76,7 @@ int32_t method_line(const struct method *method, int32_t bci)
     return (int32_t)best_line;
 }
 
-uint64_t method_frame_hash(const struct method *method, int32_t bci)
-{
+uint64_t method_frame_hash(const struct method *method, int32_t bci) {
     uint64_t hash = hash_mix(1, (uint64_t)(uint32_t)method_line(method, bci) << 32 | (uint32_t)bci);
     hash = hash_mix(hash, (uint64_t)method->class_modifiers << 16 | method->modifiers);
     hash = hash_bytes(hash, method->class_name.bytes, method->class_name.length);
@@ -90,8 +86,7 @@ uint64_t method_frame_hash(const struct method *method, int32_t bci)
 
 // A hidden class has "+0x" and an address after its name, which would make the same code look
 // different in each process.
-static size_t length_without_address(struct text name)
-{
+static size_t length_without_address(struct text name) {
     size_t end = name.length;
     while (end > 0 && name.bytes[end - 1] && strchr("0123456789abcdef", name.bytes[end - 1])) {
         end--;
@@ -100,21 +95,18 @@ static size_t length_without_address(struct text name)
     return has_address ? end - 3 : name.length;
 }
 
-static bool contains(struct text text, const char *part)
-{
+static bool contains(struct text text, const char *part) {
     return memmem(text.bytes, text.length, part, strlen(part)) != NULL;
 }
 
 // The JVM's own mark is not in the tables of every version, so this goes by the class's name.
-static bool is_generated_glue(struct text name)
-{
+static bool is_generated_glue(struct text name) {
     return contains(name, "$$Lambda") ||
            (contains(name, "java/lang/invoke/") &&
             (contains(name, "/LambdaForm$") || contains(name, "$Holder")));
 }
 
-constant_ref method_frame(const struct method *method, int32_t bci, enum frame_type type)
-{
+constant_ref method_frame(const struct method *method, int32_t bci, enum frame_type type) {
     size_t class_length = length_without_address(method->class_name);
     constant_ref named = constants_method(
         constants_class(method->class_name.bytes, class_length, method->class_modifiers),

@@ -4,7 +4,9 @@
 #include "constants/constants.h"
 #include "hotspot/metadata.h"
 
-enum { NO_BYTECODE = -1 };
+enum {
+    NO_BYTECODE = -1
+};
 
 // It points into the JVM's memory.
 struct method {

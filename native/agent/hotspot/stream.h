@@ -12,8 +12,7 @@ struct stream {
     bool overran;
 };
 
-static inline uint8_t stream_byte(struct stream *stream)
-{
+static inline uint8_t stream_byte(struct stream *stream) {
     if (stream->at >= stream->end) {
         stream->overran = true;
         return 0;
@@ -23,8 +22,7 @@ static inline uint8_t stream_byte(struct stream *stream)
 
 // UNSIGNED5: each byte weighs 64 times the one before, and a byte under 192 is the last. From
 // JDK 20 every byte is one more than its value.
-static inline uint32_t stream_unsigned(struct stream *stream)
-{
+static inline uint32_t stream_unsigned(struct stream *stream) {
     uint32_t sum = 0;
     for (unsigned shift = 0; shift <= 24; shift += 6) {
         uint32_t byte = stream_byte(stream);
@@ -37,8 +35,7 @@ static inline uint32_t stream_unsigned(struct stream *stream)
 }
 
 // The sign is in the lowest bit.
-static inline int32_t stream_signed(struct stream *stream)
-{
+static inline int32_t stream_signed(struct stream *stream) {
     uint32_t number = stream_unsigned(stream);
     return (int32_t)((number >> 1) ^ (0U - (number & 1)));
 }

@@ -17,20 +17,17 @@ static struct table fields, types, ints, longs;
 static uintptr_t library_start, library_end;
 
 // Until it is relocated, the library's pointers lead elsewhere.
-static uintptr_t pointer_at(uintptr_t address)
-{
+static uintptr_t pointer_at(uintptr_t address) {
     uintptr_t pointer = load_word(address);
     return pointer >= library_start && pointer < library_end ? pointer : 0;
 }
 
-static const char *text_in(uintptr_t row, uintptr_t column)
-{
+static const char *text_in(uintptr_t row, uintptr_t column) {
     return (const char *)pointer_at(row + load_word(column));
 }
 
 // What follows `prefix` in `text`, or NULL.
-static const char *after(const char *text, const char *prefix)
-{
+static const char *after(const char *text, const char *prefix) {
     if (!text || !prefix) {
         return NULL;
     }
@@ -42,8 +39,7 @@ static const char *after(const char *text, const char *prefix)
     return text;
 }
 
-static uintptr_t find_first_name(const struct table *table, const char *names)
-{
+static uintptr_t find_first_name(const struct table *table, const char *names) {
     uintptr_t row = table->rows ? pointer_at(table->rows) : 0;
     uintptr_t stride = row ? load_word(table->stride) : 0;
     for (; stride && text_in(row, table->name); row += stride) {
@@ -58,8 +54,7 @@ static uintptr_t find_first_name(const struct table *table, const char *names)
     return 0;
 }
 
-static uintptr_t find_row(const struct table *table, const char *names)
-{
+static uintptr_t find_row(const struct table *table, const char *names) {
     for (;;) {
         uintptr_t row = find_first_name(table, names);
         const char *bar = strchr(names, '|');
@@ -70,37 +65,31 @@ static uintptr_t find_row(const struct table *table, const char *names)
     }
 }
 
-static int32_t small_value(const struct table *table, const char *names)
-{
+static int32_t small_value(const struct table *table, const char *names) {
     uintptr_t row = find_row(table, names);
     return row ? load_i32(row + load_word(table->value)) : VM_ABSENT;
 }
 
-int32_t vm_field_offset(const char *names)
-{
+int32_t vm_field_offset(const char *names) {
     return small_value(&fields, names);
 }
 
-uintptr_t vm_static_field(const char *names)
-{
+uintptr_t vm_static_field(const char *names) {
     uintptr_t row = find_row(&fields, names);
     return row ? pointer_at(row + load_word(fields.address)) : 0;
 }
 
-bool vm_field_is(const char *names, const char *type)
-{
+bool vm_field_is(const char *names, const char *type) {
     uintptr_t row = find_row(&fields, names);
     const char *its_type = row ? text_in(row, fields.field_type) : NULL;
     return its_type && strcmp(its_type, type) == 0;
 }
 
-int32_t vm_type_size(const char *names)
-{
+int32_t vm_type_size(const char *names) {
     return small_value(&types, names);
 }
 
-int64_t vm_constant(const char *names, int64_t fallback)
-{
+int64_t vm_constant(const char *names, int64_t fallback) {
     uintptr_t row = find_row(&ints, names);
     if (row) {
         return load_i32(row + load_word(ints.value));
@@ -109,8 +98,7 @@ int64_t vm_constant(const char *names, int64_t fallback)
     return row ? (int64_t)load_word(row + load_word(longs.value)) : fallback;
 }
 
-uintptr_t vm_flag(const char *name)
-{
+uintptr_t vm_flag(const char *name) {
     uintptr_t flags = vm_static_field("JVMFlag::flags|Flag::flags");
     uintptr_t count = vm_static_field("JVMFlag::numFlags|Flag::numFlags");
     int32_t size = vm_type_size("JVMFlag|Flag");
@@ -129,22 +117,19 @@ uintptr_t vm_flag(const char *name)
     return 0;
 }
 
-bool vm_flag_is_on(const char *name)
-{
+bool vm_flag_is_on(const char *name) {
     uintptr_t value = vm_flag(name);
     return value && load_u8(value);
 }
 
-static uintptr_t exported(const struct jvm_library *library, const char *table, const char *part)
-{
+static uintptr_t exported(const struct jvm_library *library, const char *table, const char *part) {
     char name[80];
     (void)snprintf(name, sizeof name, "gHotSpotVM%s%s", table, part);
     return jvm_library_symbol(library, name);
 }
 
 static bool locate_table(struct table *table, const struct jvm_library *library, const char *kind,
-                         const char *name_column, const char *value_column)
-{
+                         const char *name_column, const char *value_column) {
     table->stride = exported(library, kind, "EntryArrayStride");
     table->name = exported(library, kind, name_column);
     table->value = exported(library, kind, value_column);
@@ -152,8 +137,7 @@ static bool locate_table(struct table *table, const struct jvm_library *library,
     return table->rows != 0;
 }
 
-bool vm_structs_locate(const struct jvm_library *library)
-{
+bool vm_structs_locate(const struct jvm_library *library) {
     library_start = library->start;
     library_end = library->end;
     fields.field_name = exported(library, "Struct", "EntryFieldNameOffset");

@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { VM_ABSENT = -1 };
+enum {
+    VM_ABSENT = -1
+};
 
 // Fields are named as in "JavaThread::_anchor". Each name may be a list of alternatives, joined
 // by "|", of which the first that exists is taken.

@@ -8,13 +8,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { KEY_UNKNOWN = -1 };
+enum {
+    KEY_UNKNOWN = -1
+};
 
 // The JVM keeps each thread's record under a pthread key, which it does not export.
 static atomic_int thread_key = KEY_UNKNOWN;
 
-static bool describes_this_thread(uintptr_t candidate)
-{
+static bool describes_this_thread(uintptr_t candidate) {
     uintptr_t os_thread = 0;
     pthread_t owner;
     return candidate % WORD == 0 &&
@@ -24,8 +25,7 @@ static bool describes_this_thread(uintptr_t candidate)
 }
 
 // glibc and musl both answer NULL for a key that was never made.
-static NEVER_INLINE uintptr_t search_keys(void)
-{
+static NEVER_INLINE uintptr_t search_keys(void) {
     for (int key = 0; key < PTHREAD_KEYS_MAX; key++) {
         uintptr_t value = (uintptr_t)pthread_getspecific((pthread_key_t)key);
         uintptr_t base = 0;
@@ -41,22 +41,19 @@ static NEVER_INLINE uintptr_t search_keys(void)
     return 0;
 }
 
-uintptr_t vm_thread_current(void)
-{
+uintptr_t vm_thread_current(void) {
     int key = atomic_load_explicit(&thread_key, memory_order_relaxed);
     return likely(key != KEY_UNKNOWN) ? (uintptr_t)pthread_getspecific((pthread_key_t)key)
                                       : search_keys();
 }
 
 // Other threads have shorter records, and this field of a JavaThread holds an unusual number.
-bool vm_thread_is_java(uintptr_t thread)
-{
+bool vm_thread_is_java(uintptr_t thread) {
     int32_t terminated = 0;
     return probe_read(&terminated, thread + layout.thread.terminated, sizeof terminated) &&
            (terminated == layout.thread.running || terminated == layout.thread.exiting);
 }
 
-bool vm_thread_has_anchor(uintptr_t thread)
-{
+bool vm_thread_has_anchor(uintptr_t thread) {
     return load_word(thread + layout.thread.anchor + layout.anchor.sp) != 0;
 }

@@ -8,7 +8,12 @@
 
 #include <string.h>
 
-enum { NAME_CHARACTERS = 256, OS_NAME_LENGTH = 15, CODER_UTF16 = 1, BYTES_PER_CHARACTER = 3 };
+enum {
+    NAME_CHARACTERS = 256,
+    OS_NAME_LENGTH = 15,
+    CODER_UTF16 = 1,
+    BYTES_PER_CHARACTER = 3
+};
 
 static struct java_field thread_name = {"java/lang/Thread", "name", 0};
 static struct java_field thread_id = {"java/lang/Thread", "tid", 0};
@@ -22,8 +27,7 @@ struct name {
     size_t length;
 };
 
-static int64_t long_field(struct java_field *field, struct heap_visit *visit, uintptr_t object)
-{
+static int64_t long_field(struct java_field *field, struct heap_visit *visit, uintptr_t object) {
     int64_t value;
     heap_copy(visit, &value, object, java_field_offset(field, visit, object), sizeof value);
     return value;
@@ -31,8 +35,7 @@ static int64_t long_field(struct java_field *field, struct heap_visit *visit, ui
 
 // Since JDK 9 a string is bytes, one or two for each character. Before, it is a char[], and in
 // early JDK 8 a thread's name is that array itself.
-static bool read_string(struct name *name, struct heap_visit *visit, uintptr_t object)
-{
+static bool read_string(struct name *name, struct heap_visit *visit, uintptr_t object) {
     uint8_t coder = 0;
     if (text_equals(klass_name(heap_klass(visit, object)), "java/lang/String")) {
         int32_t coder_at = java_field_offset(&string_coder, visit, object);
@@ -61,21 +64,18 @@ static bool read_string(struct name *name, struct heap_visit *visit, uintptr_t o
 }
 
 // The JVM gives the start of the name to the kernel, for all threads but the first.
-static bool agrees_with_kernel(const struct name *name, const char *os_name)
-{
+static bool agrees_with_kernel(const struct name *name, const char *os_name) {
     struct text start = {(const char *)name->bytes,
                          name->length < OS_NAME_LENGTH ? name->length : OS_NAME_LENGTH};
     return text_equals(start, os_name) || text_equals(start, "main");
 }
 
-static enum identity_result failure(const struct heap_visit *visit)
-{
+static enum identity_result failure(const struct heap_visit *visit) {
     return heap_visit_was_disturbed(visit) ? IDENTITY_NOT_YET : IDENTITY_UNREADABLE;
 }
 
 enum identity_result java_identity_read(struct java_identity *identity, uintptr_t thread,
-                                        const char *os_name)
-{
+                                        const char *os_name) {
     struct heap_visit visit = heap_visit_begin();
     uintptr_t object = heap_thread_object(&visit, thread);
     if (!object && !visit.failed) {

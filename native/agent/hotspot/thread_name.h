@@ -18,4 +18,5 @@ enum identity_result {
     IDENTITY_UNREADABLE, // The thread is ending, or ZGC has moved its name. The id may be known.
 };
 
-enum identity_result java_identity_read(struct java_identity *identity, uintptr_t thread, const char *os_name);
+enum identity_result java_identity_read(struct java_identity *identity, uintptr_t thread,
+                                        const char *os_name);

@@ -21,8 +21,7 @@ static atomic_uintptr_t library_start, library_end;
 static const char *_Atomic missing;
 
 // Whether JNI knows of a JVM. Only for a library that is relocated.
-static bool has_been_created(const struct jvm_library *library)
-{
+static bool has_been_created(const struct jvm_library *library) {
     typedef int32_t get_created_vms(void **vms, int32_t capacity, int32_t *count);
     uintptr_t function = jvm_library_symbol(library, "JNI_GetCreatedJavaVMs");
     void *vm = NULL;
@@ -32,8 +31,7 @@ static bool has_been_created(const struct jvm_library *library)
 
 // The call stub is the first code that a JVM generates. By then its constructors have filled the
 // tables, its flags are final, and the code cache and the counters exist.
-static const char *examine(const struct jvm_library *library)
-{
+static const char *examine(const struct jvm_library *library) {
     static const char call_stub[] = "StubRoutines::_call_stub_return_address";
     if (!vm_structs_locate(library)) {
         return "gHotSpotVMStructs";
@@ -59,8 +57,7 @@ static const char *examine(const struct jvm_library *library)
     return NULL;
 }
 
-void vm_discover(void)
-{
+void vm_discover(void) {
     struct jvm_library library;
     if (vm_is_ready() || !jvm_library_find(&library)) {
         return;
@@ -83,18 +80,15 @@ void vm_discover(void)
     }
 }
 
-void vm_after_fork(void)
-{
+void vm_after_fork(void) {
     lock_reset(&discovery);
 }
 
-bool vm_contains(uintptr_t code_address)
-{
+bool vm_contains(uintptr_t code_address) {
     return code_address < library_end && code_address >= library_start;
 }
 
-bool vm_java_heap(uintptr_t *start, uintptr_t *end)
-{
+bool vm_java_heap(uintptr_t *start, uintptr_t *end) {
     uintptr_t heap = vm_is_ready() ? load_word(layout.heap.instance) : 0;
     if (!heap) {
         return false;
@@ -104,8 +98,7 @@ bool vm_java_heap(uintptr_t *start, uintptr_t *end)
     return *end > *start;
 }
 
-uint32_t vm_collection_count(void)
-{
+uint32_t vm_collection_count(void) {
     uintptr_t heap = vm_is_ready() ? load_word(layout.heap.instance) : 0;
     return heap ? *(const volatile uint32_t *)(heap + layout.heap.collections) : 0;
 }

@@ -20,8 +20,7 @@ extern INTERNAL uintptr_t vm_safepoint_counter;
 
 // Whether a JVM has begun to start and its tables are understood. It never turns false again.
 // The JVM may still lack its Java heap and its threads.
-static inline bool vm_is_ready(void)
-{
+static inline bool vm_is_ready(void) {
     return atomic_load_explicit(&vm_ready, memory_order_acquire);
 }
 
@@ -34,8 +33,7 @@ uint32_t vm_collection_count(void);
 
 // Changes during each safepoint, before its work is done; 0 when that is not known. A method that
 // was on a stack is never freed without a safepoint in between. Only once vm_is_ready.
-static inline uint64_t vm_safepoint_stamp(void)
-{
+static inline uint64_t vm_safepoint_stamp(void) {
     return vm_safepoint_counter ? *(const volatile uint64_t *)vm_safepoint_counter + 1 : 0;
 }
 

@@ -8,41 +8,37 @@
 #include "hotspot/vm.h"
 
 // Before JDK 22, one of the first few fields of an upcall stub says where its anchor is.
-enum { UPCALL_FIELDS = 3 };
+enum {
+    UPCALL_FIELDS = 3
+};
 
-bool java_walks_start(void)
-{
+bool java_walks_start(void) {
     return interpreted_start() && compiled_start();
 }
 
-void java_walks_forget(void)
-{
+void java_walks_forget(void) {
     interpreted_forget();
     compiled_forget();
 }
 
-void java_walks_stop(void)
-{
+void java_walks_stop(void) {
     interpreted_stop();
     compiled_stop();
 }
 
 // Whether `size` bytes at `address` are on the stack, at or beyond the frame whose sp is `floor`.
 static inline bool on_stack(const struct java_walk *walk, uintptr_t floor, uintptr_t address,
-                            size_t size)
-{
+                            size_t size) {
     return address >= floor && address <= walk->stack_high - size;
 }
 
-static inline struct registers caller_by_link(uintptr_t link, uintptr_t sp)
-{
+static inline struct registers caller_by_link(uintptr_t link, uintptr_t sp) {
     return (struct registers){.pc = without_signature(load_word(slot(link, SLOT_RETURN))),
                               .sp = sp,
                               .fp = load_word(slot(link, SLOT_CALLER_FP))};
 }
 
-static struct registers read_anchor(const struct java_walk *walk, uintptr_t anchor)
-{
+static struct registers read_anchor(const struct java_walk *walk, uintptr_t anchor) {
     struct registers frame = {.pc = load_word(anchor + layout.anchor.pc),
                               .sp = load_word(anchor + layout.anchor.sp),
                               .fp = load_word(anchor + layout.anchor.fp)};
@@ -53,8 +49,7 @@ static struct registers read_anchor(const struct java_walk *walk, uintptr_t anch
     return frame;
 }
 
-void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_window *window)
-{
+void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_window *window) {
     walk->window = window;
     walk->thread = thread;
     walk->stack_high = load_word(thread + layout.thread.stack_base);
@@ -63,15 +58,13 @@ void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_win
     walk->at = read_anchor(walk, thread + layout.thread.anchor);
 }
 
-bool java_walk_lacks_anchor(const struct java_walk *walk)
-{
+bool java_walk_lacks_anchor(const struct java_walk *walk) {
     return !walk->at.sp && load_i32(walk->thread + layout.thread.state) == layout.thread.in_java;
 }
 
 // Only a downcall stub is sure to keep to its frame size. Other code pushes registers around such
 // a call, and a walk from there could take an old return address for a live one.
-bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames)
-{
+bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames) {
     uintptr_t blob = code_cache_find(first.pc);
     if (blob && blob_is_method(blob)) {
         blob_add_outermost(blob, frames);
@@ -82,8 +75,7 @@ bool java_walk_enter(struct java_walk *walk, struct registers first, struct fram
 }
 
 // `entry` is the stub through which native code called Java, and `anchor` what it saved.
-static enum java_end leave_run(struct java_walk *walk, struct registers entry, uintptr_t anchor)
-{
+static enum java_end leave_run(struct java_walk *walk, struct registers entry, uintptr_t anchor) {
     if (!on_stack(walk, entry.sp, entry.fp, (size_t)LINK_WORDS * WORD) ||
         !on_stack(walk, entry.sp, anchor, layout.anchor.size)) {
         return JAVA_LOST;
@@ -93,8 +85,7 @@ static enum java_end leave_run(struct java_walk *walk, struct registers entry, u
     return !walk->at.sp || walk->at.sp > entry.fp ? JAVA_CALLED : JAVA_LOST;
 }
 
-static enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry)
-{
+static enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry) {
     uintptr_t wrapper_at = slot(entry.fp, layout.slot.call_wrapper);
     if (!on_stack(walk, entry.sp, wrapper_at, WORD)) {
         return JAVA_LOST;
@@ -103,11 +94,11 @@ static enum java_end leave_by_call_stub(struct java_walk *walk, struct registers
 }
 
 // The stub's frame holds the anchor, and after it the thread, which shows that it is the anchor.
-static enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registers entry)
-{
+static enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registers entry) {
     uintptr_t blob = code_cache_find(entry.pc);
     bool is_listed = layout.blob.upcall_data != VM_ABSENT;
-    uintptr_t field = blob + (is_listed ? layout.blob.upcall_data : layout.blob.runtime_header_size);
+    uintptr_t field =
+        blob + (is_listed ? layout.blob.upcall_data : layout.blob.runtime_header_size);
     for (int i = 0; blob && i < (is_listed ? 1 : UPCALL_FIELDS); i++, field += WORD) {
         uintptr_t anchor = entry.sp + load_u32(field);
         if (anchor < entry.fp && on_stack(walk, entry.sp, anchor, layout.anchor.size + WORD) &&
@@ -119,8 +110,7 @@ static enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registe
 }
 
 // Both fields are handles. This compares what they hold, and does not follow it into the heap.
-static bool runs_virtual_thread(const struct java_walk *walk)
-{
+static bool runs_virtual_thread(const struct java_walk *walk) {
     if (layout.thread.virtual_object == VM_ABSENT) {
         return false;
     }
@@ -130,16 +120,14 @@ static bool runs_virtual_thread(const struct java_walk *walk)
 }
 
 // While the JVM turns a compiled frame into interpreter frames, those are laid out but not filled.
-static bool is_half_built(const struct java_walk *walk, const struct frames *frames, size_t start)
-{
+static bool is_half_built(const struct java_walk *walk, const struct frames *frames, size_t start) {
     return frames->count == start && walk->is_first_run &&
            load_word(walk->thread + layout.thread.deoptimizing);
 }
 
 // Moves `frame` past consecutive interpreter frames. False when one of them makes no sense.
 static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct registers *frame,
-                                          struct code_range interpreter, struct frames *frames)
-{
+                                          struct code_range interpreter, struct frames *frames) {
     const uint32_t stamp = (uint32_t)vm_safepoint_stamp();
     const intptr_t method_slot = layout.slot.method;
     const intptr_t bcp_slot = layout.slot.bcp;
@@ -177,8 +165,7 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
     }
 }
 
-static enum java_end add_run(struct java_walk *walk, struct frames *frames)
-{
+static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
     const struct code_range interpreter = interpreter_range();
     const uintptr_t call_stub_return = load_word(layout.code.call_stub_return);
     const size_t start = frames->count;
@@ -232,8 +219,7 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames)
     return JAVA_LOST;
 }
 
-enum java_end java_walk_run(struct java_walk *walk, struct frames *frames)
-{
+enum java_end java_walk_run(struct java_walk *walk, struct frames *frames) {
     enum java_end end = add_run(walk, frames);
     walk->is_first_run = false;
     return end;

@@ -9,7 +9,9 @@
 
 #include <string.h>
 
-enum { CALLED_FUNCTION_LIMIT = 64 };
+enum {
+    CALLED_FUNCTION_LIMIT = 64
+};
 
 struct walker {
     struct walker *next;
@@ -23,15 +25,13 @@ static size_t depth;
 static bool can_walk_java;
 static _Atomic constant_ref top_frames[CALLED_FUNCTION_LIMIT];
 
-static void forget_top_frames(void)
-{
+static void forget_top_frames(void) {
     for (size_t i = 0; i < CALLED_FUNCTION_LIMIT; i++) {
         top_frames[i] = NO_CONSTANT;
     }
 }
 
-void stack_start(const struct options *options)
-{
+void stack_start(const struct options *options) {
     mode = options->cstack;
     depth = options->depth;
     forget_top_frames();
@@ -42,8 +42,7 @@ void stack_start(const struct options *options)
     }
 }
 
-void stack_stop(void)
-{
+void stack_stop(void) {
     for (struct walker *walker = atomic_exchange(&walkers, NULL); walker;) {
         struct walker *next = walker->next;
         memory_unmap(walker);
@@ -52,20 +51,17 @@ void stack_stop(void)
     java_walks_stop();
 }
 
-void stack_forget_constants(void)
-{
+void stack_forget_constants(void) {
     forget_top_frames();
     java_walks_forget();
     modules_forget_constants();
 }
 
-void stack_after_fork(void)
-{
+void stack_after_fork(void) {
     vm_after_fork();
 }
 
-struct walker *stack_new_walker(void)
-{
+struct walker *stack_new_walker(void) {
     struct walker *walker =
         memory_map(sizeof *walker + (depth + FRAMES_SLACK) * sizeof walker->frames[0]);
     if (walker) {
@@ -76,8 +72,7 @@ struct walker *stack_new_walker(void)
     return walker;
 }
 
-static NEVER_INLINE constant_ref name_top_frame(const struct called_function *top)
-{
+static NEVER_INLINE constant_ref name_top_frame(const struct called_function *top) {
     constant_ref library = modules_library_at(top->address);
     constant_ref function =
         constants_function(library ? library : constants_library("[unknown]", "", 0),
@@ -90,8 +85,7 @@ static NEVER_INLINE constant_ref name_top_frame(const struct called_function *to
 }
 
 constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
-                           const struct called_function *top)
-{
+                           const struct called_function *top) {
     struct frames frames = {.refs = walker->frames, .limit = depth};
     constant_ref top_frame = atomic_load_explicit(&top_frames[top->index], memory_order_acquire);
     frames_add(&frames, top_frame ? top_frame : name_top_frame(top));

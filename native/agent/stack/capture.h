@@ -18,8 +18,8 @@ struct thread_memo {
     struct stack_bounds bounds;
     uintptr_t vm_thread; // The JVM's record of it, when `is_java` was decided.
     constant_ref thread;
-    uint8_t second;   // When its names were read.
-    uint8_t rereads;  // How many more times they will be, before the next second.
+    uint8_t second;  // When its names were read.
+    uint8_t rereads; // How many more times they will be, before the next second.
     bool is_java;
     bool is_named; // `thread` has its Java name.
 };

@@ -4,7 +4,9 @@
 #include "constants/constants.h"
 
 // There is room for this many frames beyond `limit`, so that a few can be copied in unchecked.
-enum { FRAMES_SLACK = 32 };
+enum {
+    FRAMES_SLACK = 32
+};
 
 // A walk goes on until `count` exceeds `limit`, which shows that the stack is deeper than that.
 struct frames {
@@ -13,13 +15,11 @@ struct frames {
     bool incomplete; // One could not be named, since the table of constants is full.
 };
 
-static inline bool frames_overflowed(const struct frames *frames)
-{
+static inline bool frames_overflowed(const struct frames *frames) {
     return frames->count > frames->limit;
 }
 
-static inline void frames_add(struct frames *frames, constant_ref frame)
-{
+static inline void frames_add(struct frames *frames, constant_ref frame) {
     if (!frames_overflowed(frames)) {
         frames->refs[frames->count++] = frame;
         frames->incomplete |= frame == NO_CONSTANT;

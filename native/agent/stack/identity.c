@@ -10,12 +10,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REREADS_WHILE_NEW = 8, OS_NAME_SIZE = 16 };
+enum {
+    REREADS_WHILE_NEW = 8,
+    OS_NAME_SIZE = 16
+};
 
 static atomic_uchar this_second;
 
-static void count_seconds(bool last)
-{
+static void count_seconds(bool last) {
     (void)last;
     uint8_t second = (uint8_t)(clock_ticks() / SECOND);
     if (second != atomic_load_explicit(&this_second, memory_order_relaxed)) {
@@ -26,16 +28,14 @@ static void count_seconds(bool last)
 const struct source thread_names_source = {.poll = count_seconds};
 
 // A thread that leaves the JVM keeps its Java name for what it still allocates on its way out.
-void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread)
-{
+void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread) {
     memo->vm_thread = vm_thread;
     memo->is_java = vm_thread && vm_thread_is_java(vm_thread);
     memo->is_named = false;
     memo->rereads = vm_thread ? REREADS_WHILE_NEW : 0;
 }
 
-static NEVER_INLINE void read_names(struct thread_memo *memo, uintptr_t java_thread)
-{
+static NEVER_INLINE void read_names(struct thread_memo *memo, uintptr_t java_thread) {
     if (!memo->thread) {
         memo->rereads = REREADS_WHILE_NEW;
     }
@@ -64,8 +64,7 @@ static NEVER_INLINE void read_names(struct thread_memo *memo, uintptr_t java_thr
     memo->thread = constants_thread(os_symbol, syscall(SYS_gettid), java.name, java.id);
 }
 
-constant_ref stack_current_thread(struct walker *walker, struct thread_memo *memo)
-{
+constant_ref stack_current_thread(struct walker *walker, struct thread_memo *memo) {
     (void)walker;
     uintptr_t java_thread = identity_java_thread(memo);
     if (unlikely(!memo->thread || memo->rereads ||

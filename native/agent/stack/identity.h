@@ -8,8 +8,7 @@
 void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread);
 
 // The calling thread's JavaThread, or 0.
-static inline uintptr_t identity_java_thread(struct thread_memo *memo)
-{
+static inline uintptr_t identity_java_thread(struct thread_memo *memo) {
     uintptr_t vm_thread = vm_is_ready() ? vm_thread_current() : 0;
     if (unlikely(vm_thread != memo->vm_thread)) {
         identity_note_vm_thread(memo, vm_thread);

@@ -5,15 +5,20 @@
 
 #include <string.h>
 
-enum { UNRECORDED_STEP_LIMIT = 4096 };
+enum {
+    UNRECORDED_STEP_LIMIT = 4096
+};
 
-enum native_end { NATIVE_REACHED_JAVA, NATIVE_OUTERMOST, NATIVE_LOST };
+enum native_end {
+    NATIVE_REACHED_JAVA,
+    NATIVE_OUTERMOST,
+    NATIVE_LOST
+};
 
 // `java` is the walk whose next run ends these native frames, or NULL. With no `frames`, this only
 // finds where they end.
-static ALWAYS_INLINE enum native_end add_native(struct unwinder *native,
-                                                const struct java_walk *java, struct frames *frames)
-{
+static ALWAYS_INLINE enum native_end
+add_native(struct unwinder *native, const struct java_walk *java, struct frames *frames) {
     // A frame pointer can lead past the Java frames, to native frames that are further out.
     uintptr_t java_start = java ? java->at.sp : 0;
     uintptr_t java_size = java_start ? java->stack_high - java_start : 0;
@@ -39,8 +44,7 @@ static ALWAYS_INLINE enum native_end add_native(struct unwinder *native,
 }
 
 // The Java frames are found without the native ones, so the stack goes on after this marker.
-static NEVER_INLINE void add_gap(struct frames *frames)
-{
+static NEVER_INLINE void add_gap(struct frames *frames) {
     static const char name[] = "[frames lost]";
     constant_ref function = constants_function(constants_library("[unknown]", "", 0),
                                                constants_symbol(name, strlen(name)));
@@ -49,8 +53,7 @@ static NEVER_INLINE void add_gap(struct frames *frames)
 
 // Whether the stack goes on, or has ended where it should.
 static bool add_native_run(struct unwinder *native, const struct java_walk *java,
-                           struct frames *frames)
-{
+                           struct frames *frames) {
     enum native_end end = add_native(native, java, frames);
     if (!java->at.sp) {
         return end == NATIVE_OUTERMOST;
@@ -62,9 +65,8 @@ static bool add_native_run(struct unwinder *native, const struct java_walk *java
 }
 
 // Without an anchor, only the unwinder can find the Java frames, and only exact registers will do.
-static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk,
-                                              struct java_walk *java, struct frames *frames)
-{
+static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk, struct java_walk *java,
+                                              struct frames *frames) {
     struct unwinder native;
     unwind_begin(&native, walk->start, UNWIND_BY_EH_FRAME, walk->bounds);
     return add_native(&native, java, walk->mode == CSTACK_NO ? NULL : frames) ==
@@ -72,8 +74,7 @@ static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk,
            java_walk_enter(java, native.at, frames);
 }
 
-bool mixed_walk(const struct mixed_walk *walk, struct frames *frames)
-{
+bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
     struct unwinder native;
     if (walk->mode != CSTACK_NO) {
         unwind_begin(&native, walk->start,
