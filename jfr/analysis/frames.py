@@ -1,0 +1,104 @@
+"""Which frames of a stack tell the story: the allocating function and the user's own code."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from itertools import takewhile
+
+from jfr.analysis.model import Frame, Stack
+
+_WRAPPER = re.compile(
+    r"(_*(libc|GI|je|tc|mi)_+)*"
+    r"(x?(m|c|re|v|pv)allocx?|rallocx|reallocarray|(posix_)?memalign|aligned_alloc|strn?dup"
+    r"|mmap(64)?|mremap)"
+    r"|operator new.*|os::(malloc|realloc|strdup.*)|(A|Rea)llocateHeap|CHeapObj.*::operator new.*"
+    r"|zcalloc|(__gnu_cxx::|std::_*)(new_)?allocator(_traits)?<.*|__(rust|rdl)_(re)?alloc(_zeroed)?"
+)
+_JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.")
+_BINDING_PACKAGES = (
+    *("org.rocksdb.", "com.github.luben.", "org.sqlite.", "io.netty.", "org.xerial.snappy."),
+    *("net.jpountz.", "org.lwjgl.", "org.bytedeco.", "org.apache.arrow.", "org.agrona.", "jnr."),
+    *("org.conscrypt.", "org.lmdbjava.", "com.aayushatharva.brotli4j."),
+)
+_RUNTIME_LIBRARY = re.compile(
+    r"(ld-|lib(c|m|dl|pthread|stdc\+\+|c\+\+|gcc_s|z|jvm|java|jli|zip|nio|net|jimage"
+    r"|jemalloc|tcmalloc\w*|mimalloc)[.-])"
+)
+_PLUMBING = re.compile(
+    r"java\.lang\.(invoke\.|reflect\.|Thread\.run|VirtualThread)|(jdk\.internal|sun)\.reflect\."
+    r"|jdk\.internal\.(vm\.Continuation|foreign\.abi\.)|.*\$\$Lambda\b"
+    r"|java\.util\.concurrent\.(ThreadPoolExecutor|FutureTask|Executors|ForkJoin)"
+    r"|(_*clone3?|start_thread|thread_start|_start|__libc_start_\w+|thread_native_entry"
+    r"|java_start|Thread::call_run|JavaThread::(run|thread_main_inner)|call_stub)$|JavaCalls::"
+)
+
+
+def label(frame: Frame) -> str:
+    """The frame's name, with its line if that is known."""
+    if frame.line is None:
+        return frame.name
+    if frame.file:
+        return f"{frame.name} ({frame.file.rpartition('/')[2]}:{frame.line})"
+    return f"{frame.name}:{frame.line}"
+
+
+def is_boilerplate(frame: Frame) -> bool:
+    """Whether the frame only passes a call on: a thread's start, reflection, malloc's wrappers."""
+    return _is_wrapper(frame.name) or _is_plumbing(frame.name)
+
+
+def is_jdk(frame: Frame) -> bool:
+    return frame.kind == "java" and frame.name.startswith(_JDK_PACKAGES)
+
+
+def allocating_frame(stack: Stack) -> Frame | None:
+    """The function that asked for the memory: the first that does not just wrap the allocator."""
+    return next((f for f in stack if not _is_wrapper(f.name)), stack[-1] if stack else None)
+
+
+def own_frame(stack: Stack) -> Frame | None:
+    """The first frame of the user's own code, or the nearest thing to it that the stack has."""
+    return min(stack, key=_foreignness, default=None)
+
+
+def native_top(stack: Stack) -> Stack:
+    """The native frames above the first Java frame."""
+    return tuple(takewhile(lambda frame: frame.kind == "native", stack))
+
+
+def is_jvm_internal(stack: Stack) -> bool:
+    """Whether the JVM allocated for itself, and not for JNI or Unsafe on a caller's behalf."""
+    caller = allocating_frame(stack)
+    return (
+        caller is not None
+        and (caller.library or "").startswith("libjvm.")
+        and not any(_FOR_CALLER.match(frame.name) for frame in native_top(stack))
+    )
+
+
+_FOR_CALLER = re.compile(
+    r"Unsafe_(Re)?[Aa]llocateMemory|(checked_)?jni_(Get\w+(Chars|Elements|Critical)|New\w*Ref)"
+)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_wrapper(name: str) -> bool:
+    return _WRAPPER.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_plumbing(name: str) -> bool:
+    return _PLUMBING.match(name) is not None
+
+
+def _foreignness(frame: Frame) -> int:
+    if is_boilerplate(frame):
+        return 7
+    if frame.kind == "native":
+        return 6 if _RUNTIME_LIBRARY.match(frame.library or "") else 3
+    if is_jdk(frame):
+        return 5 if frame.line is None else 4
+    if frame.name.startswith(_BINDING_PACKAGES):
+        return 2
+    return 1 if frame.line is None else 0

@@ -1,0 +1,86 @@
+"""All that correlation learned of a site, in a form that adds up when sites are grouped."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
+
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.merge import add_histograms, add_threads
+from jfr.analysis.model import SiteKind, SizeClass, Stack, Timeline
+
+if TYPE_CHECKING:
+    from jfr.analysis.trackers import Description
+
+
+@dataclass(frozen=True, slots=True)
+class Frees:
+    """How a site's freed blocks ended. `struct correlate_sums` explains the fields."""
+
+    freed_samples: float = 0
+    freed_after_collection: float = 0
+    freed_promptly: float = 0
+    freeing_collections: float = 0
+    held: float = 0
+    held_until_cleaned: float = 0
+    longest_life: float = 0
+    youngest_collected: float = 0
+    earlier_samples: float = 0
+    """Freed in rotated files that were not read."""
+    earlier_after_collection: float = 0
+
+
+_LATEST_OF_FREES = ("longest_life", "youngest_collected")
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    kind: SiteKind
+    stack: Stack
+    truncated: bool
+    thread: str | None
+    """Only when sites are told apart by thread."""
+    counted: Estimate
+    allocated: Estimate
+    live: Estimate
+    histogram: tuple[SizeClass, ...]
+    timeline: Timeline
+    threads: tuple[tuple[str, int], ...]
+    byte_seconds: float
+    """The sum of bytes times age over `live`."""
+    frees: Frees
+    description: Description | None = None
+
+
+def add_histories(histories: Sequence[History]) -> History:
+    """The history of all of them together, with the stack of the largest."""
+    if len(histories) == 1:
+        return histories[0]
+    largest = max(histories, key=lambda each: each.counted.bytes)
+    frees = {
+        field.name: (max if field.name in _LATEST_OF_FREES else sum)(
+            getattr(each.frees, field.name) for each in histories
+        )
+        for field in fields(Frees)
+    }
+    first, *others = (each.timeline for each in histories)
+    return History(
+        kind=largest.kind,
+        stack=largest.stack,
+        truncated=largest.truncated,
+        thread=largest.thread,
+        counted=Estimate.sum(each.counted for each in histories),
+        allocated=Estimate.sum(each.allocated for each in histories),
+        live=Estimate.sum(each.live for each in histories),
+        histogram=add_histograms(each.histogram for each in histories),
+        timeline=Timeline(
+            sum((each.live for each in others), first.live),
+            sum((each.allocated for each in others), first.allocated),
+            sum((each.counted for each in others), first.counted),
+        ),
+        threads=add_threads(each.threads for each in histories),
+        byte_seconds=sum(each.byte_seconds for each in histories),
+        frees=Frees(**frees),
+        description=largest.description,
+    )
