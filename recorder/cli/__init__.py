@@ -15,6 +15,8 @@ COMMANDS = (
     "dump",
     "stop",
     "run",
+    "list",
+    "doctor",
     "agent-path",
     "demo",
 )
