@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from typing import NamedTuple
 
 MAGIC = b"FLR\0"
@@ -13,6 +14,9 @@ FLAG_COMPRESSED_INTEGERS = 1
 FLAG_LAST_CHUNK = 2
 
 NANOS_PER_SECOND = 1_000_000_000
+
+# layout.CHUNK_HEADER again, so that a command which only reads need not import construct.
+_FIELDS = struct.Struct(">4x2H7qB2xB")
 
 
 class Clock(NamedTuple):
@@ -33,9 +37,15 @@ class Clock(NamedTuple):
         return self.start_nanos + self.span_nanos(ticks - self.start_ticks)
 
     def ticks_at(self, epoch_nanos: int) -> int:
-        """The time stamp of a moment."""
-        elapsed = epoch_nanos - self.start_nanos
-        return self.start_ticks + elapsed * self.ticks_per_second // NANOS_PER_SECOND
+        """The first time stamp that is not before a moment."""
+        low, high = -(1 << 63), 1 << 63
+        while low < high:
+            middle = (low + high) // 2
+            if self.epoch_nanos(middle) < epoch_nanos:
+                low = middle + 1
+            else:
+                high = middle
+        return low
 
 
 class ChunkHeader(NamedTuple):
@@ -63,10 +73,7 @@ class ChunkHeader(NamedTuple):
 
     @classmethod
     def parse(cls, encoded: bytes) -> ChunkHeader:
-        from jfr.format.layout import CHUNK_HEADER
-
-        parsed = CHUNK_HEADER.parse(encoded)
-        return cls(*(parsed[name] for name in cls._fields))
+        return cls(*_FIELDS.unpack(encoded))
 
     def build(self) -> bytes:
         from jfr.format.layout import CHUNK_HEADER

@@ -10,7 +10,7 @@ from jfr.errors import DeclarationError
 from jfr.format.builtin import BUILTIN_TYPES
 from jfr.format.header import CHECKPOINT_TYPE_ID
 from jfr.format.layout import METADATA_EVENT
-from jfr.format.types import Annotation, Field, Type
+from jfr.format.types import MARKS_END, Annotation, Field, Type
 
 
 class Schema:
@@ -33,7 +33,7 @@ class Schema:
         """The whole event. By default its id changes whenever a type is added."""
         tree = _Tree(self.types)
         classes = [tree.type(each) for each in self.types.values()]
-        region = tree.element("region", {"locale": "en_US", "gmtOffset": "0"})
+        region = tree.element("region", {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true"})
         root = tree.element("root", {}, [tree.element("metadata", {}, classes), region])
         fields = {
             "start_ticks": 0,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 NATIVE_FRAME_TYPES = frozenset({"Native", "C++", "Kernel"})
+_NATIVE_MODIFIER = 0x100
+_NO_DESCRIPTOR = "()L;"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,17 +41,18 @@ class Frame:
     loader: str | None = None
     modifiers: int = 0
     hidden: bool = False
+    package: str | None = None
 
     @property
     def is_native(self) -> bool:
         """Whether this is machine code from a library, not a Java method.
 
-        The JDK gives the type `Native` to Java's `native` methods, which their modifier shows.
+        The JDK gives the type `Native` to Java's `native` methods. Profilers give it to C
+        functions, which have no such modifier or no real descriptor.
         """
-        return self.type in NATIVE_FRAME_TYPES and not (
-            self.type == "Native" and self.modifiers & 0x100 and "." in self.class_name
-            and ".so" not in self.class_name
-        )
+        if self.type == "Native" and self.modifiers & _NATIVE_MODIFIER:
+            return self.descriptor == _NO_DESCRIPTOR
+        return self.type in NATIVE_FRAME_TYPES
 
 
 @dataclass(frozen=True, slots=True)

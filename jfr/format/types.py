@@ -12,6 +12,10 @@ STRING_TYPE = "java.lang.String"
 INTEGER_BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 PRIMITIVES = ("boolean", "char", "float", "double", *INTEGER_BITS, STRING_TYPE)
 
+#: An attribute of the metadata's `region`: this producer flags the last chunk of every file
+#: that it finishes. Others do not, so the lack of that flag says nothing about their files.
+MARKS_END = "marksEnd"
+
 LABEL = "jdk.jfr.Label"
 DESCRIPTION = "jdk.jfr.Description"
 CATEGORY = "jdk.jfr.Category"

@@ -1,0 +1,69 @@
+"""datetime and timedelta with the nanoseconds that a recording has and they lack."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_MICROSECOND = timedelta(microseconds=1)
+
+#: What the JDK writes for a time or a span that has no value, and for a span without end.
+NO_VALUE = -(1 << 63)
+FOREVER = (1 << 63) - 1
+
+
+class Instant(datetime):
+    """A moment in UTC. Comparisons and arithmetic see only whole microseconds."""
+
+    nanosecond = 0
+
+    @classmethod
+    def from_nanos(cls, epoch_nanos: int) -> Instant:
+        """Raises OverflowError outside the years 1 to 9999."""
+        micros, nanosecond = divmod(epoch_nanos, 1000)
+        instant = _INSTANT_EPOCH + timedelta(microseconds=micros)
+        instant.nanosecond = nanosecond
+        return instant
+
+    @property
+    def nanos(self) -> int:
+        """Nanoseconds since 1970."""
+        return epoch_nanos(self)
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return self.from_nanos, (self.nanos,)
+
+
+class Duration(timedelta):
+    """A length of time. Comparisons and arithmetic see only whole microseconds."""
+
+    nanosecond = 0
+
+    @classmethod
+    def from_nanos(cls, nanos: int) -> Duration:
+        """Raises OverflowError beyond a billion days."""
+        micros, nanosecond = divmod(nanos, 1000)
+        duration = cls(microseconds=micros)
+        duration.nanosecond = nanosecond
+        return duration
+
+    @property
+    def nanos(self) -> int:
+        return span_nanos(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_nanos, (self.nanos,)
+
+
+_INSTANT_EPOCH = Instant(1970, 1, 1, tzinfo=timezone.utc)
+
+
+def epoch_nanos(moment: datetime) -> int:
+    """A datetime without a time zone is local time, as elsewhere in Python."""
+    aware = moment if moment.tzinfo else moment.astimezone()
+    return datetime.__sub__(aware, _EPOCH) // _MICROSECOND * 1000 + getattr(moment, "nanosecond", 0)
+
+
+def span_nanos(span: timedelta) -> int:
+    return span // _MICROSECOND * 1000 + getattr(span, "nanosecond", 0)

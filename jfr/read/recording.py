@@ -1,0 +1,208 @@
+"""A recording: the chunks of a file or a folder, read lazily."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from jfr.errors import DamageWarning, FormatError, JfrError
+from jfr.format.times import epoch_nanos
+from jfr.format.types import Type
+from jfr.read.chunk import Chunk
+from jfr.read.locate import check_version, locate_chunks
+from jfr.read.record import Record
+from jfr.read.sources import Source, open_storage, recordings_in, source_name
+from jfr.read.storage import DamageHandler, Storage
+
+if TYPE_CHECKING:
+    import pyarrow
+    from numpy.typing import NDArray
+
+    from jfr.read.summary import Summary
+
+
+@dataclass(frozen=True)
+class Period:
+    """The events that start at or after `start`, and before `end`."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+    def ticks(self, chunk: Chunk) -> range | None:
+        """The same on a chunk's clock; None if there is no bound."""
+        if self.start is None and self.end is None:
+            return None
+        first = chunk.clock.ticks_at(epoch_nanos(self.start)) if self.start else -(1 << 63)
+        return range(first, chunk.clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
+
+
+class Recording:
+    """What `jfr.open` returns. Each method reads the file anew, as it is at that moment."""
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        name: str | None = None,
+        on_damage: DamageHandler | None = None,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.name = name or source_name(source)
+        #: The damage that has been met so far.
+        self.warnings: list[DamageWarning] = []
+        self._on_damage = on_damage or warnings.warn
+        self._on_progress = on_progress
+        self._held: list[DamageWarning] | None = []
+        self._reported: set[tuple[str, int]] = set()
+        self._members: list[str] = []
+        self._storage: Storage | None = None
+        if isinstance(source, (str, os.PathLike)) and os.path.isdir(source):
+            self._members = recordings_in(os.fspath(source))
+        else:
+            self._storage = self._open(source, self.name)
+
+    def chunks(self) -> Iterator[Chunk]:
+        """Every chunk of which something is whole. Raises FormatError if there is none."""
+        for storage, done, total in self._storages():
+            for chunk in locate_chunks(storage):
+                self._release_warnings()
+                if report := self._on_progress:
+                    base = done + chunk.region.offset
+                    chunk.on_progress = lambda at, b=base, t=total: report(b + at, t)  # type: ignore[misc]
+                yield chunk
+        if self._held:
+            first = self._held[0]
+            raise FormatError(f"nothing can be read from {first}")
+        if self._held is not None:
+            raise FormatError(f"{self.name} has no flushed data yet; try again in a second")
+
+    def types(self) -> dict[str, Type]:
+        """Every declared type by name. Where chunks disagree, the last one holds."""
+        found: dict[str, Type] = {}
+        for chunk in self.chunks():
+            found |= chunk.types
+        return found
+
+    def counts(self) -> dict[str, int]:
+        """The number of events of each type that has any."""
+        total: Counter[str] = Counter()
+        for chunk in self.chunks():
+            total.update(chunk.counts())
+        return dict(total)
+
+    def summary(self) -> Summary:
+        from jfr.read.summary import summarize
+
+        return summarize([self])
+
+    def events(
+        self, *patterns: str, start: datetime | None = None, end: datetime | None = None
+    ) -> Iterator[Record]:
+        """The events whose type matches a glob and that start in [start, end), in file order.
+
+        A glob may leave out the package: `ExecutionSample` finds `jdk.ExecutionSample`.
+        """
+        for chunk in self.chunks():
+            ticks = Period(start, end).ticks(chunk)
+            if ticks is None:
+                yield from chunk.events(*patterns)
+                continue
+            for event in chunk.events(*patterns):
+                stamp = event.raw("startTime") if "startTime" in event else None
+                if isinstance(stamp, int) and stamp in ticks:
+                    yield event
+
+    def columns(
+        self,
+        type_name: str,
+        fields: Iterable[str] | None = None,
+        *,
+        start: datetime | None = None,
+        end: datetime | None = None,
+    ) -> dict[str, NDArray[Any]]:
+        """One event type as numpy arrays by field name, with real times and constants."""
+        from jfr.read.columns import read_columns
+
+        return read_columns(self, type_name, fields, Period(start, end))
+
+    def to_arrow(
+        self,
+        pattern: str,
+        fields: Iterable[str] | None = None,
+        *,
+        start: datetime | None = None,
+        end: datetime | None = None,
+    ) -> pyarrow.Table:
+        """Events as an Arrow table, for pandas, Polars and DuckDB. Needs the `arrow` extra."""
+        from jfr.read.arrow import arrow_reader
+
+        return arrow_reader([self], [pattern], fields, Period(start, end)).read_all()
+
+    def close(self) -> None:
+        if self._storage:
+            self._storage.close()
+
+    def __enter__(self) -> Recording:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<jfr.Recording {self.name!r}>"
+
+    def _open(self, source: Source, name: str) -> Storage:
+        storage = open_storage(source, name, self._report)
+        try:
+            check_version(storage)
+        except FormatError:
+            storage.close()
+            raise
+        return storage
+
+    def _storages(self) -> Iterator[tuple[Storage, int, int]]:
+        """Each file, with the bytes before it and the bytes of all."""
+        if self._storage:
+            yield self._storage, 0, self._storage.size()
+        for index, path in enumerate(self._members):
+            try:
+                storage = self._open(path, path)
+            except JfrError as error:
+                self._report(DamageWarning(path, 0, f"skipped: {error}"))
+            else:
+                size = storage.size()  # taken for the size of all, which are not open yet
+                yield storage, index * size, len(self._members) * size
+
+    def _report(self, warning: DamageWarning) -> None:
+        # Held back until a chunk is found: a file without one gets an error instead.
+        if self._held is not None:
+            self._held.append(warning)
+        elif (warning.source, warning.offset) not in self._reported:
+            self._reported.add((warning.source, warning.offset))
+            self.warnings.append(warning)
+            self._on_damage(warning)
+
+    def _release_warnings(self) -> None:
+        held, self._held = self._held, None
+        for warning in held or ():
+            self._report(warning)
+
+
+def open(  # noqa: A001
+    source: Source,
+    *,
+    name: str | None = None,
+    on_damage: DamageHandler | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Recording:
+    """Open a path, a folder of chunks, bytes, a binary file object or a pipe.
+
+    gzip, zip and LZ4 are known by their content. Damage goes to `on_damage`, by default as a
+    Python warning. `on_progress` gets the bytes done and the bytes in all.
+    """
+    return Recording(source, name=name, on_damage=on_damage, on_progress=on_progress)

@@ -1,0 +1,137 @@
+"""Turns raw values into real ones: constants for keys, times for ticks, records for structs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from jfr.format.header import Clock
+from jfr.format.text import PooledString
+from jfr.format.times import FOREVER, NO_VALUE, Duration, Instant
+from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field, Type, Unit
+from jfr.read.limits import MAX_INDIRECTION
+from jfr.read.pools import Pools
+from jfr.read.record import Layout, Record
+
+Converter = Callable[[Any], Any]
+
+#: Nanoseconds in each unit of time that does not depend on the chunk's clock.
+NANOS_IN = {
+    Unit.EPOCH_MILLIS: 10**6,
+    Unit.NANOSECONDS: 1,
+    Unit.MICROSECONDS: 10**3,
+    Unit.MILLISECONDS: 10**6,
+    Unit.SECONDS: 10**9,
+}
+MOMENTS = (Unit.TICKS, Unit.EPOCH_MILLIS)
+SPANS = (Unit.SPAN_TICKS, Unit.NANOSECONDS, Unit.MICROSECONDS, Unit.MILLISECONDS, Unit.SECONDS)
+
+
+class Resolver:
+    """Resolves the values of one chunk. It needs the chunk's pools, and not its file."""
+
+    def __init__(self, pools: Pools, clock: Clock) -> None:
+        self.pools = pools
+        self.clock = clock
+        self._types = pools.decoder.types
+        self._layouts: dict[int, Layout] = {}
+        self._constants: dict[tuple[str, int], Any] = {}
+        self._converters: dict[str, Converter | None] = {}
+        self._depth = 0
+
+    def constant(self, type_name: str, key: int) -> Any:
+        """The constant with a key, or None if it is missing or stands only for itself."""
+        value = self._constants.get((type_name, key), self)
+        if value is not self:
+            return value
+        if self._depth >= MAX_INDIRECTION or key not in self.pools.encoded(type_name):
+            return None
+        self._constants[type_name, key] = None
+        self._depth += 1
+        try:
+            value = self._convert(type_name, self.pools.raw(type_name, key))
+        finally:
+            self._depth -= 1
+        self._constants[type_name, key] = value
+        return value
+
+    def layout(self, declared: Type) -> Layout:
+        if declared.id not in self._layouts:
+            fields = enumerate(declared.fields)
+            converters = {each.name: (index, self.converter(each)) for index, each in fields}
+            self._layouts[declared.id] = Layout(declared, converters)
+        return self._layouts[declared.id]
+
+    def converter(self, field: Field) -> Converter | None:
+        """What makes a field's raw value real; None if it is real already."""
+        convert = self._element_converter(field)
+        if field.array and convert:
+            return lambda elements: list(map(convert, elements))
+        return convert
+
+    def _element_converter(self, field: Field) -> Converter | None:
+        if field.pooled:
+            return partial(self.constant, field.type)
+        if field.type in INTEGER_BITS:
+            return self._integer_converter(field)
+        if field.type in _PLAIN:
+            return _PLAIN[field.type]
+        return self._string if field.type == STRING_TYPE else partial(self._struct, field.type)
+
+    def _integer_converter(self, field: Field) -> Converter | None:
+        unit, mask = field.unit, (1 << INTEGER_BITS[field.type]) - 1
+        if unit is Unit.TICKS:
+            return partial(_moment, self.clock.epoch_nanos)
+        if unit is Unit.EPOCH_MILLIS:
+            return partial(_moment, NANOS_IN[unit].__mul__)
+        if unit is Unit.SPAN_TICKS:
+            return partial(_span, self.clock.span_nanos)
+        if unit in SPANS:
+            scale = NANOS_IN[unit]
+            if field.unsigned and field.type != "long":
+                return partial(_span, lambda value: (value & mask) * scale)
+            return partial(_span, scale.__mul__)
+        return mask.__and__ if field.unsigned else None
+
+    def _convert(self, type_name: str, raw: Any) -> Any:
+        if type_name not in self._converters:
+            self._converters[type_name] = self._element_converter(Field("", type_name))
+        convert = self._converters[type_name]
+        return convert(raw) if convert else raw
+
+    def _string(self, raw: str | PooledString | None) -> Any:
+        return self.constant(STRING_TYPE, raw.key) if isinstance(raw, PooledString) else raw
+
+    def _struct(self, type_name: str, raw: tuple[Any, ...]) -> Any:
+        declared = self._types[type_name]
+        record = Record(self.layout(declared), raw)
+        if not declared.simple:
+            return record
+        if self._depth >= MAX_INDIRECTION:
+            return None
+        self._depth += 1
+        try:
+            return record[declared.fields[0].name]
+        finally:
+            self._depth -= 1
+
+
+_PLAIN: dict[str, Converter | None] = {"boolean": bool, "char": chr, "float": None, "double": None}
+
+
+def _moment(to_nanos: Callable[[int], int], raw: int) -> Instant | None:
+    try:
+        return None if raw == NO_VALUE else Instant.from_nanos(to_nanos(raw))
+    except OverflowError:
+        return None
+
+
+def _span(to_nanos: Callable[[int], int], raw: int) -> timedelta | None:
+    if raw in (NO_VALUE, FOREVER):
+        return None if raw == NO_VALUE else timedelta.max
+    try:
+        return Duration.from_nanos(to_nanos(raw))
+    except OverflowError:
+        return timedelta.max if raw > 0 else timedelta.min

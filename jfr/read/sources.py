@@ -1,0 +1,70 @@
+"""Turns a path, a folder, bytes, a file object or a pipe into storage."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+from pathlib import Path
+from typing import IO
+
+from jfr.errors import FormatError, JfrError, UsageError
+from jfr.format.header import MAGIC
+from jfr.read.storage import DamageHandler, FileStorage, Storage, StreamStorage
+
+Source = str | os.PathLike[str] | bytes | IO[bytes]
+
+#: How recordings are named. It matters only in a folder: a file is known by its content.
+SUFFIXES = (".jfr", ".jfr.gz", ".jfr.zip", ".jfr.lz4")
+
+
+def source_name(source: Source) -> str:
+    if isinstance(source, (str, os.PathLike)):
+        return os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else "<stream>"
+
+
+def recordings_in(folder: str) -> list[str]:
+    """The recordings in a folder and below it, by name: a JDK repository's order of time."""
+    found = sorted(
+        str(path)
+        for path in Path(folder).rglob("*")
+        if path.name.lower().endswith(SUFFIXES) and path.is_file()
+    )
+    if not found:
+        raise FormatError(f"{folder} is a folder with no .jfr file in it")
+    return found
+
+
+def open_storage(source: Source, name: str, on_damage: DamageHandler) -> Storage:
+    """Open one file. A pipe or a compressed file is first copied to a temporary one."""
+    try:
+        storage = _open(source, name, on_damage)
+        if storage.read(0, len(MAGIC)) == MAGIC:
+            return storage
+        from jfr.read.unpack import unpack
+
+        return unpack(storage)
+    except OSError as error:
+        raise JfrError(f"cannot read {name}: {error.strerror or error}") from error
+
+
+def _open(source: Source, name: str, on_damage: DamageHandler) -> Storage:
+    if isinstance(source, (str, os.PathLike)):
+        with open(source, "rb") as file:
+            if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                return FileStorage(name, on_damage, os.dup(file.fileno()))
+            return _spool(file, name, on_damage)
+    stream = io.BytesIO(source) if isinstance(source, (bytes, bytearray, memoryview)) else source
+    if isinstance(stream, io.TextIOBase) or not hasattr(stream, "read"):
+        raise UsageError(f"cannot read {name}: give a path, or a file opened in binary mode")
+    if getattr(stream, "seekable", bool)():
+        return StreamStorage(name, on_damage, stream)
+    return _spool(stream, name, on_damage)
+
+
+def _spool(stream: IO[bytes], name: str, on_damage: DamageHandler) -> Storage:
+    from jfr.read.unpack import spool_pipe
+
+    return spool_pipe(stream, name, on_damage)

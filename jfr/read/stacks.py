@@ -1,0 +1,100 @@
+"""Makes plain threads and stack traces from the records of any producer."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+from jfr.format.stacks import NATIVE_FRAME_TYPES, Frame, StackTrace, Thread
+from jfr.read.record import Record
+from jfr.read.resolve import Resolver
+
+_Value = TypeVar("_Value")
+UNKNOWN = "[unknown]"
+
+
+def _get(record: Any, name: str, default: _Value) -> _Value:
+    """A field, if the record has it with the type of `default`. Producers differ."""
+    value = record.get(name) if isinstance(record, Record) else None
+    return value if isinstance(value, type(default)) else default
+
+
+def _part(record: Any, name: str) -> Any:
+    return record.get(name) if isinstance(record, Record) else None
+
+
+def thread_of(record: Record | None) -> Thread | None:
+    """The thread in a field such as `eventThread`."""
+    if record is None:
+        return None
+    os_name, java_name = _get(record, "osName", ""), _get(record, "javaName", "")
+    os_id, java_id = _get(record, "osThreadId", 0), _get(record, "javaThreadId", 0)
+    return Thread(os_name or None, os_id, java_name or None, java_id)
+
+
+def frame_of(record: Record) -> Frame:
+    method = _part(record, "method")
+    owner = _part(method, "type")
+    frame_type = _get(record, "type", "") or _get(_part(record, "type"), "description", "Unknown")
+    package = _get(_part(owner, "package"), "name", "")
+    return Frame(
+        class_name=_get(owner, "name", "").replace("/", "."),
+        method=_get(method, "name", UNKNOWN),
+        line=_get(record, "lineNumber", -1),
+        type=frame_type,
+        descriptor=_get(method, "descriptor", "()V"),
+        bytecode_index=_get(record, "bytecodeIndex", -1),
+        loader=_get(_part(owner, "classLoader"), "name", "") or None,
+        modifiers=_get(method, "modifiers", 0),
+        hidden=_get(method, "hidden", False),
+        package=(package if frame_type in NATIVE_FRAME_TYPES else package.replace("/", "."))
+        or None,
+    )
+
+
+def stack_of(record: Record | None) -> StackTrace | None:
+    """The stack in a field such as `stackTrace`."""
+    if record is None:
+        return None
+    frames: list[Any] = _get(record, "frames", [])
+    return StackTrace(tuple(map(frame_of, frames)), _get(record, "truncated", False))
+
+
+class Stacks:
+    """Looks up a chunk's stacks and threads by key. Each frame is built once."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._stacks: dict[int, StackTrace | None] = {}
+        self._frames: dict[Any, Frame] = {}
+        # Format 1.0 has the JDK's types under com.oracle.
+        names = resolver.pools.decoder.types
+        self.stack_type = next((n for n in names if n.endswith(".types.StackTrace")), "")
+        self.thread_type = "java.lang.Thread"
+
+    def thread(self, key: int) -> Thread | None:
+        return thread_of(self._resolver.constant(self.thread_type, key))
+
+    def stack(self, key: int) -> StackTrace | None:
+        stack = self._stacks.get(key)
+        if stack is None:
+            stack = self._stacks[key] = self._build(key)
+        return stack
+
+    def _build(self, key: int) -> StackTrace | None:
+        pools = self._resolver.pools
+        raw = pools.raw(self.stack_type, key)
+        if raw is None:
+            return None
+        layout = self._resolver.layout(pools.decoder.types[self.stack_type])
+        record = Record(layout, raw)
+        index, convert = layout.fields.get("frames", (0, None))
+        if not convert or not isinstance(raw[index], list):
+            return stack_of(record)
+        known = self._frames
+        try:
+            for each in set(raw[index]).difference(known):
+                known[each] = frame_of(convert([each])[0])
+        except TypeError:  # frames with arrays in them, which cannot be hashed
+            return stack_of(record)
+        frames = tuple(map(known.__getitem__, raw[index]))
+        return StackTrace(frames, _get(record, "truncated", False))

@@ -1,0 +1,87 @@
+// Reads JFR's numbers from untrusted bytes, never past their end.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+enum { VARINT_MAX_BYTES = 9 };
+
+// A failed read gives 0 and sets `failed`, so that a caller may check once after many reads.
+struct cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool failed;
+};
+
+ALWAYS_INLINE size_t cursor_left(const struct cursor *cursor) {
+    return (size_t)(cursor->end - cursor->at);
+}
+
+ALWAYS_INLINE uint64_t cursor_fail(struct cursor *cursor) {
+    cursor->failed = true;
+    cursor->at = cursor->end;
+    return 0;
+}
+
+ALWAYS_INLINE uint64_t cursor_big_endian(struct cursor *cursor, size_t width) {
+    if (!LIKELY(cursor_left(cursor) >= width)) {
+        return cursor_fail(cursor);
+    }
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++) {
+        value = value << 8 | cursor->at[i];
+    }
+    cursor->at += width;
+    return value;
+}
+
+// Joins the low seven bits of each of eight bytes.
+ALWAYS_INLINE uint64_t join_septets(uint64_t word) {
+    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+    return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_varint loads whole words");
+
+// Seven bits a byte, lowest first, but eight in the ninth.
+ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor) {
+    uint64_t word = 0;
+    size_t left = cursor_left(cursor);
+    if (LIKELY(left >= sizeof word)) {
+        memcpy(&word, cursor->at, sizeof word);
+    } else {
+        for (size_t i = 0; i < left; i++) {
+            word |= (uint64_t)cursor->at[i] << (8 * i);
+        }
+    }
+    uint64_t last_bytes = ~word & 0x8080808080808080;
+    size_t width = last_bytes ? (size_t)__builtin_ctzll(last_bytes) / 8 + 1 : VARINT_MAX_BYTES;
+    if (!LIKELY(width <= left)) {
+        return cursor_fail(cursor);
+    }
+    cursor->at += width;
+    if (LIKELY(last_bytes)) {
+        return join_septets(word & (last_bytes ^ (last_bytes - 1)));
+    }
+    return join_septets(word) | (uint64_t)cursor->at[-1] << 56;
+}
+
+// The same, faster where nearly every value is one byte long.
+ALWAYS_INLINE uint64_t cursor_small_varint(struct cursor *cursor) {
+    if (LIKELY(cursor->at < cursor->end && *cursor->at < 0x80)) {
+        return *cursor->at++;
+    }
+    return cursor_varint(cursor);
+}
+
+// A count of things that take at least a byte each.
+ALWAYS_INLINE uint64_t cursor_length(struct cursor *cursor) {
+    uint64_t length = cursor_varint(cursor);
+    return length <= cursor_left(cursor) ? length : cursor_fail(cursor);
+}
