@@ -6,6 +6,13 @@ from collections.abc import Callable
 from functools import cache
 
 _RUST_HASH = re.compile(r"::h[0-9a-f]{16}$")
+_RUST_CHARACTERS = dict(
+    zip(["SP", "BP", "RF", "LT", "GT", "LP", "RP", "C"], "@*&<>(),", strict=True)
+)
+# A part of a path cannot start with `$`, so Rust puts `_` before it.
+_RUST_ESCAPE = re.compile(
+    rf"(?:(?<![^:])_)?\$(?:({'|'.join(_RUST_CHARACTERS)})|u([0-9a-f]{{2,4}}))\$"
+)
 _CLONE = re.compile(r"( \[clone [^\]]*\])+$")
 _QUALIFIERS = re.compile(r"( const| volatile| &&?)+$")
 _OPERATOR = re.compile(r"\boperator\b")
@@ -18,7 +25,13 @@ def readable_name(symbol: str) -> str:
     if demangled is None:
         return symbol
     name = _without_parameters(_QUALIFIERS.sub("", _CLONE.sub("", demangled)))
-    return _RUST_HASH.sub("", _without_return_type(name))
+    if _RUST_HASH.search(name):
+        return _RUST_ESCAPE.sub(_unescape_rust, _RUST_HASH.sub("", name)).replace("..", "::")
+    return _without_return_type(name)
+
+
+def _unescape_rust(escape: re.Match[str]) -> str:
+    return chr(int(escape[2], 16)) if escape[2] else _RUST_CHARACTERS[escape[1]]
 
 
 def _without_parameters(signature: str) -> str:

@@ -63,7 +63,9 @@ def disassemble(
     ]
 
 
-def _around(binary: ElfFile, return_address: int, syntax: Syntax) -> list[tuple[int, int, str, str]]:
+def _around(
+    binary: ElfFile, return_address: int, syntax: Syntax
+) -> list[tuple[int, int, str, str]]:
     # x86 cannot be decoded backwards, so start at the function's first instruction.
     starts = binary.function_starts()
     following = bisect_left(starts, return_address)

@@ -86,13 +86,14 @@ def _describe(path: Path, elf: ELFFile) -> ElfFile:
         build_id=build_ids[0] if build_ids else "",
         machine=elf["e_machine"],
         has_lines=".debug_line" in sections or ".zdebug_line" in sections,
-        debug_link=Path(os.fsdecode(link.data().partition(b"\0")[0])).name if link is not None else None,
+        debug_link=Path(os.fsdecode(link.data().partition(b"\0")[0])).name
+        if link is not None
+        else None,
         load_address=next(elf.iter_segments("PT_LOAD"))["p_vaddr"],
         code=tuple(
             _segment(section)
             for section in sections.values()
-            if section["sh_type"] == "SHT_PROGBITS"
-            and section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+            if section["sh_type"] == "SHT_PROGBITS" and section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
         ),
         unwind_index=_segment(sections[".eh_frame_hdr"]) if ".eh_frame_hdr" in sections else None,
     )
