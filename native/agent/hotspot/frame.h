@@ -1,6 +1,7 @@
 // What HotSpot's frames have in common on x86-64 and aarch64. Inside a hook, once vm_is_ready.
 #pragma once
 
+#include "elf/machine.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
@@ -12,14 +13,6 @@ enum {
     SLOT_RETURN = 1,
     LINK_WORDS = 2
 };
-
-static inline uintptr_t without_signature(uintptr_t return_address) {
-#if defined(__aarch64__)
-    return return_address & ((UINT64_C(1) << 48) - 1);
-#else
-    return return_address;
-#endif
-}
 
 // Read for each walk, since the JVM gives the unused end of it away while it starts.
 static inline struct code_range interpreter_range(void) {

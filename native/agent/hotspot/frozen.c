@@ -104,7 +104,7 @@ static bool add_compiled(struct chunk *chunk, uintptr_t pc, struct frozen_frame 
                          struct frames *frames) {
     struct code_site site = compiled_add(pc, frames);
     if (site.kind == CODE_DEOPTIMIZED) {
-        pc = without_signature(word_at(chunk, frame->sp + site.offset / WORD));
+        pc = strip_return_address(word_at(chunk, frame->sp + site.offset / WORD));
         site = code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : site;
     }
     int64_t caller_sp = frame->sp + site.offset / WORD;
@@ -119,7 +119,7 @@ static bool add_chunk(struct chunk *chunk, struct frames *frames) {
     const struct code_range interpreter = interpreter_range();
     struct frozen_frame frame = {chunk->top - LINK_WORDS, chunk->top};
     while (frame.link + LINK_WORDS < chunk->end) {
-        uintptr_t pc = without_signature(word_at(chunk, frame.link + SLOT_RETURN));
+        uintptr_t pc = strip_return_address(word_at(chunk, frame.link + SLOT_RETURN));
         if (frames_overflowed(frames) || !code_range_holds(code_cache, pc) ||
             !(code_range_holds(interpreter, pc) ? add_interpreted(chunk, &frame, frames)
                                                 : add_compiled(chunk, pc, &frame, frames))) {

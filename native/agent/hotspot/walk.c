@@ -33,7 +33,7 @@ static inline bool on_stack(const struct java_walk *walk, uintptr_t floor, uintp
 }
 
 static inline struct registers caller_by_link(uintptr_t link, uintptr_t sp) {
-    return (struct registers){.pc = without_signature(load_word(slot(link, SLOT_RETURN))),
+    return (struct registers){.pc = strip_return_address(load_word(slot(link, SLOT_RETURN))),
                               .sp = sp,
                               .fp = load_word(slot(link, SLOT_CALLER_FP))};
 }
@@ -45,7 +45,7 @@ static struct registers read_anchor(const struct java_walk *walk, uintptr_t anch
     if (!frame.pc && on_stack(walk, walk->stack_low + WORD, frame.sp, 0)) {
         frame.pc = load_word(frame.sp - WORD);
     }
-    frame.pc = without_signature(frame.pc);
+    frame.pc = strip_return_address(frame.pc);
     return frame;
 }
 
@@ -201,7 +201,7 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
             }
             if (site.kind == CODE_DEOPTIMIZED && !was_deoptimized &&
                 on_stack(walk, frame.sp, target, WORD)) {
-                frame.pc = without_signature(load_word(target));
+                frame.pc = strip_return_address(load_word(target));
                 was_deoptimized = true;
                 continue;
             }

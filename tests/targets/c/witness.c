@@ -9,21 +9,18 @@
 static JavaVM *vm;
 
 // The JVM never calls posix_memalign, so the top frame tells these blocks from its own.
-KEPT void witness_inner(int size)
-{
+KEPT void witness_inner(int size) {
     void *block = NULL;
     if (posix_memalign(&block, 16, size) == 0) {
         free(block);
     }
 }
 
-KEPT void witness_allocate(int size)
-{
+KEPT void witness_allocate(int size) {
     witness_inner(size);
 }
 
-KEPT void witness_call(void (*function)(void))
-{
+KEPT void witness_call(void (*function)(void)) {
     function();
 }
 
@@ -39,35 +36,30 @@ __asm__(".text\n.type witness_opaque, %function\nwitness_opaque:\n"
         ".size witness_opaque, . - witness_opaque");
 #endif
 
-JNIEXPORT jint JNI_OnLoad(JavaVM *loading, void *unused)
-{
+JNIEXPORT jint JNI_OnLoad(JavaVM *loading, void *unused) {
     (void)unused;
     vm = loading;
     return JNI_VERSION_1_8;
 }
 
-JNIEXPORT jint Java_Witness_allocate(JNIEnv *env, jclass type, jint size)
-{
+JNIEXPORT jint Java_Witness_allocate(JNIEnv *env, jclass type, jint size) {
     (void)env, (void)type;
     witness_allocate(size);
     return size;
 }
 
-JNIEXPORT void Java_Witness_allocateOpaquely(JNIEnv *env, jclass type, jint size)
-{
+JNIEXPORT void Java_Witness_allocateOpaquely(JNIEnv *env, jclass type, jint size) {
     (void)env, (void)type;
     witness_opaque(size);
 }
 
-JNIEXPORT void Java_Witness_callBack(JNIEnv *env, jclass type, jobject task)
-{
+JNIEXPORT void Java_Witness_callBack(JNIEnv *env, jclass type, jobject task) {
     (void)type;
     jmethodID run = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, task), "run", "()V");
     (*env)->CallVoidMethod(env, task, run);
 }
 
-JNIEXPORT jint Java_Witness_redefine(JNIEnv *env, jclass type, jclass target, jbyteArray code)
-{
+JNIEXPORT jint Java_Witness_redefine(JNIEnv *env, jclass type, jclass target, jbyteArray code) {
     (void)type;
     static jvmtiEnv *tools;
     if (!tools) {
@@ -87,8 +79,7 @@ struct visit {
 };
 
 // Allocates before it joins the JVM, as part of it, and after it has left.
-static void *visitor_main(void *argument)
-{
+static void *visitor_main(void *argument) {
     struct visit *visit = argument;
     pthread_setname_np(pthread_self(), "visitor");
     witness_allocate(visit->size);
@@ -102,8 +93,7 @@ static void *visitor_main(void *argument)
     return NULL;
 }
 
-JNIEXPORT void Java_Witness_visit(JNIEnv *env, jclass type, jobject task, jint size)
-{
+JNIEXPORT void Java_Witness_visit(JNIEnv *env, jclass type, jobject task, jint size) {
     (void)type;
     struct visit visit = {(*env)->NewGlobalRef(env, task), size};
     pthread_t thread;
