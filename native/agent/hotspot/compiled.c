@@ -37,23 +37,28 @@ static struct compiled_site *entry_for(uintptr_t pc) {
     return &set[writes % COMPILED_WAYS];
 }
 
+static struct code_identity identify(uintptr_t blob) {
+    int32_t serial_at = blob_is_method(blob) ? layout.nmethod.compile_id : layout.blob.frame_size;
+    uintptr_t block = blob - layout.code.block_header_size;
+    return (struct code_identity){.blob = blob,
+                                  .name = load_word(blob + layout.blob.name),
+                                  .serial = load_u32(blob + serial_at),
+                                  .serial_offset = (uint16_t)serial_at,
+                                  .block_length = load_u16(block + layout.code.block_length)};
+}
+
 static void remember(uintptr_t blob, uintptr_t pc, struct code_site site,
                      const constant_ref *frames, size_t count) {
-    int32_t serial_at = blob_is_method(blob) ? layout.nmethod.compile_id : layout.blob.frame_size;
+    struct code_identity identity = identify(blob);
     struct compiled_site *entry = entry_for(pc);
-    if (!sequence_begin_write(&entry->lock)) {
-        return;
+    if (sequence_begin_write(&entry->lock)) {
+        entry->count = (uint32_t)count;
+        entry->pc = pc;
+        entry->identity = identity;
+        entry->site = site;
+        memcpy(entry->frames, frames, count * sizeof *frames);
+        sequence_end_write(&entry->lock);
     }
-    entry->count = (uint16_t)count;
-    entry->serial_offset = (uint16_t)serial_at;
-    entry->pc = pc;
-    *(volatile uintptr_t *)&entry->blob = blob;
-    entry->name = load_word(blob + layout.blob.name);
-    entry->block_length = load_u32(blob - layout.code.block_header_size + layout.code.block_length);
-    entry->serial = load_u32(blob + serial_at);
-    entry->site = site;
-    memcpy(entry->frames, frames, count * sizeof *frames);
-    sequence_end_write(&entry->lock);
 }
 
 struct code_site compiled_decode(uintptr_t pc, struct frames *frames) {

@@ -18,13 +18,19 @@ enum {
     COMPILED_FEW = 4
 };
 
+// What tells a blob from any other that later takes its place.
+struct code_identity {
+    uintptr_t blob, name;
+    uint32_t serial;        // The compilation's number, or for a stub its frame size.
+    uint16_t serial_offset; // Where the blob has that.
+    uint16_t block_length;  // Its low bits.
+};
+
 struct compiled_site {
     sequence lock;
-    uint16_t count;
-    uint16_t serial_offset; // Of the compilation's number, or for a stub of its frame size.
+    uint32_t count;
     uintptr_t pc;
-    uintptr_t blob, name;
-    uint32_t block_length, serial;
+    struct code_identity identity;
     struct code_site site;
     constant_ref frames[COMPILED_FRAME_LIMIT];
 };
@@ -46,30 +52,34 @@ static inline struct compiled_site *compiled_set(uintptr_t pc) {
 
 struct code_site compiled_decode(uintptr_t pc, struct frames *frames);
 
+static ALWAYS_INLINE bool code_identity_holds(struct code_identity identity) {
+    uintptr_t block = identity.blob - layout.code.block_header_size;
+    return load_u8(block + layout.code.block_used) &&
+           load_u16(block + layout.code.block_length) == identity.block_length &&
+           load_word(identity.blob + layout.blob.name) == identity.name &&
+           load_u32(identity.blob + identity.serial_offset) == identity.serial;
+}
+
 // As blob_decode. `frames` has not overflowed, and `pc` is not 0.
 static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *frames) {
     struct compiled_site *entry = compiled_set(pc);
-    entry += entry->pc != pc;
+    if (entry->pc != pc) {
+        entry++;
+    }
     unsigned seen = sequence_read(&entry->lock);
-    if (likely(entry->pc == pc)) {
-        // Even in an entry that is half written, `blob` is a place in the code cache, or 0.
-        uintptr_t blob = *(volatile uintptr_t *)&entry->blob;
-        uintptr_t block = blob - layout.code.block_header_size;
-        struct code_site site = entry->site;
-        size_t count = entry->count;
-        constant_ref *out = frames->refs + frames->count;
-        memcpy(out, entry->frames, COMPILED_FEW * sizeof *out);
-        if (count > COMPILED_FEW) {
-            memcpy(out, entry->frames, sizeof entry->frames);
-        }
-        if (likely(blob && load_u8(block + layout.code.block_used) &&
-                   load_u32(block + layout.code.block_length) == entry->block_length &&
-                   load_word(blob + layout.blob.name) == entry->name &&
-                   load_u32(blob + entry->serial_offset) == entry->serial &&
-                   sequence_unchanged(&entry->lock, seen))) {
-            frames->count += count;
-            return site;
-        }
+    bool matches = entry->pc == pc;
+    struct code_identity identity = entry->identity;
+    struct code_site site = entry->site;
+    size_t count = entry->count;
+    constant_ref *out = frames->refs + frames->count;
+    memcpy(out, entry->frames, COMPILED_FEW * sizeof *out);
+    if (count > COMPILED_FEW) {
+        memcpy(out, entry->frames, sizeof entry->frames);
+    }
+    if (likely(matches && sequence_unchanged(&entry->lock, seen) &&
+               code_identity_holds(identity))) {
+        frames->count += count;
+        return site;
     }
     return compiled_decode(pc, frames);
 }
