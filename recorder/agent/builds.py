@@ -23,6 +23,11 @@ def build_for(platform: Platform) -> Path:
     return path
 
 
+def installed_builds() -> list[str]:
+    paths = sorted(_LIBRARY_FOLDER.glob(f"{FILE_PREFIX}-*.so"))
+    return [path.stem.removeprefix(f"{FILE_PREFIX}-") for path in paths]
+
+
 def own_platform() -> Platform:
     """The processor and C library of this Python."""
     return platform_of(Process.find(os.getpid()))

@@ -19,18 +19,6 @@ def socket_prefix(process: Process) -> str:
     return f".jfr-recorder-{process.inner_pid}-"
 
 
-def has_socket(process: Process) -> bool:
-    """Whether the process itself holds a control socket, found without connecting to it."""
-    marker = f"/{socket_prefix(process)}".encode()
-    lines = process.read("net/unix").splitlines()
-    sockets = {f"socket:[{int(line.split()[6])}]" for line in lines if marker in line}
-    for name in os.listdir(f"/proc/{process.pid}/fd") if sockets else ():
-        with contextlib.suppress(OSError):
-            if os.readlink(f"/proc/{process.pid}/fd/{name}") in sockets:
-                return True
-    return False
-
-
 class RemoteChannel:
     """Makes one connection for each request, and checks each time who answers."""
 

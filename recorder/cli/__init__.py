@@ -15,6 +15,7 @@ COMMANDS = (
     "dump",
     "stop",
     "run",
+    "cache",
     "list",
     "doctor",
     "agent-path",

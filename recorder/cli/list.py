@@ -5,9 +5,9 @@ import json
 
 import click
 
+from jfr.analysis.units import size
 from recorder.cli import parameters
 from recorder.cli.messages import printable, say
-from recorder.cli.render import size
 from recorder.jvm.listing import Jvm, find_jvms
 
 _HEADINGS = ("PID", "USER", "JAVA", "RSS", "CONTAINER", "RECORDING", "MAIN")

@@ -33,14 +33,11 @@ Agent options, as words or comma-separated:
 """
 
 
-class _Pid(click.ParamType):
-    name = "PID"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        text = str(value).strip()
-        if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
-            self.fail(f"{value!r} is not a process id; `recorder list` shows the JVMs", param, ctx)
-        return int(text)
+def _pid(value: str) -> int:
+    text = value.strip()
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
+        raise ValueError(f"{value!r} is not a process id; `recorder list` shows the JVMs")
+    return int(text)
 
 
 def _complete_jvm(_: click.Context, __: click.Parameter, typed: str) -> list["CompletionItem"]:
@@ -59,8 +56,16 @@ def _complete_option(_: click.Context, __: click.Parameter, typed: str) -> list[
 
 
 def _with_target(callback: Callback, *, required: bool) -> Callback:
-    @click.option("--jvm", type=_Pid(), shell_complete=_complete_jvm, help="The JVM's process id.")
-    @click.option("--pid", type=_Pid(), help="The id of a process that need not be a JVM.")
+    @click.option(
+        "--jvm",
+        type=_pid,
+        metavar="PID",
+        shell_complete=_complete_jvm,
+        help="The JVM's process id.",
+    )
+    @click.option(
+        "--pid", type=_pid, metavar="PID", help="The id of a process that need not be a JVM."
+    )
     @functools.wraps(callback)
     def with_target(jvm: int | None, pid: int | None, **others: Any) -> Any:
         if jvm and pid:

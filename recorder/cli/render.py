@@ -3,29 +3,10 @@
 import os
 import shlex
 
+from jfr.analysis.units import duration, size
 from recorder.agent.status import Status
 from recorder.cli.messages import say
 from recorder.errors import RecorderError
-
-_UNITS = ("KiB", "MiB", "GiB", "TiB")
-
-
-def size(count: float) -> str:
-    if count < 1024:
-        return f"{count:.0f} B"
-    for unit in _UNITS:
-        count /= 1024
-        if count < 1023.95 or unit == _UNITS[-1]:
-            break
-    return f"{count:.1f} {unit}"
-
-
-def duration(milliseconds: int) -> str:
-    minutes, seconds = divmod(milliseconds // 1000, 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours} h {minutes} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{milliseconds / 1000:.1f} s"
 
 
 def short_path(path: str | os.PathLike[str]) -> str:
@@ -47,7 +28,7 @@ def read_command(path: str | os.PathLike[str], options: str) -> str:
 
 
 def progress(status: Status) -> str:
-    parts = [duration(status.elapsed_ms), f"{status.samples:,} samples"]
+    parts = [duration(status.elapsed_ms / 1000), f"{status.samples:,} samples"]
     if records_frees(status.options):
         parts.append(f"about {size(status.live_bytes)} not freed")
     return ", ".join([*parts, f"file {size(status.file_bytes)}"])
@@ -62,7 +43,7 @@ def details(status: Status) -> list[tuple[str, str]]:
         ("State", "recording" if status.recording else f"ended: {status.failure or 'stopped'}"),
         ("File", f"{status.file} ({size(status.file_bytes)}{rotated})"),
         ("Options", status.options),
-        ("Elapsed", duration(status.elapsed_ms)),
+        ("Elapsed", duration(status.elapsed_ms / 1000)),
         ("Allocator", status.allocator),
         ("Interval", size(status.interval) if status.interval else "none"),
         ("Samples", f"{status.samples:,}"),

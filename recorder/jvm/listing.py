@@ -4,7 +4,7 @@ import os
 import pwd
 from dataclasses import dataclass
 
-from recorder.agent.remote import has_socket
+from recorder.agent.remote import socket_prefix
 from recorder.errors import RecorderError
 from recorder.jvm.perfdata import Counters, read_counters
 from recorder.target.files import read_inside
@@ -51,7 +51,8 @@ def describe(process: Process) -> Jvm | None:
         return Jvm(process.pid, user, None, main, rss, None, None) if is_java else None
     mounts = (os.readlink(f"/proc/{pid}/ns/mnt") for pid in ("self", process.pid))
     version = _version(process, read_counters(process))
-    return Jvm(process.pid, user, version, main, rss, len(set(mounts)) > 1, has_socket(process))
+    recording = process.holds_socket(socket_prefix(process))
+    return Jvm(process.pid, user, version, main, rss, len(set(mounts)) > 1, recording)
 
 
 def _user_name(uid: int) -> str:

@@ -49,8 +49,7 @@ def require_hotspot(process: Process) -> None:
         )
 
 
-def require_safe_to_signal(process: Process) -> None:
-    """Returns only if SIGQUIT will open the socket, and do nothing else."""
+def require_attach_allowed(process: Process) -> None:
     counters = read_counters(process)
     flags = boolean_flags(process, counters)
     capabilities = str(counters.get("sun.rt.jvmCapabilities", ""))
@@ -60,6 +59,12 @@ def require_safe_to_signal(process: Process) -> None:
         )
     if flags.get("EnableDynamicAgentLoading") is False:
         raise dynamic_loading_error(process)
+
+
+def require_safe_to_signal(process: Process) -> None:
+    """Returns only if SIGQUIT will open the socket, and do nothing else."""
+    require_attach_allowed(process)
+    flags = boolean_flags(process, read_counters(process))
     names = set(process.threads().values())
     has_no_dispatcher = _VM_THREAD in names and _DISPATCHER not in names
     if flags.get("ReduceSignalUsage") or has_no_dispatcher or not process.catches(signal.SIGQUIT):

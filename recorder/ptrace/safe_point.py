@@ -144,7 +144,9 @@ class SafePoints:
         if not self._thread.signal_mask() & int(self._process.status()["SigCgt"], 16):
             return False
         stack = self._memory.read(registers.rsp & ~7, _STACK_SEARCHED)
-        libc = [code for code in self._code if _SYSTEM_CODE.match(code.name) and code.path[0] == "/"]
+        libc = [
+            code for code in self._code if _SYSTEM_CODE.match(code.name) and code.path[0] == "/"
+        ]
         return any(
             self._memory.read(word, len(_SIGRETURN)) == _SIGRETURN
             for word in set(memoryview(stack).cast("Q"))

@@ -48,7 +48,9 @@ def read_elf(read: Reader) -> Elf | None:
             return Elf(arch=None)
         entries = read(table, _SEGMENT.size * count) if entry_size == _SEGMENT.size else b""
         segments = tuple(Segment(*values) for values in _SEGMENT.iter_unpack(entries))
-        names = [read(s.offset, min(s.size, _LONGEST_PATH)) for s in segments if s.type == PT_INTERP]
+        names = [
+            read(s.offset, min(s.size, _LONGEST_PATH)) for s in segments if s.type == PT_INTERP
+        ]
     except (struct.error, OverflowError, OSError):
         return None
     interpreter = names[0].rstrip(b"\0").decode(errors="replace") if names else None

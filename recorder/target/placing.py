@@ -66,7 +66,7 @@ def executable_folders(process: Process) -> Iterator[tuple[str, int]]:
             continue
         try:
             usable = not os.fstatvfs(folder).f_flag & (os.ST_NOEXEC | os.ST_RDONLY)
-            if usable and _permits(process, os.fstat(folder), os.X_OK):
+            if usable and permits(process, os.fstat(folder), os.X_OK):
                 yield path, folder
         finally:
             os.close(folder)
@@ -88,12 +88,13 @@ def _can_load(process: Process, library: Path) -> bool:
         os.close(descriptor)
     return (
         not noexec
-        and _permits(process, library.stat(), os.R_OK)
-        and all(_permits(process, folder.stat(), os.X_OK) for folder in library.parents)
+        and permits(process, library.stat(), os.R_OK)
+        and all(permits(process, folder.stat(), os.X_OK) for folder in library.parents)
     )
 
 
-def _permits(process: Process, file: os.stat_result, access: int) -> bool:
+def permits(process: Process, file: os.stat_result, access: int) -> bool:
+    """Whether a file's mode lets the process in. Root's own privileges are not counted on."""
     shift = 6 if file.st_uid == process.uid else 3 if file.st_gid == process.gid else 0
     return bool(file.st_mode >> shift & access)
 

@@ -1,5 +1,6 @@
 """The facts about a process that /proc gives. Reading them does not disturb it."""
 
+import contextlib
 import os
 import signal
 from dataclasses import dataclass
@@ -138,6 +139,17 @@ class Process:
 
     def is_jvm(self) -> bool:
         return b"/libjvm.so" in self.read("maps")
+
+    def holds_socket(self, prefix: str) -> bool:
+        """Whether it has open a Unix socket whose file name began so. Nothing is connected to."""
+        lines = self.read("net/unix").splitlines()
+        marker = f"/{prefix}".encode()
+        sockets = {f"socket:[{int(line.split()[6])}]" for line in lines if marker in line}
+        for name in os.listdir(f"/proc/{self.pid}/fd") if sockets else ():
+            with contextlib.suppress(OSError):
+                if os.readlink(f"/proc/{self.pid}/fd/{name}") in sockets:
+                    return True
+        return False
 
     def catches(self, number: signal.Signals) -> bool:
         return bool(int(self.status()["SigCgt"], 16) >> (number - 1) & 1)

@@ -1,0 +1,60 @@
+"""`recorder doctor`: says whether recording will work, and what to change."""
+
+import dataclasses
+import json
+
+import click
+
+from recorder.attaching import Target
+from recorder.cli import parameters
+from recorder.cli.messages import printable
+from recorder.doctor.access import examine_access
+from recorder.doctor.coverage import examine_coverage
+from recorder.doctor.finding import Finding
+from recorder.doctor.machine import examine_machine
+from recorder.errors import RecorderError
+from recorder.jvm.safety import wait_for_start_up
+
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+
+
+@click.command("doctor")
+@parameters.optional_target_options
+@parameters.json_option
+def command(target: Target | None, as_json: bool) -> int:
+    """Say whether attach will work, and what it will not see.
+
+    Nothing is loaded into the process, and it gets no signal. Without a process, this checks the
+    installation. The exit status is 1 if there is a problem.
+
+    \b
+    Examples:
+      recorder doctor
+      recorder doctor --jvm 1234
+    """
+    findings = list(examine_machine()) if target is None else _examine(target)
+    will_work = all(finding.level != "problem" for finding in findings)
+    if as_json:
+        rows = [dataclasses.asdict(finding) for finding in findings]
+        click.echo(json.dumps({"ok": will_work, "findings": rows}))
+    else:
+        for finding in findings:
+            level = click.style(f"{finding.level:<8}", fg=_COLOURS[finding.level])
+            click.echo(f"{level} {finding.topic:<10} {printable(finding.message)}")
+        if target is not None:
+            verdict = f"work: recorder attach {target}" if will_work else "not work as things are."
+            click.echo(f"\nAttach will {verdict}")
+    return 0 if will_work else 1
+
+
+def _examine(target: Target) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        process = target.find()
+        wait_for_start_up(process)
+        findings.extend(examine_access(process, target))
+        findings.extend(examine_coverage(process))
+    except RecorderError as error:
+        if all(finding.message != str(error) for finding in findings):
+            findings.append(Finding("problem", "Process", str(error)))
+    return findings

@@ -1,0 +1,18 @@
+"""Prints the result of `heap`, `leak` or `cache`, after the program's own output."""
+
+import json
+from collections.abc import Mapping
+
+import click
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    # The program may have left a line open, and the result must be the last line.
+    click.echo(f"\n{json.dumps(result)}")
+
+
+def print_yaml(result: Mapping[str, object]) -> None:
+    import yaml
+
+    document = yaml.safe_dump(dict(result), sort_keys=False, explicit_start=True, width=1 << 16)
+    click.echo(f"\n{document}", nl=False)

@@ -1,0 +1,1 @@
+"""Checks, without changing anything, whether recording will work and what it will not see."""

@@ -1,0 +1,86 @@
+"""Checks whether attach will work on a process, with the checks that attach itself makes."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+
+from recorder.agent.builds import build_for, loaded_agent
+from recorder.attaching import Target, running_status
+from recorder.doctor.finding import Finding, checked
+from recorder.errors import RecorderError
+from recorder.jvm.listing import describe
+from recorder.jvm.protocol import socket_name
+from recorder.jvm.safety import require_attach_allowed, require_hotspot, require_safe_to_signal
+from recorder.ptrace.permission import denial, require_traceable
+from recorder.target.files import open_temporary_folder, stat_inside
+from recorder.target.memory import Memory
+from recorder.target.placing import has_place_for, no_place_error, permits
+from recorder.target.platform import platform_of
+from recorder.target.process import Process
+
+_FIRST_JDK_THAT_WARNS = 21
+
+
+def examine_access(process: Process, target: Target) -> Iterator[Finding]:
+    jvm = describe(process)
+    kind = f"Java {jvm.version or 'of unknown version'}, {jvm.main}" if jvm else process.name
+    inside = "" if process.inner_pid == process.pid else f", pid {process.inner_pid} inside"
+    yield Finding("ok", "Process", f"{process.pid}: {kind} (uid {process.uid}{inside})")
+    if status := running_status(process):
+        message = f"one is running, to {status.file}; `recorder stop {target}` ends it"
+        yield Finding("problem", "Recording", message)
+        yield from (Finding("note", "Not seen", notice.message) for notice in status.notices)
+        return
+    yield checked("Agent", lambda: _agent(process))
+    yield checked("/tmp", lambda: _temporary_folder(process))
+    if jvm or target.must_be_jvm:
+        yield checked("Attach", lambda: _attach_mechanism(process))
+    else:
+        yield checked("Attach", lambda: _ptrace(process))
+    major = (jvm.version or "").partition(".")[0] if jvm else ""
+    if major.isdigit() and int(major) >= _FIRST_JDK_THAT_WARNS and not loaded_agent(process):
+        message = "the JVM prints a warning, unless it has -XX:+EnableDynamicAgentLoading"
+        yield Finding("note", "Attach", message)
+
+
+def _agent(process: Process) -> str:
+    platform = platform_of(process)
+    if loaded_agent(process):
+        return f"the build for {platform} is loaded already, and will be used again"
+    if not has_place_for(process, build_for(platform)):
+        raise no_place_error(process)
+    return f"the build for {platform} can be loaded"
+
+
+def _temporary_folder(process: Process) -> str:
+    folder = open_temporary_folder(process)
+    try:
+        is_read_only = os.fstatvfs(folder).f_flag & os.ST_RDONLY
+        if is_read_only or not permits(process, os.fstat(folder), os.W_OK):
+            raise RecorderError("the process cannot make a socket there: mount a writable one")
+    finally:
+        os.close(folder)
+    return "writable, for the control socket"
+
+
+def _attach_mechanism(process: Process) -> str:
+    require_hotspot(process)
+    require_attach_allowed(process)
+    found = stat_inside(process, f"/tmp/{socket_name(process)}")
+    if found and stat.S_ISSOCK(found.st_mode) and process.holds_socket(socket_name(process)):
+        return "the JVM's attach socket is open, so no signal is needed"
+    require_safe_to_signal(process)
+    return "the JVM handles SIGQUIT, and will open its attach socket"
+
+
+def _ptrace(process: Process) -> str:
+    require_traceable(process)
+    try:
+        with contextlib.closing(Memory(process)):
+            pass
+    except PermissionError:
+        raise denial(process) from None
+    if process.status().get("Seccomp", "0") != "0":
+        return "by ptrace; the process's seccomp filter must allow threads and Unix sockets"
+    return "by ptrace"

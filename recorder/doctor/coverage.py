@@ -1,0 +1,90 @@
+"""Tells which allocator a process uses, and what a recording of it will not see."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+
+from jfr.analysis.units import duration, size
+from recorder.doctor.finding import Finding
+from recorder.target.memory import Memory, find_symbol
+from recorder.target.platform import platform_of
+from recorder.target.process import Mapping, Process
+
+_ALLOCATOR_LIBRARY = re.compile(r"lib(jemalloc|tcmalloc|mimalloc|snmalloc|tbbmalloc|hoard)")
+_OTHER_PROFILERS = ("libasyncProfiler", "libjavaProfiler", "libheaptrack")
+_MARKS_OF_AN_ALLOCATOR = (
+    "malloc",
+    "mallctl",
+    "je_malloc",
+    "_rjem_malloc",
+    "tc_malloc",
+    "mi_malloc",
+)
+_C_LIBRARY = ("libc.", "libc-", "ld-")
+
+
+def examine_coverage(process: Process) -> Iterator[Finding]:
+    mappings = process.mappings()
+    libraries = {m.path: m.name for m in mappings if "x" in m.permissions and m.path[0] == "/"}
+    yield from _allocators(process, mappings, libraries)
+    resident = int(process.status().get("RssAnon", "0").split()[0]) * 1024
+    age = duration(process.age_seconds())
+    yield Finding(
+        "note",
+        "Not seen",
+        f"what was allocated in the {age} before the attach ({size(resident)} is resident) has no "
+        "stack; `recorder run` records from the start",
+    )
+    if process.is_jvm():
+        message = "objects on the Java heap; `jfr-read --memory` says whether that is what grows"
+        yield Finding("note", "Not seen", message)
+    for name in libraries.values():
+        if name.startswith(_OTHER_PROFILERS):
+            message = f"{name} can hook malloc too: do not record native memory with both at once"
+            yield Finding("note", "Conflict", message)
+
+
+def _allocators(
+    process: Process, mappings: list[Mapping], libraries: dict[str, str]
+) -> Iterator[Finding]:
+    program = os.readlink(f"/proc/{process.pid}/exe")
+    shared = [m[1] for name in libraries.values() if (m := _ALLOCATOR_LIBRARY.match(name))]
+    private = _with_own_allocator(process, mappings, libraries)
+    libc = platform_of(process).libc
+    if program in private:
+        yield Finding("ok", "Allocator", "the program's own, linked statically")
+    elif shared and _is_linked_at_start(process, shared[0]):
+        yield Finding("ok", "Allocator", shared[0])
+    else:
+        yield Finding("ok", "Allocator", libc + "".join(f"; {n} is loaded too" for n in shared))
+        if libc == "glibc" and not shared and "MALLOC_ARENA_MAX" not in process.environment():
+            message = "glibc may keep freed memory in up to 8 arenas a core; MALLOC_ARENA_MAX=2"
+            yield Finding("note", "Allocator", f"{message} limits that")
+    for path in private:
+        message = f"{libraries[path]} has an allocator inside; add the option `static` to record it"
+        yield Finding("note", "Not seen", message)
+
+
+def _is_linked_at_start(process: Process, allocator: str) -> bool:
+    """A JVM's launcher links none, so one that was not preloaded serves a single library."""
+    return allocator in process.environment().get("LD_PRELOAD", "") or not process.is_jvm()
+
+
+def _with_own_allocator(
+    process: Process, mappings: list[Mapping], libraries: dict[str, str]
+) -> list[str]:
+    others = [
+        path
+        for path, name in libraries.items()
+        if not (name.startswith(_C_LIBRARY) or _ALLOCATOR_LIBRARY.match(name) or "jfr-rec" in name)
+    ]
+    try:
+        with contextlib.closing(Memory(process)) as memory:
+            return [
+                path
+                for path in others
+                if any(find_symbol(memory, mappings, path, n) for n in _MARKS_OF_AN_ALLOCATOR)
+            ]
+    except OSError:
+        return []  # Without ptrace's permission; the agent raises a notice when it starts.
