@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
     from jfr.read.follow import Follower
     from jfr.read.record import Record
-    from jfr.read.recording import Recording, open  # noqa: A004
+    from jfr.read.recording import Recording, open
     from jfr.read.stacks import stack_of, thread_of
     from jfr.write.repair import repair
     from jfr.write.writer import Writer

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import operator
 import struct
 from typing import IO, Any
 
@@ -43,6 +44,7 @@ class VarInteger(cs.Construct):  # type: ignore[misc]
         return value - (1 << self.bits) if self.signed and value >> (self.bits - 1) else value
 
     def _build(self, value: int, stream: IO[bytes], context: Any, path: str) -> int:
+        value = operator.index(value)
         if not -(1 << (self.bits - 1)) <= value < 1 << self.bits:
             raise cs.IntegerError(f"{value} does not fit in {self.bits} bits", path=path)
         stream.write(encode_varint(value & ((1 << self.bits) - 1)))

@@ -41,3 +41,10 @@ def decode_utf8(encoded: bytes) -> str:
 def decode_chars(chars: Sequence[int]) -> str:
     """Decode Java chars. A lone surrogate stays what it is, as in Java."""
     return struct.pack(f"<{len(chars)}H", *chars).decode("utf-16-le", "surrogatepass")
+
+
+def printable(text: str) -> str:
+    """Text with escapes for whatever could end a line, steer a terminal or reorder the screen."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

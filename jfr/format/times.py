@@ -67,3 +67,9 @@ def epoch_nanos(moment: datetime) -> int:
 
 def span_nanos(span: timedelta) -> int:
     return span // _MICROSECOND * 1000 + getattr(span, "nanosecond", 0)
+
+
+def iso_instant(moment: Instant) -> str:
+    """ISO 8601 with nine decimals, so that text order is time order."""
+    whole = datetime.isoformat(moment, timespec="microseconds").removesuffix("+00:00")
+    return f"{whole}{moment.nanosecond:03}Z"

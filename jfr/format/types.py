@@ -58,6 +58,17 @@ class Unit(Enum):
     SECONDS = Annotation.of(TIMESPAN, "SECONDS")
 
 
+#: Nanoseconds in each unit of time that does not depend on the chunk's clock.
+NANOS_IN = {
+    Unit.EPOCH_MILLIS: 10**6,
+    Unit.NANOSECONDS: 1,
+    Unit.MICROSECONDS: 10**3,
+    Unit.MILLISECONDS: 10**6,
+    Unit.SECONDS: 10**9,
+}
+MOMENTS = (Unit.TICKS, Unit.EPOCH_MILLIS)
+SPANS = (Unit.SPAN_TICKS, Unit.NANOSECONDS, Unit.MICROSECONDS, Unit.MILLISECONDS, Unit.SECONDS)
+
 _UNITS = {unit.value: unit for unit in Unit} | {
     # An annotation without its value means Java's default for it.
     Annotation("jdk.jfr.DataAmount"): Unit.BYTES,

@@ -93,7 +93,9 @@ class Chunk:
                 if each.count:
                     events, size, begin, end = tallies.get(declared.name, (0, 0, each.begin, 0))
                     begin, end = min(begin, each.begin), max(end, each.end)
-                    tallies[declared.name] = Tally(events + each.count, size + each.bytes, begin, end)
+                    tallies[declared.name] = Tally(
+                        events + each.count, size + each.bytes, begin, end
+                    )
             self._tallies = tallies
         return self._tallies
 
@@ -188,7 +190,9 @@ class Chunk:
             offsets = self.region.search_landmarks().checkpoints
             if offsets or not whole:
                 self.region.warn(chain[0].offset if chain else 0, "the chain of checkpoints is cut")
-        found = (self.region.landmark(each, CHECKPOINT_TYPE_ID) for each in offsets if each >= first)
+        found = (
+            self.region.landmark(each, CHECKPOINT_TYPE_ID) for each in offsets if each >= first
+        )
         return sorted({*chain, *filter(None, found)})
 
     def _pass(

@@ -143,6 +143,11 @@ class Recording:
 
         return arrow_reader([self], [pattern], fields, Period(start, end)).read_all()
 
+    def reads(self, path: str | os.PathLike[str]) -> bool:
+        """Whether a path leads to this recording, so that writing there would destroy it."""
+        own = [each for each in self._members or [self.name] if os.path.exists(each)]
+        return os.path.exists(path) and any(os.path.samefile(path, each) for each in own)
+
     def close(self) -> None:
         if self._storage:
             self._storage.close()
@@ -193,7 +198,7 @@ class Recording:
             self._report(warning)
 
 
-def open(  # noqa: A001
+def open(
     source: Source,
     *,
     name: str | None = None,

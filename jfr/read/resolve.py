@@ -10,23 +10,12 @@ from typing import Any
 from jfr.format.header import Clock
 from jfr.format.text import PooledString
 from jfr.format.times import FOREVER, NO_VALUE, Duration, Instant
-from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field, Type, Unit
+from jfr.format.types import INTEGER_BITS, NANOS_IN, SPANS, STRING_TYPE, Field, Type, Unit
 from jfr.read.limits import MAX_INDIRECTION
 from jfr.read.pools import Pools
 from jfr.read.record import Layout, Record
 
 Converter = Callable[[Any], Any]
-
-#: Nanoseconds in each unit of time that does not depend on the chunk's clock.
-NANOS_IN = {
-    Unit.EPOCH_MILLIS: 10**6,
-    Unit.NANOSECONDS: 1,
-    Unit.MICROSECONDS: 10**3,
-    Unit.MILLISECONDS: 10**6,
-    Unit.SECONDS: 10**9,
-}
-MOMENTS = (Unit.TICKS, Unit.EPOCH_MILLIS)
-SPANS = (Unit.SPAN_TICKS, Unit.NANOSECONDS, Unit.MICROSECONDS, Unit.MILLISECONDS, Unit.SECONDS)
 
 
 class Resolver:

@@ -54,7 +54,9 @@ def summarize(recordings: Iterable[Recording]) -> Summary:
             finished[chunk.region.storage.name] = chunk.finished
             # Totals run on through a recording's chunks and rotated files.
             identity = str(_values(chunk, "Recording", "id")[:1] or chunk.region.storage.name)
-            declined = [n for n in _values(chunk, "Statistics", "declinedSamples") if type(n) is int]
+            declined = [
+                n for n in _values(chunk, "Statistics", "declinedSamples") if type(n) is int
+            ]
             dropped[identity] = max([dropped.get(identity, 0), *declined])
             notices |= dict.fromkeys(map(str, _values(chunk, "Notice", "message")))
         warnings += recording.warnings

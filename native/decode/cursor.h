@@ -9,7 +9,9 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-enum { VARINT_MAX_BYTES = 9 };
+enum {
+    VARINT_MAX_BYTES = 9
+};
 
 // A failed read gives 0 and sets `failed`, so that a caller may check once after many reads.
 struct cursor {

@@ -23,7 +23,10 @@ enum jfr_kind {
     JFR_STRUCT
 };
 
-enum { JFR_MAX_NESTING = 32, JFR_DIRECT_IDS = 1024 };
+enum {
+    JFR_MAX_NESTING = 32,
+    JFR_DIRECT_IDS = 1024
+};
 
 struct jfr_field {
     uint32_t type; // index in `types`, for a struct

@@ -1,7 +1,11 @@
 // Walks a window of events by their sizes, and counts, decodes or locates them.
 #include "values.h"
 
-enum { METADATA_TYPE_ID, CHECKPOINT_TYPE_ID, LONGEST_EVENT_HEAD = 2 * VARINT_MAX_BYTES };
+enum {
+    METADATA_TYPE_ID,
+    CHECKPOINT_TYPE_ID,
+    LONGEST_EVENT_HEAD = 2 * VARINT_MAX_BYTES
+};
 
 struct event {
     uint64_t offset;
@@ -13,7 +17,11 @@ struct event {
     struct cursor fields;
 };
 
-enum outcome { DONE, MALFORMED, NO_ROOM };
+enum outcome {
+    DONE,
+    MALFORMED,
+    NO_ROOM
+};
 
 typedef bool wants_type(const void *context, size_t type_index);
 typedef enum outcome visit_event(const struct value_reader *reader, void *context,
@@ -35,8 +43,8 @@ ALWAYS_INLINE bool read_head(struct jfr_walk *walk, uint64_t offset, struct even
     event->type_id = cursor_small_varint(&event->fields);
     if (!LIKELY(!event->fields.failed)) {
         walk->needed = LONGEST_EVENT_HEAD;
-        *stop = walk->window_offset + walk->window_size < walk->end ? JFR_NEEDS_BYTES
-                                                                    : JFR_BAD_SIZE;
+        *stop =
+            walk->window_offset + walk->window_size < walk->end ? JFR_NEEDS_BYTES : JFR_BAD_SIZE;
         return false;
     }
     *stop = JFR_BAD_SIZE;

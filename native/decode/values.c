@@ -91,7 +91,9 @@ bool jfr_decode_value(const struct jfr_schema *schema, const struct jfr_field *f
 
 bool jfr_index_pools(const struct jfr_schema *schema, const uint8_t *bytes, uint64_t size,
                      struct jfr_tape *tape) {
-    enum { NUMBERS_BEFORE_PURPOSE = 5 }; // size, type id, start, duration and delta
+    enum {
+        NUMBERS_BEFORE_PURPOSE = 5
+    }; // size, type id, start, duration and delta
     const struct value_reader checker = {schema, bytes, NULL};
     struct cursor cursor = {bytes, bytes + size, false};
     for (int i = 0; i < NUMBERS_BEFORE_PURPOSE; i++) {

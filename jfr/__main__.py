@@ -1,0 +1,5 @@
+"""`python -m jfr` is `jfr-read`."""
+
+from jfr.cli import main
+
+main()

@@ -1,0 +1,50 @@
+"""The `jfr-read` command: runs it, and turns every expected failure into one line."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+import click
+
+from jfr.cli.command import build_command
+from jfr.cli.terminal import say
+from jfr.errors import JfrError
+
+
+def main() -> None:
+    raise SystemExit(_run())
+
+
+def _run() -> int:
+    # A name from a recording may hold what the terminal's encoding lacks.
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        command = build_command()
+        if "_JFR_READ_COMPLETE" in os.environ:
+            command.main(prog_name="jfr-read")
+        try:
+            with command.make_context("jfr-read", sys.argv[1:]) as context:
+                return int(command.invoke(context) or 0)
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        hint = " (see `jfr-read --help`)" if isinstance(error, click.UsageError) else ""
+        say(error.format_message().rstrip(".") + hint)
+        return error.exit_code
+    except JfrError as error:
+        say(str(error))
+        return error.exit_status
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except OSError as error:
+        # Python flushes again at exit, which would fail again, and loudly.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        say(f"{error.filename or 'cannot write'}: {error.strerror or error}")
+        return 1

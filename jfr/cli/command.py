@@ -1,0 +1,89 @@
+"""Builds `jfr-read` from the views and options that the modules of this package define."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+from collections.abc import Sequence
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from jfr.cli.terminal import Progress
+from jfr.cli.view import Request, View
+from jfr.version import VERSION
+
+_HELP = """Read JFR recordings: what is in them, their events, and what leaks.
+
+FILE may be compressed (gzip, zip, LZ4), a folder, a glob, or - for standard input.
+"""
+
+_EXAMPLES = """\b
+Examples:
+  jfr-read out.jfr                            what is in it
+  jfr-read out.jfr --leaks                    allocated while recording, and never freed
+  jfr-read out.jfr --leaks --html leaks.html  the same, as a page
+  jfr-read out.jfr --memory                   where the resident bytes went
+  jfr-read recordings/ --leaks                many processes as one report
+  jfr-read app.jfr --events 'jdk.GC*' --json  events as JSON Lines
+  jfr-read cut.jfr --repair whole.jfr         a copy that JMC opens
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 over --fail-over.
+"""
+
+_DEFAULT_VIEW = "summary"
+
+
+class _Command(click.Command):
+    views: dict[str, View]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_view in (("Views", True), ("Options", False)):
+            chosen = [each for each in self.get_params(ctx) if (each.name in self.views) == is_view]
+            with formatter.section(title):
+                formatter.write_dl([row for each in chosen if (row := each.get_help_record(ctx))])
+
+
+def build_command() -> click.Command:
+    names = sorted(each.name for each in pkgutil.iter_modules([os.path.dirname(__file__)]))
+    modules = [importlib.import_module(f"jfr.cli.{name}") for name in names]
+    views: list[View] = [view for module in modules for view in getattr(module, "VIEWS", ())]
+    options = [option for module in modules for option in getattr(module, "OPTIONS", ())]
+    command = _Command(
+        "jfr-read",
+        callback=_dispatch,
+        params=[
+            click.Argument(["files"], nargs=-1, metavar="FILE...", type=click.Path(readable=False)),
+            *(view.option for view in views),
+            click.Option(["--json"], is_flag=True, help="Print JSON, alone, on standard output."),
+            *options,
+        ],
+        help=_HELP,
+        epilog=_EXAMPLES,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    command.views = {str(view.option.name): view for view in views}
+    return click.version_option(VERSION, message="jfr-read %(version)s")(command)
+
+
+def _dispatch(files: Sequence[str], **options: Any) -> int | None:
+    context = click.get_current_context()
+    assert isinstance(context.command, _Command)
+    views = context.command.views
+    flags = {each.name: max(each.opts, key=len) for each in context.command.params}
+    given = [n for n in options if context.get_parameter_source(n) is ParameterSource.COMMANDLINE]
+    name, *others = [each for each in given if each in views] or [_DEFAULT_VIEW]
+    if others:
+        raise click.UsageError(f"{flags[name]} and {flags[others[0]]} are two views; choose one")
+    if not files:
+        raise click.UsageError("name a recording to read, as in `jfr-read out.jfr`")
+    for option in given:
+        if option != name and option not in views[name].accepts:
+            fitting = [flags[each] for each, view in views.items() if option in view.accepts]
+            raise click.UsageError(f"{flags[option]} goes with {' or '.join(fitting)}")
+    if len(files) > 1 and not views[name].many_files:
+        raise click.UsageError(f"{flags[name]} takes one file, not {len(files)}")
+    with Progress() as progress:
+        return views[name].run(Request(tuple(files), name, options, frozenset(given), progress))

@@ -1,0 +1,34 @@
+"""`jfr-read FILE --repair OUT`: a copy of what is whole, which JMC and the JDK open."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from jfr.cli.terminal import show
+from jfr.cli.view import Request, View
+from jfr.format.text import printable
+
+
+def _run(request: Request) -> None:
+    from jfr.analysis import units
+    from jfr.write.repair import repair
+
+    target = request.options["repair"]
+    copied = repair(request.open(request.files[0]), target)
+    if request.json:
+        fields = {"chunks": copied.chunks, "events": copied.events, "bytes": copied.size}
+        show(json.dumps({"file": target, **fields}))
+    else:
+        events, chunks = units.plural(copied.events, "event"), units.plural(copied.chunks, "chunk")
+        show(f"Wrote {printable(target)}: {events} in {chunks}, {units.size(copied.size)}")
+
+
+_OPTION = click.Option(
+    ["--repair"],
+    metavar="OUT",
+    type=click.Path(readable=False),
+    help="Write what is whole in a cut or damaged file, so that JMC opens it.",
+)
+VIEWS = [View(_OPTION, _run, many_files=False)]

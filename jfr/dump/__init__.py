@@ -1,0 +1,1 @@
+"""Renders what any recording holds: its summary, its types and its events."""

@@ -1,0 +1,1 @@
+"""The writer: new recordings from dataclasses, and sound copies of existing ones."""

@@ -1,0 +1,103 @@
+"""Copies what is whole in a recording from any producer to a file that JMC and the JDK open."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from jfr.errors import JfrError
+from jfr.format.header import FLAG_COMPRESSED_INTEGERS, FLAG_LAST_CHUNK, HEADER_SIZE
+from jfr.read.chunk import Chunk
+from jfr.read.recording import Recording
+from jfr.read.sources import Source
+from jfr.write.parts import EncodedPools, checkpoint_event, metadata_event
+
+
+@dataclass(frozen=True)
+class Copied:
+    """What a copy holds."""
+
+    chunks: int
+    events: int
+    size: int
+
+
+def encoded_pools(chunk: Chunk) -> dict[int, dict[int, bytes]]:
+    """A chunk's constants as they are stored, by type id and key."""
+    return {chunk.types[name].id: dict(chunk.pools.encoded(name)) for name in chunk.pools.names()}
+
+
+def repair(source: Source | Recording, target: str | os.PathLike[str]) -> Copied:
+    """Write every whole event and constant of `source` to `target`, uncompressed."""
+    return rewrite(source if isinstance(source, Recording) else Recording(source), target)
+
+
+def rewrite(
+    recording: Recording,
+    target: str | os.PathLike[str],
+    pools_of: Callable[[Chunk], EncodedPools] = encoded_pools,
+) -> Copied:
+    """Copy the events chunk by chunk, each with the constants that `pools_of` gives for it.
+
+    `target` appears only once it is whole.
+    """
+    if recording.reads(target):
+        raise JfrError(f"{target} is the recording itself; give the copy another name")
+    starts: set[int] = set()
+    events = 0
+    with replacing(target) as file:
+        for chunk in recording.chunks():
+            events += sum(chunk.counts().values())
+            _copy_chunk(chunk, pools_of(chunk), file, starts, recording)
+        return Copied(len(starts), events, file.tell())
+
+
+@contextmanager
+def replacing(target: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `target` if the block succeeds, and otherwise vanishes."""
+    path = Path(os.path.realpath(target))
+    if path.exists() and not path.is_file():
+        raise JfrError(f"cannot write {target}: it is not a regular file; give a file's name")
+    partial = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.part")
+    try:
+        file = partial.open("xb")
+        try:
+            with file:
+                yield file
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise JfrError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def _copy_chunk(
+    chunk: Chunk, pools: EncodedPools, file: IO[bytes], starts: set[int], recording: Recording
+) -> None:
+    start, header = file.tell(), chunk.header
+    file.write(bytes(HEADER_SIZE) + metadata_event(chunk.metadata.body))
+    file.writelines(chunk.runs())
+    checkpoint = file.tell() - start
+    file.write(checkpoint_event(pools, header.start_ticks, 0))
+    start_nanos = header.start_nanos
+    while start_nanos in starts:  # JMC drops a chunk that starts at the same time as another
+        start_nanos -= 1
+    starts.add(start_nanos)
+    # A copy with something missing must not pass for a finished recording.
+    is_last = header.is_last and chunk.finished and not recording.warnings
+    header = header._replace(
+        size=file.tell() - start,
+        checkpoint=checkpoint,
+        metadata=HEADER_SIZE,
+        start_nanos=start_nanos,
+        duration_nanos=max(header.duration_nanos, 0),
+        state=0,
+        flags=FLAG_COMPRESSED_INTEGERS | (FLAG_LAST_CHUNK if is_last else 0),
+    )
+    file.seek(start)
+    file.write(header.build())
+    file.seek(0, os.SEEK_END)

@@ -1,0 +1,195 @@
+"""Writes a recording from dataclasses. The file is whole after every flush."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from datetime import datetime
+from typing import IO, Any
+
+from jfr.errors import JfrError, UsageError
+from jfr.format.codec import Codec
+from jfr.format.declare import declared_type
+from jfr.format.header import (
+    FLAG_COMPRESSED_INTEGERS,
+    FLAG_LAST_CHUNK,
+    HEADER_SIZE,
+    NANOS_PER_SECOND,
+    ChunkHeader,
+)
+from jfr.format.schema import Schema
+from jfr.format.times import FOREVER, epoch_nanos
+from jfr.write.constants import Constants
+from jfr.write.encoder import EventEncoder
+from jfr.write.parts import checkpoint_event
+
+_MAX_CHUNK_SIZE = 1 << 30  # JMC reads none of 2 GiB
+_BUFFER_BYTES = 1 << 20
+
+
+class Writer:
+    """Writes events to a path or a seekable binary file. Any thread may call it.
+
+    Time stamps are datetimes, or nanoseconds since `start`, which is now by default.
+    `start_ticks` is where on that clock this file begins. A new chunk begins when one has
+    reached `chunk_size` bytes.
+    """
+
+    def __init__(
+        self,
+        target: str | os.PathLike[str] | IO[bytes],
+        *,
+        start: datetime | None = None,
+        start_ticks: int = 0,
+        chunk_size: int = 16 << 20,
+    ) -> None:
+        if not 0 < chunk_size <= _MAX_CHUNK_SIZE:
+            raise UsageError(f"chunk_size is {chunk_size}; it must be from 1 byte to 1 GiB")
+        self._file, self._owns_file = _open(target)
+        self._chunk_size = chunk_size
+        self._origin = epoch_nanos(start) if start else time.time_ns()
+        self._lock = threading.RLock()
+        self._schema = Schema()
+        self._codec = Codec(self._schema.types)
+        self._constants = Constants(self._schema, self._codec)
+        self._encoders: dict[type, EventEncoder] = {}
+        self._metadata = (0, b"")
+        self._buffer = bytearray()
+        self._latest = start_ticks
+        self._closed = False
+        self._begin_chunk(self._file.tell(), start_ticks)
+
+    def write(self, event: Any) -> None:
+        """Add an instance of a class that was declared with `@jfr.event`."""
+        with self._lock:
+            self._check_open()
+            encoder = self._encoders.get(type(event)) or self._declare(type(event))
+            waiting = len(self._buffer) + self._constants.pending_size
+            if self._has_events and self._header.size + waiting >= self._chunk_size:
+                self.rotate()
+            elif waiting >= _BUFFER_BYTES:
+                self.flush()
+            encoded, end = encoder.encode(event)
+            self._buffer += encoded
+            self._latest = max(self._latest, end)
+            self._has_events = True
+
+    def type_id(self, event_class: type) -> int:
+        """The id of an event type, which is hereby declared even if it gets no event."""
+        with self._lock:
+            if event_class not in self._encoders:
+                self._declare(event_class)
+            return self._schema.types[declared_type(event_class).name].id
+
+    def flush(self) -> None:
+        """Make all events so far readable, also if this process is then killed."""
+        with self._lock:
+            self._check_open()
+            self._flush(last=False)
+
+    def rotate(self) -> None:
+        """Finish this chunk, and begin the next."""
+        with self._lock:
+            self.flush()
+            # JMC drops a chunk that starts at the same time as another.
+            start_ticks = max(self._latest, self._header.start_ticks + 1)
+            self._begin_chunk(self._offset + self._header.size, start_ticks)
+
+    def close(self) -> None:
+        """Finish the file. A file object that was passed in stays open."""
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+            try:
+                self._flush(last=True)
+            finally:
+                if self._owns_file:
+                    self._file.close()
+
+    def __enter__(self) -> Writer:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise JfrError("this writer is closed; write inside its `with` block")
+
+    def _declare(self, event_class: type) -> EventEncoder:
+        declared = self._schema.add(declared_type(event_class))
+        encoder = EventEncoder(declared, self._codec, self._constants, self._origin)
+        self._encoders[event_class] = encoder
+        return encoder
+
+    def _begin_chunk(self, offset: int, start_ticks: int) -> None:
+        self._offset = offset
+        self._has_events = False
+        self._types_written = 0
+        self._constants.start_chunk()
+        self._header = ChunkHeader(
+            major=2,
+            minor=1,
+            size=HEADER_SIZE,
+            checkpoint=0,
+            metadata=0,
+            start_nanos=min(self._origin + start_ticks, FOREVER),
+            duration_nanos=0,
+            start_ticks=start_ticks,
+            ticks_per_second=NANOS_PER_SECOND,
+            state=0,
+            flags=FLAG_COMPRESSED_INTEGERS,
+        )
+
+    def _flush(self, *, last: bool) -> None:
+        old, type_count = self._header, len(self._schema.types)
+        data, metadata = bytes(self._buffer), old.metadata
+        if self._types_written != type_count:
+            if self._metadata[0] != type_count:
+                self._metadata = type_count, self._schema.metadata_event()
+            data, metadata = self._metadata[1] + data, old.size
+        checkpoint = old.size + len(data)
+        delta = old.checkpoint - checkpoint if old.checkpoint else 0
+        data += checkpoint_event(self._constants.pending, self._latest, delta)
+        header = old._replace(
+            size=old.size + len(data),
+            checkpoint=checkpoint,
+            metadata=metadata,
+            duration_nanos=max(min(self._latest - old.start_ticks, FOREVER - old.start_nanos), 0),
+            flags=old.flags | (FLAG_LAST_CHUNK if last else 0),
+        )
+        # The header goes last, so that it never promises what is not there yet. Nothing here
+        # changes before that, so that a flush which fails can be tried again.
+        if old.size == HEADER_SIZE:
+            self._put(0, header.build() + data)
+        else:
+            self._put(old.size, data)
+            self._put(0, header.build())
+        self._header, self._types_written = header, type_count
+        self._buffer.clear()
+        self._constants.mark_written()
+
+    def _put(self, offset: int, data: bytes) -> None:
+        try:
+            self._file.seek(self._offset + offset)
+            rest = memoryview(data)
+            while rest:
+                rest = rest[self._file.write(rest) :]
+            self._file.flush()
+            self._file.seek(0, os.SEEK_END)
+        except OSError as error:
+            name = getattr(self._file, "name", "the recording")
+            raise JfrError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def _open(target: str | os.PathLike[str] | IO[bytes]) -> tuple[IO[bytes], bool]:
+    is_path = isinstance(target, (str, os.PathLike))
+    try:
+        file = open(target, "wb", 0) if isinstance(target, (str, os.PathLike)) else target  # noqa: SIM115
+    except OSError as error:
+        raise JfrError(f"cannot write {target}: {error.strerror}") from error
+    if not file.seekable() or "a" in str(getattr(file, "mode", "")):
+        raise UsageError("a chunk's header is written last; give a path or a seekable 'wb' file")
+    return file, is_path
