@@ -45,7 +45,10 @@ enum {
     OP_NOP = 0x96,
 };
 
-enum { STACK_SLOTS = 16, MOST_OPERATIONS = 256 };
+enum {
+    STACK_SLOTS = 16,
+    MOST_OPERATIONS = 256
+};
 
 struct evaluation {
     const struct expression_frame *frame;
@@ -219,8 +222,8 @@ static void execute(struct evaluation *run, uint8_t opcode) {
     } else if (opcode >= OP_CONST1U && opcode <= OP_CONST8S) {
         size_t size = (size_t)1 << (opcode - OP_CONST1U) / 2;
         bool is_signed = opcode & 1;
-        push(run, is_signed ? (uint64_t)cursor_signed(&run->in, size)
-                            : cursor_unsigned(&run->in, size));
+        push(run,
+             is_signed ? (uint64_t)cursor_signed(&run->in, size) : cursor_unsigned(&run->in, size));
     } else {
         operate(run, opcode);
     }

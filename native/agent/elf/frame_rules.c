@@ -38,7 +38,9 @@ enum {
     CFA_OPERAND_BITS = 0x3f,
 };
 
-enum { MOST_REMEMBERED = 4 };
+enum {
+    MOST_REMEMBERED = 4
+};
 
 struct interpreter {
     const struct frame_description *description;

@@ -11,15 +11,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REMAP_KEEPING_SOURCE = 4 }; // MREMAP_DONTUNMAP; for files since Linux 5.13.
+enum {
+    REMAP_KEEPING_SOURCE = 4
+}; // MREMAP_DONTUNMAP; for files since Linux 5.13.
 
 #define MAPPING_LINKS "/proc/self/map_files/"
-enum { MAPPING_LINK_SIZE = sizeof MAPPING_LINKS + 2 * HEX_SIZE };
+enum {
+    MAPPING_LINK_SIZE = sizeof MAPPING_LINKS + 2 * HEX_SIZE
+};
 
 static const char program_link[] = "/proc/self/exe";
 
-bool image_read(const struct image *image, void *out, size_t size, uint64_t offset)
-{
+bool image_read(const struct image *image, void *out, size_t size, uint64_t offset) {
     if (image->fd >= 0) {
         return offset <= INT64_MAX / 2 &&
                file_read_at(image->fd, out, size, offset) == (ssize_t)size;
@@ -28,13 +31,11 @@ bool image_read(const struct image *image, void *out, size_t size, uint64_t offs
            probe_read(out, image->start + offset, size);
 }
 
-struct image image_in_memory(const struct layout *layout)
-{
+struct image image_in_memory(const struct layout *layout) {
     return (struct image){.fd = -1, .start = layout->start, .size = layout->end - layout->start};
 }
 
-void image_close(struct image *image)
-{
+void image_close(struct image *image) {
     if (image->fd >= 0) {
         file_close(image->fd);
     } else if (image->owns_range) {
@@ -44,8 +45,7 @@ void image_close(struct image *image)
 }
 
 // The head holds the build id, the size of each segment and the place of the section headers.
-static bool open_if_same(struct image *image, const char *path, const struct layout *layout)
-{
+static bool open_if_same(struct image *image, const char *path, const struct layout *layout) {
     *image = (struct image){.fd = file_open(path)};
     uint8_t part[HEAD_SIZE / 2];
     for (size_t at = 0; at < HEAD_SIZE; at += sizeof part) {
@@ -58,14 +58,12 @@ static bool open_if_same(struct image *image, const char *path, const struct lay
     return true;
 }
 
-static ssize_t read_link(const char *link, char *out, size_t size)
-{
+static ssize_t read_link(const char *link, char *out, size_t size) {
     return syscall(SYS_readlinkat, AT_FDCWD, link, out, size);
 }
 
 // The link is named after the first mapping, which the kernel may have merged with later ones.
-static bool find_mapping_link(const struct layout *layout, char link[MAPPING_LINK_SIZE])
-{
+static bool find_mapping_link(const struct layout *layout, char link[MAPPING_LINK_SIZE]) {
     uintptr_t mask = memory_page_size() - 1;
     char *end = put_hex(stpcpy(link, MAPPING_LINKS), layout->start);
     *end++ = '-';
@@ -81,8 +79,7 @@ static bool find_mapping_link(const struct layout *layout, char link[MAPPING_LIN
 }
 
 // Whether the kernel can read this page back from the file: nobody, no debugger either, wrote it.
-static bool page_is_unchanged(uintptr_t address)
-{
+static bool page_is_unchanged(uintptr_t address) {
     const uint64_t from_file = UINT64_C(1) << 61;
     uint64_t flags = 0;
     int fd = probe_readable(address, 1) ? file_open("/proc/self/pagemap") : -1;
@@ -95,8 +92,7 @@ static bool page_is_unchanged(uintptr_t address)
 
 // Only root may open a mapping's link. Anyone may have the kernel map the library's first page a
 // second time and stretch that mapping over the whole file, with the symbols that were not loaded.
-static bool map_again(struct image *image, const struct layout *layout)
-{
+static bool map_again(struct image *image, const struct layout *layout) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)layout->start;
     const Elf64_Phdr *first = layout_header(layout, PT_LOAD);
     size_t page = memory_page_size();
@@ -121,8 +117,7 @@ static bool map_again(struct image *image, const struct layout *layout)
     return true;
 }
 
-bool image_open_file(struct image *image, const struct loaded_library *library)
-{
+bool image_open_file(struct image *image, const struct loaded_library *library) {
     const struct layout *layout = &library->layout;
     char link[MAPPING_LINK_SIZE];
     if (open_if_same(image, library->path[0] ? library->path : program_link, layout)) {
@@ -133,8 +128,7 @@ bool image_open_file(struct image *image, const struct loaded_library *library)
            (open_if_same(image, link, layout) || map_again(image, layout));
 }
 
-void image_path(const struct loaded_library *library, char *out, size_t size)
-{
+void image_path(const struct loaded_library *library, char *out, size_t size) {
     static const char deleted[] = " (deleted)";
     const size_t suffix = sizeof deleted - 1;
     char link[MAPPING_LINK_SIZE];

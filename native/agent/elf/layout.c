@@ -3,8 +3,7 @@
 
 #include "base/hash.h"
 
-struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count)
-{
+struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count) {
     struct layout layout = {.bias = bias, .headers = headers, .header_count = count};
     for (size_t i = 0; i < count; i++) {
         if (headers[i].p_type != PT_LOAD) {
@@ -19,8 +18,7 @@ struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count)
     return layout;
 }
 
-const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count)
-{
+const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count) {
     const Elf64_Ehdr *header = head;
     if (size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         header->e_phoff > size || header->e_phoff % _Alignof(Elf64_Phdr) != 0 ||
@@ -31,8 +29,7 @@ const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count
     return (const Elf64_Phdr *)((const char *)head + header->e_phoff);
 }
 
-const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type)
-{
+const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type) {
     for (size_t i = 0; i < layout->header_count; i++) {
         if (layout->headers[i].p_type == type) {
             return &layout->headers[i];
@@ -41,8 +38,7 @@ const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type)
     return NULL;
 }
 
-struct cursor layout_bytes_from(const struct layout *layout, uintptr_t address)
-{
+struct cursor layout_bytes_from(const struct layout *layout, uintptr_t address) {
     for (size_t i = 0; i < layout->header_count; i++) {
         const Elf64_Phdr *segment = &layout->headers[i];
         uint64_t offset = address - layout->bias - segment->p_vaddr;
@@ -54,20 +50,17 @@ struct cursor layout_bytes_from(const struct layout *layout, uintptr_t address)
     return (struct cursor){.at = nothing, .end = nothing, .failed = true};
 }
 
-static struct cursor bytes_of(const struct layout *layout, const Elf64_Phdr *header)
-{
+static struct cursor bytes_of(const struct layout *layout, const Elf64_Phdr *header) {
     struct cursor rest = layout_bytes_from(layout, header ? layout->bias + header->p_vaddr : 0);
     return cursor_take(&rest, header ? header->p_filesz : 0);
 }
 
-struct eh_frame layout_eh_frame(const struct layout *layout)
-{
+struct eh_frame layout_eh_frame(const struct layout *layout) {
     struct cursor header = bytes_of(layout, layout_header(layout, PT_GNU_EH_FRAME));
     return (struct eh_frame){header, layout_bytes_from(layout, eh_frame_address(header))};
 }
 
-uint64_t layout_dynamic(const struct layout *layout, int64_t tag)
-{
+uint64_t layout_dynamic(const struct layout *layout, int64_t tag) {
     struct cursor in = bytes_of(layout, layout_header(layout, PT_DYNAMIC));
     for (int64_t found = 0; (found = cursor_signed(&in, 8)) != DT_NULL;) {
         uint64_t value = cursor_unsigned(&in, 8);
@@ -78,19 +71,16 @@ uint64_t layout_dynamic(const struct layout *layout, int64_t tag)
     return 0;
 }
 
-uintptr_t layout_dynamic_address(const struct layout *layout, int64_t tag)
-{
+uintptr_t layout_dynamic_address(const struct layout *layout, int64_t tag) {
     uintptr_t address = layout_dynamic(layout, tag);
     return address != 0 && address < layout->start ? address + layout->bias : address;
 }
 
-static void skip_padding(struct cursor *in, const uint8_t *origin, size_t alignment)
-{
+static void skip_padding(struct cursor *in, const uint8_t *origin, size_t alignment) {
     cursor_take(in, (size_t)(origin - in->at) & (alignment - 1));
 }
 
-static struct cursor find_build_id(struct cursor notes, const Elf64_Phdr *header)
-{
+static struct cursor find_build_id(struct cursor notes, const Elf64_Phdr *header) {
     const uint8_t *origin = notes.at;
     size_t alignment = header->p_align == 8 ? 8 : 4;
     while (cursor_left(&notes)) {
@@ -109,8 +99,7 @@ static struct cursor find_build_id(struct cursor notes, const Elf64_Phdr *header
     return notes;
 }
 
-void layout_build_id(const struct layout *layout, char text[BUILD_ID_TEXT_SIZE])
-{
+void layout_build_id(const struct layout *layout, char text[BUILD_ID_TEXT_SIZE]) {
     static const char digits[] = "0123456789abcdef";
     size_t length = 0;
     for (size_t i = 0; i < layout->header_count && length == 0; i++) {
@@ -129,8 +118,7 @@ void layout_build_id(const struct layout *layout, char text[BUILD_ID_TEXT_SIZE])
 }
 
 // In four lanes, because each walk pays for this once a library.
-static uint64_t hash_whole_head(const uint8_t head[HEAD_SIZE])
-{
+static uint64_t hash_whole_head(const uint8_t head[HEAD_SIZE]) {
     uint64_t lanes[4] = {1, 2, 3, 4};
     for (size_t at = 0; at < HEAD_SIZE; at += sizeof lanes) {
         uint64_t words[4];
@@ -143,8 +131,7 @@ static uint64_t hash_whole_head(const uint8_t head[HEAD_SIZE])
     return hash_bytes(0, lanes, sizeof lanes);
 }
 
-uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE])
-{
+uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE]) {
     size_t count = 0;
     const Elf64_Phdr *headers = layout_headers_in(head, HEAD_SIZE, &count);
     for (size_t i = 0; i < count; i++) {

@@ -26,7 +26,10 @@ struct found_object {
 extern int find_object(void *address, struct found_object *found) __asm__(FIND_OBJECT_SYMBOL)
     __attribute__((weak, visibility("default")));
 
-enum { MOST_LIBRARIES = 32768, SMALLEST_PAGE = 4096 };
+enum {
+    MOST_LIBRARIES = 32768,
+    SMALLEST_PAGE = 4096
+};
 
 struct entry {
     struct loaded_library library;
@@ -41,31 +44,26 @@ static uint64_t listed_generation;
 static atomic_uint seen;
 
 // A long path counts by its end, where the paths of temporary copies differ.
-static size_t hashed_length(size_t path_length)
-{
+static size_t hashed_length(size_t path_length) {
     return path_length < HEAD_SIZE ? path_length + 1 : HEAD_SIZE;
 }
 
-static const char *hashed_part(const char *path, size_t length)
-{
+static const char *hashed_part(const char *path, size_t length) {
     return path + length + 1 - hashed_length(length);
 }
 
-static uint64_t fingerprint(uintptr_t start, uint64_t head_hash, const void *path, size_t size)
-{
+static uint64_t fingerprint(uintptr_t start, uint64_t head_hash, const void *path, size_t size) {
     return hash_bytes(hash_mix(head_hash, start), path, size) | 1;
 }
 
-static uint64_t fingerprint_in_place(uintptr_t start, const char *path)
-{
+static uint64_t fingerprint_in_place(uintptr_t start, const char *path) {
     size_t length = strlen(path);
     return fingerprint(start, layout_hash_head((const uint8_t *)start), hashed_part(path, length),
                        hashed_length(length));
 }
 
 // For a library that may be gone, and its path with it.
-static NEVER_INLINE bool is_still_there(const struct loaded_library *library)
-{
+static NEVER_INLINE bool is_still_there(const struct loaded_library *library) {
     _Alignas(Elf64_Ehdr) uint8_t copy[HEAD_SIZE];
     if (!probe_read(copy, library->layout.start, HEAD_SIZE)) {
         return false;
@@ -77,8 +75,7 @@ static NEVER_INLINE bool is_still_there(const struct loaded_library *library)
 }
 
 // The first entry that starts at or below `address`.
-static size_t position_of(uintptr_t address)
-{
+static size_t position_of(uintptr_t address) {
     size_t low = 0;
     for (size_t high = entry_count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -91,8 +88,7 @@ static size_t position_of(uintptr_t address)
     return low;
 }
 
-static bool find_listed(uintptr_t address, struct loaded_library *found)
-{
+static bool find_listed(uintptr_t address, struct loaded_library *found) {
     lock_acquire(&list_lock);
     size_t at = position_of(address);
     bool listed = at < entry_count && address < entries[at].library.layout.end;
@@ -105,8 +101,7 @@ static bool find_listed(uintptr_t address, struct loaded_library *found)
 
 // A library that no refresh has listed yet, as one whose constructor is running.
 static bool describe_unlisted(const struct link_map *link_map, uintptr_t start,
-                              struct loaded_library *found)
-{
+                              struct loaded_library *found) {
     size_t count = 0;
     const Elf64_Phdr *headers = layout_headers_in((const void *)start, SMALLEST_PAGE, &count);
     *found = (struct loaded_library){
@@ -118,8 +113,7 @@ static bool describe_unlisted(const struct link_map *link_map, uintptr_t start,
     return headers != NULL;
 }
 
-bool loaded_find(uintptr_t address, struct loaded_library *found)
-{
+bool loaded_find(uintptr_t address, struct loaded_library *found) {
     struct found_object object;
     if (find_object && find_object((void *)address, &object) != 0) {
         return false;
@@ -141,8 +135,7 @@ bool loaded_find(uintptr_t address, struct loaded_library *found)
     return listed && found->fingerprint == current.fingerprint;
 }
 
-bool loaded_still_holds(uintptr_t address, uint64_t expected)
-{
+bool loaded_still_holds(uintptr_t address, uint64_t expected) {
     if (find_object) {
         struct found_object object;
         return find_object((void *)address, &object) == 0 &&
@@ -158,8 +151,7 @@ struct listing {
     bool is_past_program;
 };
 
-static bool is_permanent(const struct loaded_library *library, struct listing *listing)
-{
+static bool is_permanent(const struct loaded_library *library, struct listing *listing) {
     const char *slash = strrchr(library->path, '/');
     const char *name = slash ? slash + 1 : library->path;
     bool is_jvm = strcmp(name, "libjvm.so") == 0;
@@ -179,8 +171,7 @@ static bool is_permanent(const struct loaded_library *library, struct listing *l
 }
 
 // Puts `entry` in the place of all that it overlaps.
-static void insert(const struct entry *entry)
-{
+static void insert(const struct entry *entry) {
     size_t first = position_of(entry->library.layout.end - 1);
     size_t after = first;
     while (after < entry_count && entries[after].library.layout.end > entry->library.layout.start) {
@@ -193,8 +184,7 @@ static void insert(const struct entry *entry)
     }
 }
 
-static void list_library(const struct dl_phdr_info *info, struct listing *listing)
-{
+static void list_library(const struct dl_phdr_info *info, struct listing *listing) {
     struct layout layout = layout_of(info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
     size_t at = position_of(layout.start);
     if (at < entry_count && entries[at].library.layout.start == layout.start &&
@@ -215,8 +205,7 @@ static void list_library(const struct dl_phdr_info *info, struct listing *listin
     insert(&entry);
 }
 
-static int visit(struct dl_phdr_info *info, size_t size, void *context)
-{
+static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     struct listing *listing = context;
     listing->generation = info->dlpi_adds + info->dlpi_subs + 1;
@@ -236,8 +225,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context)
     return !is_needed;
 }
 
-void loaded_refresh(void)
-{
+void loaded_refresh(void) {
     struct listing listing = {0};
     if (dl_iterate_phdr(visit, &listing) != 0) {
         return;
@@ -256,13 +244,11 @@ void loaded_refresh(void)
     lock_release(&list_lock);
 }
 
-bool loaded_has_seen(enum known_library which)
-{
+bool loaded_has_seen(enum known_library which) {
     return (atomic_load(&seen) & which) != 0;
 }
 
-void loaded_release(void)
-{
+void loaded_release(void) {
     lock_acquire(&list_lock);
     memory_unmap(entries);
     entries = NULL;
@@ -271,7 +257,6 @@ void loaded_release(void)
     lock_release(&list_lock);
 }
 
-void loaded_after_fork(void)
-{
+void loaded_after_fork(void) {
     lock_reset(&list_lock);
 }

@@ -22,7 +22,10 @@ bool loaded_still_holds(uintptr_t address, uint64_t fingerprint);
 // Takes the loader's lock, so not inside a hook.
 void loaded_refresh(void);
 // Whether a refresh has met such a library.
-enum known_library { LIBRARY_JVM = 1, LIBRARY_CXX_RUNTIME = 2 };
+enum known_library {
+    LIBRARY_JVM = 1,
+    LIBRARY_CXX_RUNTIME = 2
+};
 bool loaded_has_seen(enum known_library which);
 
 void loaded_release(void);

@@ -8,7 +8,11 @@
 
 #if defined(__x86_64__)
 
-enum { DWARF_FP = 6, DWARF_SP = 7, DWARF_PC = 16 };
+enum {
+    DWARF_FP = 6,
+    DWARF_SP = 7,
+    DWARF_PC = 16
+};
 
 // The frame record is at the very top of a frame, so it also gives the caller's sp.
 #define FRAME_RECORD_GIVES_SP true
@@ -35,7 +39,11 @@ static inline uintptr_t strip_return_address(uintptr_t address) {
 
 #elif defined(__aarch64__)
 
-enum { DWARF_FP = 29, DWARF_SP = 31, DWARF_PC = 32 };
+enum {
+    DWARF_FP = 29,
+    DWARF_SP = 31,
+    DWARF_PC = 32
+};
 
 #define FRAME_RECORD_GIVES_SP false
 

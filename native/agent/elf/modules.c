@@ -4,33 +4,28 @@
 #include "elf/naming.h"
 #include "elf/step_cache.h"
 
-void modules_refresh(void)
-{
+void modules_refresh(void) {
     loaded_refresh();
     demangle_discover();
 }
 
-constant_ref modules_library_at(uintptr_t address)
-{
+constant_ref modules_library_at(uintptr_t address) {
     struct loaded_library library;
     return loaded_find(address, &library) ? naming_library(&library) : NO_CONSTANT;
 }
 
-void modules_forget_constants(void)
-{
+void modules_forget_constants(void) {
     step_cache_release();
     naming_forget_constants();
 }
 
-void modules_release(void)
-{
+void modules_release(void) {
     step_cache_release();
     naming_release();
     loaded_release();
 }
 
-void modules_after_fork(void)
-{
+void modules_after_fork(void) {
     step_cache_after_fork();
     naming_after_fork();
     loaded_after_fork();

@@ -20,7 +20,11 @@ struct known {
     uint64_t fingerprint; // 0 for a free place.
     uint64_t last_use;
     constant_ref constant;
-    enum { NOT_INDEXED, INDEXED_FROM_FILE, INDEXED_FROM_MEMORY } state;
+    enum {
+        NOT_INDEXED,
+        INDEXED_FROM_FILE,
+        INDEXED_FROM_MEMORY
+    } state;
     struct symbol_index index;
 };
 
@@ -34,14 +38,12 @@ struct tables {
 static struct lock tables_lock;
 static struct tables *tables;
 
-static void drop_index(struct known *known)
-{
+static void drop_index(struct known *known) {
     symbol_index_free(&known->index);
     known->state = NOT_INDEXED;
 }
 
-static struct known *look_up(const struct loaded_library *library)
-{
+static struct known *look_up(const struct loaded_library *library) {
     if (!tables) {
         tables = memory_map(sizeof *tables);
     }
@@ -68,8 +70,7 @@ static struct known *look_up(const struct loaded_library *library)
     return known;
 }
 
-static void keep_to_limit(void)
-{
+static void keep_to_limit(void) {
     for (;;) {
         size_t functions = 0;
         struct known *oldest = NULL;
@@ -88,8 +89,7 @@ static void keep_to_limit(void)
 }
 
 // Opens the image that holds the names of the library's index, which it builds if need be.
-static struct image open_index(struct known *known, const struct loaded_library *library)
-{
+static struct image open_index(struct known *known, const struct loaded_library *library) {
     struct image image;
     struct symbol_table table;
     if (known->state == INDEXED_FROM_MEMORY) {
@@ -97,9 +97,10 @@ static struct image open_index(struct known *known, const struct loaded_library 
     }
     if (!image_open_file(&image, library)) {
         if (library->path[0] == '/') {
-            notice_raise("library-unreadable",
-                         "The file of %s cannot be read, so only its exported functions have names.",
-                         library->path);
+            notice_raise(
+                "library-unreadable",
+                "The file of %s cannot be read, so only its exported functions have names.",
+                library->path);
         }
     } else if (known->state == INDEXED_FROM_FILE) {
         return image;
@@ -121,8 +122,7 @@ static struct image open_index(struct known *known, const struct loaded_library 
 }
 
 static constant_ref intern_frame(struct known *known, const struct loaded_library *library,
-                                 uint64_t address, uint64_t function_start)
-{
+                                 uint64_t address, uint64_t function_start) {
     char *name = tables->text;
     struct image image = open_index(known, library);
     size_t length =
@@ -141,8 +141,7 @@ static constant_ref intern_frame(struct known *known, const struct loaded_librar
 }
 
 constant_ref naming_frame(const struct loaded_library *library, uintptr_t address,
-                          uintptr_t function_start)
-{
+                          uintptr_t function_start) {
     uintptr_t bias = library->layout.bias;
     constant_ref frame = NO_CONSTANT;
     lock_acquire(&tables_lock);
@@ -155,8 +154,7 @@ constant_ref naming_frame(const struct loaded_library *library, uintptr_t addres
     return frame;
 }
 
-constant_ref naming_library(const struct loaded_library *library)
-{
+constant_ref naming_library(const struct loaded_library *library) {
     lock_acquire(&tables_lock);
     struct known *known = look_up(library);
     constant_ref constant = known ? known->constant : NO_CONSTANT;
@@ -164,15 +162,13 @@ constant_ref naming_library(const struct loaded_library *library)
     return constant;
 }
 
-void naming_forget_constants(void)
-{
+void naming_forget_constants(void) {
     for (size_t i = 0; tables && i < MOST_INDEXES; i++) {
         tables->libraries[i].constant = NO_CONSTANT;
     }
 }
 
-void naming_release(void)
-{
+void naming_release(void) {
     for (size_t i = 0; tables && i < MOST_INDEXES; i++) {
         drop_index(&tables->libraries[i]);
     }
@@ -180,7 +176,6 @@ void naming_release(void)
     tables = NULL;
 }
 
-void naming_after_fork(void)
-{
+void naming_after_fork(void) {
     lock_reset(&tables_lock);
 }

@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { RUST_HASH_DIGITS = 16 };
+enum {
+    RUST_HASH_DIGITS = 16
+};
 
-static bool cut_rust_hash(char *name)
-{
+static bool cut_rust_hash(char *name) {
     size_t length = strlen(name);
     size_t suffix = strlen("::h") + RUST_HASH_DIGITS;
     if (length <= suffix || strncmp(name + length - suffix, "::h", 3) != 0 ||
@@ -20,8 +21,7 @@ static bool cut_rust_hash(char *name)
     return true;
 }
 
-static void undo_rust_escapes(char *name)
-{
+static void undo_rust_escapes(char *name) {
     static const char *const escapes[][2] = {
         {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$LP$", "("},  {"$RP$", ")"},
         {"$C$", ","},   {"$RF$", "&"},  {"$BP$", "*"},  {"$SP$", "@"},  {"$u20$", " "},
@@ -51,8 +51,7 @@ static void undo_rust_escapes(char *name)
 }
 
 // The parameters are the last parentheses, when nothing but qualifiers follows them.
-static void cut_parameters(char *name)
-{
+static void cut_parameters(char *name) {
     char *at = strrchr(name, ')');
     if (!at || strpbrk(at, ":>}")) {
         return;
@@ -67,8 +66,7 @@ static void cut_parameters(char *name)
 }
 
 // Only an instance of a function template has one, up to the last space outside all brackets.
-static const char *skip_return_type(const char *name)
-{
+static const char *skip_return_type(const char *name) {
     const char *start = name;
     size_t length = strlen(name);
     if (length == 0 || name[length - 1] != '>') {
@@ -87,8 +85,7 @@ static const char *skip_return_type(const char *name)
     return start;
 }
 
-const char *shorten_name(char *name)
-{
+const char *shorten_name(char *name) {
     char *clone = strstr(name, " [clone ");
     if (clone) {
         *clone = '\0';

@@ -14,23 +14,21 @@
 
 // glibc and musl put a thread's descriptor above its stack, in the same mapping. The kernel puts
 // the random bytes of the auxiliary vector above the main thread's.
-static uintptr_t top_above(uintptr_t sp)
-{
+static uintptr_t top_above(uintptr_t sp) {
     uintptr_t descriptor = (uintptr_t)pthread_self();
     uintptr_t main_top = getauxval(AT_RANDOM);
     uintptr_t top = descriptor - sp < main_top - sp ? descriptor : main_top;
     return top - sp < DEEPEST_STACK ? top : 0;
 }
 
-static NEVER_INLINE bool extend(struct stack_bounds *bounds, uintptr_t sp)
-{
+static NEVER_INLINE bool extend(struct stack_bounds *bounds, uintptr_t sp) {
     uintptr_t page = memory_page_size();
-    if (bounds->high == 0) {
-        bounds->high = top_above(sp);
-        bounds->low = bounds->high & ~(page - 1);
-    }
-    if (bounds->high - sp >= DEEPEST_STACK || sp >= bounds->high) {
-        return false;
+    if (bounds->high - sp >= DEEPEST_STACK) {
+        uintptr_t top = top_above(sp);
+        if (top == 0) {
+            return false;
+        }
+        *bounds = (struct stack_bounds){.low = top & ~(page - 1), .high = top};
     }
     while (sp < bounds->low && !bounds->at_floor) {
         uintptr_t below = (bounds->low - 1) & ~(page - 1);
@@ -43,7 +41,6 @@ static NEVER_INLINE bool extend(struct stack_bounds *bounds, uintptr_t sp)
     return sp >= bounds->low;
 }
 
-bool stack_bounds_cover(struct stack_bounds *bounds, uintptr_t sp)
-{
+bool stack_bounds_cover(struct stack_bounds *bounds, uintptr_t sp) {
     return likely(sp - bounds->low < bounds->high - bounds->low) || extend(bounds, sp);
 }

@@ -6,19 +6,16 @@
 #include "elf/naming.h"
 
 // By its code, since musl and the aarch64 kernel give it no entry in .eh_frame.
-static bool is_signal_trampoline(uintptr_t pc)
-{
+static bool is_signal_trampoline(uintptr_t pc) {
     char code[sizeof SIGNAL_TRAMPOLINE - 1];
     return probe_read(code, pc, sizeof code) && memcmp(code, SIGNAL_TRAMPOLINE, sizeof code) == 0;
 }
 
-static bool is_short_offset(const struct rule *rule)
-{
+static bool is_short_offset(const struct rule *rule) {
     return rule->kind == RULE_SAVED_AT_OFFSET && rule->offset < 0 && rule->offset >= INT16_MIN;
 }
 
-static void condense(const struct frame_rules *rules, bool is_signal_frame, struct step *step)
-{
+static void condense(const struct frame_rules *rules, bool is_signal_frame, struct step *step) {
     const struct rule *cfa = &rules->cfa;
     bool is_plain = !is_signal_frame && cfa->kind == RULE_IS_REGISTER &&
                     (cfa->register_number == DWARF_SP || cfa->register_number == DWARF_FP) &&
@@ -38,8 +35,7 @@ static void condense(const struct frame_rules *rules, bool is_signal_frame, stru
 
 // Gives the start of the function, or 0.
 static NEVER_INLINE uintptr_t read_eh_frame(const struct layout *layout, uintptr_t address,
-                                            struct step *step)
-{
+                                            struct step *step) {
     struct eh_frame section = layout_eh_frame(layout);
     struct frame_description description;
     struct frame_rules rules;
@@ -53,8 +49,7 @@ static NEVER_INLINE uintptr_t read_eh_frame(const struct layout *layout, uintptr
     return description.start;
 }
 
-static bool is_code(const struct layout *layout, uintptr_t address)
-{
+static bool is_code(const struct layout *layout, uintptr_t address) {
     for (size_t i = 0; i < layout->header_count; i++) {
         const Elf64_Phdr *segment = &layout->headers[i];
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
@@ -65,8 +60,7 @@ static bool is_code(const struct layout *layout, uintptr_t address)
     return false;
 }
 
-static bool is_agent(const struct layout *layout)
-{
+static bool is_agent(const struct layout *layout) {
 #ifdef UNWIND_OWN_FRAMES // For tests, which link the unwinder into the program that it walks.
     (void)layout;
     return false;
@@ -75,8 +69,7 @@ static bool is_agent(const struct layout *layout)
 #endif
 }
 
-enum learned step_learn(uintptr_t address, struct step *step)
-{
+enum learned step_learn(uintptr_t address, struct step *step) {
     struct loaded_library library;
     *step = (struct step){.kind = STEP_OUT_OF_SIGNAL};
     if (!loaded_find(address, &library) || !is_code(&library.layout, address)) {
@@ -97,8 +90,7 @@ enum learned step_learn(uintptr_t address, struct step *step)
     return LEARNED;
 }
 
-bool step_rules(uintptr_t address, struct frame_rules *rules, bool *is_signal_frame)
-{
+bool step_rules(uintptr_t address, struct frame_rules *rules, bool *is_signal_frame) {
     struct loaded_library library;
     struct frame_description description;
     if (!loaded_find(address, &library)) {

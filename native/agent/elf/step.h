@@ -4,7 +4,11 @@
 #include "elf/frame_rules.h"
 #include "elf/step_cache.h"
 
-enum learned { LEARNED, LEARNED_NO_LIBRARY, LEARNED_NO_NAME };
+enum learned {
+    LEARNED,
+    LEARNED_NO_LIBRARY,
+    LEARNED_NO_NAME
+};
 
 // `address` lies inside the frame's current instruction. What is learned goes into the cache.
 enum learned step_learn(uintptr_t address, struct step *step);

@@ -9,8 +9,7 @@ struct step_slot *_Atomic step_slots;
 static struct lock writer_lock;
 static uint64_t version;
 
-static struct step_slot *choose_slot(struct step_slot *set, uintptr_t address)
-{
+static struct step_slot *choose_slot(struct step_slot *set, uintptr_t address) {
     for (int way = 0; way < STEP_WAYS; way++) {
         uint64_t held = atomic_load_explicit(&set[way].address, memory_order_relaxed);
         if (held == address || held == 0) {
@@ -20,8 +19,7 @@ static struct step_slot *choose_slot(struct step_slot *set, uintptr_t address)
     return &set[hash_mix(0, version) % STEP_WAYS];
 }
 
-void step_cache_store(uintptr_t address, const struct step *step)
-{
+void step_cache_store(uintptr_t address, const struct step *step) {
     lock_acquire(&writer_lock);
     if (!step_slots) {
         step_slots = memory_map(sizeof(struct step_slot) * STEP_SETS * STEP_WAYS);
@@ -38,12 +36,10 @@ void step_cache_store(uintptr_t address, const struct step *step)
     lock_release(&writer_lock);
 }
 
-void step_cache_release(void)
-{
+void step_cache_release(void) {
     memory_unmap(atomic_exchange(&step_slots, NULL));
 }
 
-void step_cache_after_fork(void)
-{
+void step_cache_after_fork(void) {
     lock_reset(&writer_lock);
 }

@@ -30,17 +30,18 @@ struct step_slot {
     _Atomic uint64_t address, fingerprint, frame_and_cfa, last;
 };
 
-enum { STEP_SETS = 8192, STEP_WAYS = 4 };
+enum {
+    STEP_SETS = 8192,
+    STEP_WAYS = 4
+};
 
 extern INTERNAL struct step_slot *_Atomic step_slots;
 
-static inline size_t step_cache_set(uintptr_t address)
-{
+static inline size_t step_cache_set(uintptr_t address) {
     return (size_t)(hash_mix(0, address) % STEP_SETS) * STEP_WAYS;
 }
 
-static ALWAYS_INLINE bool step_cache_find(uintptr_t address, struct step *step)
-{
+static ALWAYS_INLINE bool step_cache_find(uintptr_t address, struct step *step) {
     struct step_slot *slots = atomic_load_explicit(&step_slots, memory_order_acquire);
     if (unlikely(!slots)) {
         return false;

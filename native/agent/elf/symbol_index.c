@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 
-enum { LOOK_BACK = 32 };
+enum {
+    LOOK_BACK = 32
+};
 
 struct filling {
     struct symbol_index *index;
@@ -11,8 +13,7 @@ struct filling {
     bool overflowed;
 };
 
-static void add_function(const Elf64_Sym *symbol, void *context)
-{
+static void add_function(const Elf64_Sym *symbol, void *context) {
     struct filling *filling = context;
     struct symbol_index *index = filling->index;
     if (index->count == filling->capacity) {
@@ -24,8 +25,7 @@ static void add_function(const Elf64_Sym *symbol, void *context)
 }
 
 // A radix sort: qsort may allocate, and the program waits while this runs.
-static bool sort_by_start(struct indexed_function *functions, size_t count)
-{
+static bool sort_by_start(struct indexed_function *functions, size_t count) {
     struct scratch {
         uint32_t places[256];
         struct indexed_function functions[];
@@ -57,8 +57,7 @@ static bool sort_by_start(struct indexed_function *functions, size_t count)
 }
 
 bool symbol_index_build(struct symbol_index *index, const struct image *image,
-                        const struct symbol_table *table, size_t most)
-{
+                        const struct symbol_table *table, size_t most) {
     struct filling filling = {index, table->count < most ? table->count : most, false};
     *index = (struct symbol_index){.table = *table};
     index->functions = memory_map((filling.capacity + 1) * sizeof *index->functions);
@@ -70,14 +69,12 @@ bool symbol_index_build(struct symbol_index *index, const struct image *image,
     return false;
 }
 
-void symbol_index_free(struct symbol_index *index)
-{
+void symbol_index_free(struct symbol_index *index) {
     memory_unmap(index->functions);
     *index = (struct symbol_index){0};
 }
 
-static size_t count_up_to(const struct symbol_index *index, uint64_t address)
-{
+static size_t count_up_to(const struct symbol_index *index, uint64_t address) {
     size_t low = 0;
     for (size_t high = index->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -92,14 +89,12 @@ static size_t count_up_to(const struct symbol_index *index, uint64_t address)
 
 // Of several names for one function, the lowest score is the one that programs call:
 // strdup before __strdup, and free before cfree.
-static size_t alias_score(const char *name, size_t length)
-{
+static size_t alias_score(const char *name, size_t length) {
     return strspn(name, "_") << 16 | length;
 }
 
 size_t symbol_index_name(const struct symbol_index *index, const struct image *image,
-                         uint64_t address, uint64_t function_start, char *out, size_t size)
-{
+                         uint64_t address, uint64_t function_start, char *out, size_t size) {
     const struct indexed_function *best = NULL;
     const struct indexed_function *in_out = NULL;
     size_t best_score = SIZE_MAX;

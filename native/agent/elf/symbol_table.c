@@ -12,14 +12,12 @@ enum {
 };
 
 static bool read_section(const struct image *file, const Elf64_Ehdr *header, uint64_t index,
-                         Elf64_Shdr *section)
-{
+                         Elf64_Shdr *section) {
     return index < header->e_shnum &&
            image_read(file, section, sizeof *section, header->e_shoff + index * sizeof *section);
 }
 
-bool symbol_table_of_file(const struct image *file, struct symbol_table *table)
-{
+bool symbol_table_of_file(const struct image *file, struct symbol_table *table) {
     Elf64_Ehdr header;
     if (!image_read(file, &header, sizeof header, 0) || header.e_shentsize != sizeof(Elf64_Shdr)) {
         return false;
@@ -38,8 +36,7 @@ bool symbol_table_of_file(const struct image *file, struct symbol_table *table)
 }
 
 // The last symbol ends the chain of the highest bucket.
-static uint64_t count_by_gnu_hash(struct cursor in)
-{
+static uint64_t count_by_gnu_hash(struct cursor in) {
     uint64_t bucket_count = cursor_unsigned(&in, 4);
     uint64_t first_hashed = cursor_unsigned(&in, 4);
     uint64_t filter_words = cursor_unsigned(&in, 4);
@@ -59,8 +56,7 @@ static uint64_t count_by_gnu_hash(struct cursor in)
     return in.failed ? 0 : last + 1;
 }
 
-bool symbol_table_of_memory(const struct layout *layout, struct symbol_table *table)
-{
+bool symbol_table_of_memory(const struct layout *layout, struct symbol_table *table) {
     struct cursor old_hash = layout_bytes_from(layout, layout_dynamic_address(layout, DT_HASH));
     struct cursor gnu_hash = layout_bytes_from(layout, layout_dynamic_address(layout, DT_GNU_HASH));
     cursor_take(&old_hash, 4);
@@ -73,14 +69,12 @@ bool symbol_table_of_memory(const struct layout *layout, struct symbol_table *ta
     return table->count > 0 && table->count <= MOST_SYMBOLS;
 }
 
-static uint64_t smaller(uint64_t first, uint64_t second)
-{
+static uint64_t smaller(uint64_t first, uint64_t second) {
     return first < second ? first : second;
 }
 
 bool symbol_table_functions(const struct image *image, const struct symbol_table *table,
-                            void (*visit)(const Elf64_Sym *symbol, void *context), void *context)
-{
+                            void (*visit)(const Elf64_Sym *symbol, void *context), void *context) {
     Elf64_Sym *batch = memory_map(SYMBOLS_PER_READ * sizeof *batch);
     bool whole = batch != NULL;
     for (uint64_t done = 0; whole && done < table->count; done += SYMBOLS_PER_READ) {
@@ -99,8 +93,7 @@ bool symbol_table_functions(const struct image *image, const struct symbol_table
 }
 
 size_t symbol_table_name(const struct image *image, const struct symbol_table *table,
-                         uint32_t offset, char *out, size_t size)
-{
+                         uint32_t offset, char *out, size_t size) {
     size_t most = offset < table->names_size ? smaller(table->names_size - offset, size - 1) : 0;
     size_t length = 0;
     out[0] = '\0';
@@ -130,8 +123,7 @@ struct search {
     uint64_t window_start, window_size;
 };
 
-static const char *name_in_window(struct search *search, uint32_t offset)
-{
+static const char *name_in_window(struct search *search, uint32_t offset) {
     const struct symbol_table *table = search->table;
     uint64_t end = smaller((uint64_t)offset + LONGEST_WANTED_NAME, table->names_size);
     if (offset >= table->names_size) {
@@ -152,8 +144,7 @@ static const char *name_in_window(struct search *search, uint32_t offset)
     return search->window + (offset - search->window_start);
 }
 
-static void match(const Elf64_Sym *symbol, void *context)
-{
+static void match(const Elf64_Sym *symbol, void *context) {
     struct search *search = context;
     const char *name = name_in_window(search, symbol->st_name);
     for (size_t i = 0; i < search->count; i++) {
@@ -165,8 +156,7 @@ static void match(const Elf64_Sym *symbol, void *context)
 }
 
 void symbol_table_search(const struct loaded_library *library, struct wanted_function *wanted,
-                         size_t count)
-{
+                         size_t count) {
     struct image image;
     struct symbol_table table;
     struct search search = {&image, &table, library->layout.bias, wanted, count, NULL, 0, 0};

@@ -8,11 +8,14 @@
 #include "elf/machine.h"
 #include "elf/step.h"
 
-enum { WORD = sizeof(uintptr_t), MOST_SIGNAL_FRAMES = 16, LARGEST_FRAME = 16 << 20 };
+enum {
+    WORD = sizeof(uintptr_t),
+    MOST_SIGNAL_FRAMES = 16,
+    LARGEST_FRAME = 16 << 20
+};
 
 void unwind_begin(struct unwinder *walk, struct registers start, enum unwind_method method,
-                  struct stack_bounds *bounds)
-{
+                  struct stack_bounds *bounds) {
     *walk = (struct unwinder){.at = start, .method = method};
     if (stack_bounds_cover(bounds, start.sp)) {
         walk->readable_low = bounds->low;
@@ -21,8 +24,7 @@ void unwind_begin(struct unwinder *walk, struct registers start, enum unwind_met
 }
 
 // On a signal stack or a coroutine's, whose bounds nobody tells.
-static NEVER_INLINE bool reach_page(struct unwinder *walk, uintptr_t address)
-{
+static NEVER_INLINE bool reach_page(struct unwinder *walk, uintptr_t address) {
     uintptr_t page = address & ~(memory_page_size() - 1);
     if (address % WORD != 0 || !probe_readable(page, 1)) {
         return false;
@@ -34,8 +36,7 @@ static NEVER_INLINE bool reach_page(struct unwinder *walk, uintptr_t address)
 
 // Frames hold padding that a sanitizer would object to, where wrong registers lead.
 __attribute__((no_sanitize("address", "thread"))) static inline bool
-read_stack(struct unwinder *walk, uintptr_t address, uintptr_t *value)
-{
+read_stack(struct unwinder *walk, uintptr_t address, uintptr_t *value) {
     if (unlikely(address - walk->readable_low >= walk->readable_size) &&
         !reach_page(walk, address)) {
         return false;
@@ -45,16 +46,14 @@ read_stack(struct unwinder *walk, uintptr_t address, uintptr_t *value)
     return true;
 }
 
-static ALWAYS_INLINE enum unwind_result arrive(struct unwinder *walk, struct registers caller)
-{
+static ALWAYS_INLINE enum unwind_result arrive(struct unwinder *walk, struct registers caller) {
     caller.pc = strip_return_address(caller.pc);
     unwind_move(walk, caller);
     return caller.pc == 0 ? UNWIND_OUTERMOST : UNWIND_CALLER;
 }
 
 static ALWAYS_INLINE enum unwind_result step_by_offsets(struct unwinder *walk,
-                                                        const struct step *step)
-{
+                                                        const struct step *step) {
     struct registers caller = walk->at;
     uintptr_t base = step->kind == STEP_FROM_SP ? walk->at.sp : walk->at.fp;
     caller.sp = base + (uintptr_t)(intptr_t)step->cfa_offset;
@@ -71,8 +70,7 @@ static ALWAYS_INLINE enum unwind_result step_by_offsets(struct unwinder *walk,
     return arrive(walk, caller);
 }
 
-static enum unwind_result step_by_record(struct unwinder *walk)
-{
+static enum unwind_result step_by_record(struct unwinder *walk) {
     uintptr_t record = walk->at.fp;
     struct registers caller = {.sp = record + 2 * (uintptr_t)WORD};
     // A record off the stack, or an empty one, means that fp held something else.
@@ -86,8 +84,7 @@ static enum unwind_result step_by_record(struct unwinder *walk)
     return UNWIND_CALLER;
 }
 
-static enum unwind_result step_out_of_signal(struct unwinder *walk)
-{
+static enum unwind_result step_out_of_signal(struct unwinder *walk) {
     uintptr_t context = walk->at.sp + SIGNAL_CONTEXT_OFFSET;
     struct registers stopped;
     if (walk->sp_is_guess || ++walk->signal_frames > MOST_SIGNAL_FRAMES ||
@@ -102,13 +99,11 @@ static enum unwind_result step_out_of_signal(struct unwinder *walk)
     return UNWIND_CALLER;
 }
 
-static bool read_word(void *walk, uintptr_t address, uintptr_t *value)
-{
+static bool read_word(void *walk, uintptr_t address, uintptr_t *value) {
     return read_stack(walk, address, value);
 }
 
-static bool read_register(void *context, uint64_t number, uintptr_t *value)
-{
+static bool read_register(void *context, uint64_t number, uintptr_t *value) {
     struct unwinder *walk = context;
     switch (number) {
     case DWARF_SP:
@@ -127,8 +122,7 @@ static bool read_register(void *context, uint64_t number, uintptr_t *value)
 }
 
 static bool apply_rule(struct unwinder *walk, const struct rule *rule, const uintptr_t *cfa,
-                       uintptr_t *value)
-{
+                       uintptr_t *value) {
     const struct expression_frame frame = {read_register, read_word, walk};
     uintptr_t offset = (uintptr_t)(intptr_t)rule->offset;
     switch (rule->kind) {
@@ -156,8 +150,7 @@ static bool apply_rule(struct unwinder *walk, const struct rule *rule, const uin
     return !is_saved || read_stack(walk, *value, value);
 }
 
-static enum unwind_result step_by_rules(struct unwinder *walk, uintptr_t address)
-{
+static enum unwind_result step_by_rules(struct unwinder *walk, uintptr_t address) {
     struct frame_rules rules;
     struct registers caller = walk->at;
     bool is_signal_frame = false;
@@ -179,16 +172,14 @@ static enum unwind_result step_by_rules(struct unwinder *walk, uintptr_t address
     return result;
 }
 
-static enum unwind_result step_by_frame_pointer(struct unwinder *walk, const struct step *step)
-{
+static enum unwind_result step_by_frame_pointer(struct unwinder *walk, const struct step *step) {
     // On x86-64, a function that saves fp and does not count from it keeps its own data there.
     bool fp_is_data = FRAME_RECORD_GIVES_SP && step->kind == STEP_FROM_SP && step->fp_offset != 0;
     return fp_is_data ? UNWIND_LOST : step_by_record(walk);
 }
 
 static NEVER_INLINE enum unwind_result take_step(struct unwinder *walk, struct step step,
-                                                 uintptr_t address)
-{
+                                                 uintptr_t address) {
     if (step.kind == STEP_NOWHERE) {
         return UNWIND_OUTERMOST;
     }
@@ -203,8 +194,7 @@ static NEVER_INLINE enum unwind_result take_step(struct unwinder *walk, struct s
     return step.kind == STEP_BY_RULES ? step_by_rules(walk, address) : step_by_offsets(walk, &step);
 }
 
-static ALWAYS_INLINE bool was_checked(const struct unwinder *walk, uint64_t fingerprint)
-{
+static ALWAYS_INLINE bool was_checked(const struct unwinder *walk, uint64_t fingerprint) {
     bool checked = fingerprint == 0;
     for (int i = 0; i < UNWINDER_CHECKED_MODULES && !checked; i++) {
         checked = walk->checked[i] == fingerprint;
@@ -214,8 +204,7 @@ static ALWAYS_INLINE bool was_checked(const struct unwinder *walk, uint64_t fing
 
 // A library that has a frame on this stack stays for the whole walk, so one check is enough.
 static NEVER_INLINE enum unwind_result step_slowly(struct unwinder *walk, uintptr_t address,
-                                                   uint32_t *frame)
-{
+                                                   uint32_t *frame) {
     struct step step;
     if (!step_cache_find(address, &step) ||
         !(was_checked(walk, step.fingerprint) || loaded_still_holds(address, step.fingerprint))) {
@@ -232,8 +221,7 @@ static NEVER_INLINE enum unwind_result step_slowly(struct unwinder *walk, uintpt
     return take_step(walk, step, address);
 }
 
-enum unwind_result unwind_step(struct unwinder *walk, uint32_t *frame)
-{
+enum unwind_result unwind_step(struct unwinder *walk, uint32_t *frame) {
     // A call that never returns may be its function's last instruction.
     uintptr_t address = walk->at.pc - !walk->pc_is_exact;
     struct step step;

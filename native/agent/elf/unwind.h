@@ -29,7 +29,9 @@ enum unwind_result {
     UNWIND_FOREIGN,   // pc is in no library (generated code, or garbage); nothing was changed
 };
 
-enum { UNWINDER_CHECKED_MODULES = 4 };
+enum {
+    UNWINDER_CHECKED_MODULES = 4
+};
 
 struct unwinder {
     struct registers at; // the frame that the next step names
@@ -71,5 +73,7 @@ enum unwind_result unwind_step(struct unwinder *walk, uint32_t *frame);
 #elif defined(__aarch64__)
 #define UNWIND_HERE(registers)                                                                     \
     __asm__ volatile("mov %2, x29\n mov %1, sp\n adr %0, 1f\n1:"                                   \
-                     : "=r"((registers).pc), "=r"((registers).sp), "=r"((registers).fp) : : "x30")
+                     : "=r"((registers).pc), "=r"((registers).sp), "=r"((registers).fp)            \
+                     :                                                                             \
+                     : "x30")
 #endif

@@ -1,0 +1,48 @@
+"""Builds the native tests of the agent's `elf/` folder."""
+
+import sys
+from pathlib import Path
+
+from tests.support import c_library, c_program, native_test, run
+from tests.support.native import NATIVE_TESTS
+from tools.build import agent
+
+BASE = [f"agent/base/{name}.c" for name in ("file", "lock", "memory", "notice", "probe")]
+PARSERS = [
+    f"agent/elf/{name}.c"
+    for name in (
+        *("eh_frame", "frame_rules", "expression", "layout", "loaded", "image"),
+        *("symbol_table", "symbol_index", "short_name", "demangle"),
+    )
+]
+OWN_FRAMES = "-DUNWIND_OWN_FRAMES"
+OLD_GLIBC = '-DFIND_OBJECT_SYMBOL="_dl_find_nothing"'
+
+
+def unwinder_test(name: str, *flags: str, sanitizer: str | None = "address") -> Path:
+    flags = (OWN_FRAMES, *flags)
+    return native_test(name, "agent/elf/*.c", *BASE, sanitizer=sanitizer, flags=flags)
+
+
+def cross_built_test(name: str, target: str, *flags: str) -> Path:
+    """A static program for another platform, such as `aarch64-linux-musl`."""
+    root = agent.SOURCES.parent
+    sources = [*sorted(root.glob("agent/elf/*.c")), *(root / path for path in BASE)]
+    zig = [sys.executable, "-m", "ziglang", "cc", "-target", target]
+    flags = (*agent.AGENT_FLAGS, OWN_FRAMES, "-fomit-frame-pointer", *flags)
+    return c_program(NATIVE_TESTS / f"{name}.c", *sources, *flags, compiler=zig)
+
+
+def parser_test(name: str, sanitizer: str = "address") -> Path:
+    return native_test(name, *PARSERS, *BASE, sanitizer=sanitizer)
+
+
+def fuzz_parsers(corpus: Path, *options: str) -> str:
+    """Run the fuzzer on `corpus`, with small real libraries as seeds. Raises on any finding."""
+    corpus.mkdir(parents=True, exist_ok=True)
+    for style in ("gnu", "sysv"):
+        flags = f"-Wl,--hash-style={style},--build-id,-z,noseparate-code,-z,norelro"
+        (corpus / style).write_bytes(c_library("callback", "-g0", flags).read_bytes())
+    fuzzer = parser_test("elf_fuzzer", sanitizer="fuzzer")
+    command = [fuzzer, corpus, "-timeout=20", f"-artifact_prefix={corpus.parent}/", *options]
+    return run(command, timeout=None).stderr
