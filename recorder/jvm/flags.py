@@ -1,18 +1,29 @@
-"""Works out a JVM's boolean flags from everything that can set them."""
+"""Works out whether a JVM's flags allow attach, from everything that can set or show them."""
 
 import re
 
+from recorder.jvm.flag_table import flags_in_memory
 from recorder.jvm.perfdata import Counters
 from recorder.target.files import read_inside
 from recorder.target.process import Process
 
+_ATTACH_FLAGS = {"DisableAttachMechanism", "EnableDynamicAgentLoading", "ReduceSignalUsage"}
 _LARGEST_FILE = 1 << 20
 _MOST_NESTING = 2
 _FLAG = re.compile(r"-XX:([+-])(\w+)")
 
 
-def boolean_flags(process: Process, counters: Counters) -> dict[str, bool]:
-    """The flags that were set explicitly. Of two settings the JVM takes the later, as here."""
+def attach_flags(process: Process, counters: Counters) -> dict[str, bool]:
+    """What is known of the flags that bear on attach."""
+    flags = _from_arguments(process, counters)
+    if capabilities := str(counters.get("sun.rt.jvmCapabilities", "")):
+        return flags | {"DisableAttachMechanism": capabilities.startswith("0")}
+    # Slower than the counters, but as sure: an embedded JVM's arguments are nowhere to be seen.
+    return flags | flags_in_memory(process, _ATTACH_FLAGS)
+
+
+def _from_arguments(process: Process, counters: Counters) -> dict[str, bool]:
+    """Of two settings the JVM takes the later, as here."""
     environment = process.environment()
     words = [
         *_split(environment.get("JAVA_TOOL_OPTIONS", "")),

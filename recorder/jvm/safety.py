@@ -8,7 +8,7 @@ import signal
 import time
 
 from recorder.errors import RecorderError
-from recorder.jvm.flags import boolean_flags
+from recorder.jvm.flags import attach_flags
 from recorder.jvm.perfdata import read_counters
 from recorder.target.process import Process
 
@@ -16,8 +16,7 @@ _START_UP_SECONDS = 10
 _POLL_SECONDS = 0.01
 # The kernel keeps 15 characters of a thread's name.
 _DISPATCHER, _LISTENER, _VM_THREAD = "Signal Dispatch", "Attach Listener", "VM Thread"
-
-USE_AGENTPATH = "restart it without, or with -agentpath (see `recorder agent-path --help`)"
+_USE_AGENTPATH = "restart it without, or with -agentpath (see `recorder agent-path --help`)"
 
 
 def wait_for_start_up(process: Process) -> None:
@@ -50,31 +49,33 @@ def require_hotspot(process: Process) -> None:
 
 
 def require_attach_allowed(process: Process) -> None:
-    counters = read_counters(process)
-    flags = boolean_flags(process, counters)
-    capabilities = str(counters.get("sun.rt.jvmCapabilities", ""))
-    if capabilities.startswith("0") or (not capabilities and flags.get("DisableAttachMechanism")):
-        raise RecorderError(
-            f"JVM {process.pid} runs with -XX:+DisableAttachMechanism: {USE_AGENTPATH}"
-        )
-    if flags.get("EnableDynamicAgentLoading") is False:
-        raise dynamic_loading_error(process)
+    _require_allowed(process, attach_flags(process, read_counters(process)))
 
 
 def require_safe_to_signal(process: Process) -> None:
     """Returns only if SIGQUIT will open the socket, and do nothing else."""
-    require_attach_allowed(process)
-    flags = boolean_flags(process, read_counters(process))
+    counters = read_counters(process)
+    flags = attach_flags(process, counters)
+    _require_allowed(process, flags)
     names = set(process.threads().values())
     has_no_dispatcher = _VM_THREAD in names and _DISPATCHER not in names
     if flags.get("ReduceSignalUsage") or has_no_dispatcher or not process.catches(signal.SIGQUIT):
         raise RecorderError(
             f"JVM {process.pid} has no attach socket, and does not handle the signal that asks "
-            f"for one, as under -Xrs: {USE_AGENTPATH}"
+            f"for one, as under -Xrs: {_USE_AGENTPATH}"
         )
 
 
 def dynamic_loading_error(process: Process) -> RecorderError:
     return RecorderError(
-        f"JVM {process.pid} runs with -XX:-EnableDynamicAgentLoading: {USE_AGENTPATH}"
+        f"JVM {process.pid} runs with -XX:-EnableDynamicAgentLoading: {_USE_AGENTPATH}"
     )
+
+
+def _require_allowed(process: Process, flags: dict[str, bool]) -> None:
+    if flags.get("DisableAttachMechanism"):
+        raise RecorderError(
+            f"JVM {process.pid} runs with -XX:+DisableAttachMechanism: {_USE_AGENTPATH}"
+        )
+    if flags.get("EnableDynamicAgentLoading") is False:
+        raise dynamic_loading_error(process)

@@ -28,7 +28,7 @@ def measure_cache(command: Sequence[str]) -> tuple[MissRates, Exit]:
     valgrind = shutil.which("valgrind")
     if valgrind is None:
         raise RecorderError(
-            "`recorder cache` needs valgrind, which is not on the PATH: install the package valgrind"
+            "`recorder cache` needs valgrind, which is not on the PATH: install that package"
         )
     find_program(command[0])
     with tempfile.TemporaryDirectory(prefix="recorder-") as scratch:
