@@ -34,9 +34,11 @@ _PLUMBING = re.compile(
 )
 
 
-def label(frame: Frame) -> str:
+def label(frame: Frame, *, with_line: bool = True) -> str:
     """The frame's name, with its line if that is known."""
-    if frame.line is None:
+    if frame.name.startswith("0x") and frame.library:  # A function that has no symbol.
+        return f"{frame.library}+{frame.name}"
+    if frame.line is None or not with_line:
         return frame.name
     if frame.file:
         return f"{frame.name} ({frame.file.rpartition('/')[2]}:{frame.line})"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -161,9 +161,12 @@ class Site:
         return self.diagnosis.bytes_per_second if self.diagnosis else None
 
     @property
-    def key(self) -> tuple[SiteKind, str | Stack]:
-        """What makes two sites the same, within a report and across reports."""
-        return self.kind, self.stack if self.group is None else self.group
+    def key(self) -> Hashable:
+        """What makes sites of different processes the same.
+
+        Libraries are no part of it: many are unpacked from a jar under a random name.
+        """
+        return self.kind, self.group or tuple((frame.name, frame.line) for frame in self.stack)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,8 +21,8 @@ _ASYNC_PROFILER_HOOK = re.compile(
 class StackNamer:
     """Names each distinct frame once, so that stacks share their frames."""
 
-    def __init__(self, symbolizer: Symbolizer | None = None) -> None:
-        self._symbolizer = symbolizer
+    def __init__(self) -> None:
+        self.symbolizer: Symbolizer | None = None
         self._named: dict[recorded.Frame, Stack] = {}
 
     def stack(self, trace: recorded.StackTrace) -> Stack:
@@ -50,7 +50,7 @@ class StackNamer:
             build_id=build_id,
             offset=frame.bytecode_index & 0xFFFFFFFF if frame.bytecode_index not in (0, -1) else None,
         )
-        return self._symbolizer(native) if self._symbolizer else (native,)
+        return self.symbolizer(native) if self.symbolizer else (native,)
 
 
 def _readable(symbol: str) -> str:

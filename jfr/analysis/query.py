@@ -58,6 +58,7 @@ class Query:
             raise UsageError("the size range is empty: its maximum is below its minimum")
 
     @property
-    def narrows_blocks(self) -> bool:
-        """Whether some blocks of a stack may be left out, so that its totals no longer apply."""
-        return bool(self.begin or self.min_alloc_size) or self.max_alloc_size is not None
+    def takes_whole_stacks(self) -> bool:
+        """Whether a stack's blocks stay together, so that totals for the stack apply."""
+        narrows = self.begin or self.min_alloc_size or self.max_alloc_size is not None
+        return not narrows and self.group_by != "thread"

@@ -1,0 +1,167 @@
+"""One view of one recording: takes its chunks in order, and gives the report."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jfr.analysis import units
+from jfr.analysis.carried import CarriedHistory
+from jfr.analysis.causes import known_cause
+from jfr.analysis.correlator import Correlator
+from jfr.analysis.diagnose import diagnose
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.facts import Facts, recording_event
+from jfr.analysis.grouping import group
+from jfr.analysis.history import History
+from jfr.analysis.model import Cause, Diagnosis, Report, Site, View
+from jfr.analysis.naming import StackNamer
+from jfr.analysis.notes import notes_on
+from jfr.analysis.query import Query
+from jfr.analysis.selection import in_order
+from jfr.analysis.tally import tally
+from jfr.analysis.trackers import Tracker, new_trackers
+from jfr.analysis.turnover import allocator_trend
+from jfr.analysis.verdict import Circumstances
+from jfr.errors import JfrError
+
+if TYPE_CHECKING:
+    from jfr.read.chunk import Chunk
+
+
+class Analysis:
+    def __init__(self, name: str, view: View, query: Query) -> None:
+        self._name, self._view, self._query = name, view, query
+        self._facts = Facts()
+        self._namer = StackNamer()
+        self._malloc = Correlator(view, query, self._namer)
+        self._carried = CarriedHistory()
+        # A peak is one moment of one total, and that total is malloc's.
+        trackers = new_trackers() if view != "peak" else []
+        self._others = [(each, Correlator(view, query, self._namer)) for each in trackers]
+        self._starts: set[int] = set()
+        self._library_count = -1
+
+    def read(self, chunk: Chunk, recording: Any | None = None) -> None:
+        """Take the next chunk. One that was read before, from a copy of its file, is skipped."""
+        if chunk.clock.start_nanos in self._starts:
+            return
+        self._starts.add(chunk.clock.start_nanos)
+        facts = self._facts
+        facts.read(chunk, recording or recording_event(chunk))
+        if self._query.symbolizer and len(facts.libraries) != self._library_count:
+            self._library_count = len(facts.libraries)
+            self._namer.symbolizer = self._query.symbolizer(facts.process())
+        self._malloc.enter(chunk, facts)
+        if facts.follows_gap and self._query.takes_whole_stacks:
+            self._carried.read(chunk, facts, self._malloc.row_of)
+        self._malloc.read(facts)
+        self._malloc.leave()
+        for tracker, ledger in self._others:
+            ledger.enter(chunk, facts)
+            tracker.read(chunk, ledger)
+            ledger.leave()
+
+    def report(self) -> Report:
+        """Every site. Call it once, after the last chunk."""
+        self._check_answerable()
+        facts, query, malloc = self._facts, self._query, self._malloc
+        times = malloc.times(facts.end)
+        moment = facts.end if malloc.peak_time is None else malloc.peak_time
+        histories = list(tally(malloc, "malloc", self._view, times, moment, self._carried))
+        recorded = sum((each.timeline.live for each in histories), np.zeros(len(times)))
+        for tracker, ledger in self._others:
+            histories += self._described(tracker, ledger, times)
+        groups = group(histories, query)
+
+        counted = [(name, each) for name, each in groups.members if each.counted.bytes]
+        causes = [_cause_of(each) for _, each in counted]
+        diagnoses: list[Diagnosis] | list[None] = [None] * len(counted)
+        if self._view == "leaks":
+            around = Circumstances(query.begin or 0.0, times, facts.end, facts.last_collection)
+            allocator = allocator_trend(facts.allocator_readings, times, recorded)
+            diagnoses = diagnose([each for _, each in counted], causes, around, allocator)
+        sites = [
+            _site(name, history, cause, diagnosis)
+            for (name, history), cause, diagnosis in zip(counted, causes, diagnoses, strict=True)
+        ]
+        return Report(
+            view=self._view,
+            sites=in_order(sites, query.order_by),
+            total=Estimate.sum(site.estimate for site in sites),
+            begin=query.begin or 0.0,
+            times=times,
+            released=tuple(_site(*each) for each in groups.members if not each[1].counted.bytes),
+            processes=(facts.process(),),
+            notes=(
+                *groups.notes,
+                *(note for tracker, _ in self._others for note in tracker.notes()),
+                *notes_on(facts, self._view, malloc.unseen_frees, malloc.invalid_events),
+            ),
+            group_by=query.group_by,
+            order_by=query.order_by,
+            peak_time=malloc.peak_time,
+            suppressed=groups.suppressed,
+        )
+
+    def _described(
+        self, tracker: Tracker, ledger: Correlator, times: tuple[float, ...]
+    ) -> Iterator[History]:
+        keys: defaultdict[int, list[int]] = defaultdict(list)
+        for row, key in ledger.blocks()[["site", "address"]].tolist():
+            keys[row].append(key)
+        end = self._facts.end
+        for row, each in enumerate(tally(ledger, tracker.kind, self._view, times, end)):
+            yield replace(each, description=tracker.describe(keys[row])) if row in keys else each
+
+    def _check_answerable(self) -> None:
+        facts, name = self._facts, self._name
+        is_enabled = facts.is_ours or facts.settings.get("enabled") == "true"
+        if not facts.allocations and not is_enabled:
+            raise JfrError(
+                f"{name} holds no native allocations; record them with "
+                "'recorder attach --jvm PID', or async-profiler's nativemem option"
+            )
+        if self._view != "allocs" and not facts.records_frees and (
+            facts.allocations or "nofree" in facts.settings
+        ):
+            raise JfrError(
+                f"{name} holds no frees, so it cannot tell what is still allocated; "
+                "use --allocs, or record again without 'nofree'"
+            )
+        if self._query.begin and self._query.begin >= facts.end:
+            raise JfrError(
+                f"{name} ends after {units.duration(facts.end)}, before the time range starts"
+            )
+
+
+def _cause_of(history: History) -> Cause | None:
+    return (history.description and history.description.cause) or known_cause(history.stack)
+
+
+def _site(
+    name: str | None,
+    history: History,
+    cause: Cause | None = None,
+    diagnosis: Diagnosis | None = None,
+) -> Site:
+    return Site(
+        stack=history.stack,
+        estimate=history.counted,
+        kind=history.kind,
+        group=name,
+        truncated=history.truncated,
+        allocated=history.allocated,
+        live=history.live,
+        histogram=history.histogram,
+        timeline=history.timeline,
+        threads=history.threads,
+        age=history.byte_seconds / history.live.bytes if history.live.bytes else None,
+        diagnosis=diagnosis,
+        cause=cause,
+        details=history.description.details if history.description else (),
+    )

@@ -1,0 +1,223 @@
+"""Drives the correlation loop in C, and owns the tables that it sums into."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jfr.analysis.layouts import layouts_of
+from jfr.analysis.model import Stack, View
+from jfr.analysis.naming import StackNamer
+from jfr.analysis.query import Query
+from jfr.errors import JfrError
+from jfr.lib import ffi, lib
+
+if TYPE_CHECKING:
+    from jfr.analysis.facts import Facts
+    from jfr.read.chunk import Chunk
+
+STEPS: int = lib.CORRELATE_STEPS
+SUMS = tuple(name for name, _ in ffi.typeof("struct correlate_sums").fields)
+_BLOCK = np.dtype(
+    [
+        (name, {"double": "f8", "uint64_t": "u8", "uint32_t": "u4"}[field.type.cname])
+        for name, field in ffi.typeof("struct correlate_block").fields
+    ]
+)
+_KEY_MASK = 2**64 - 1
+_SHORTEST_STEP = 1e-6
+# The threads that run cleaners and finalizers, by their Java names and as Linux shortens them.
+_CLEANER = re.compile(r"(Common-|JNA )?Cleaner(-\d+)?|(Secondary f|F)inalizer|Reference Handl(er)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What tells one row of the tables from another."""
+
+    stack: Stack
+    truncated: bool
+    thread: str | None
+
+
+class Correlator:
+    """The live blocks and the sums by site of one kind of memory. It is also a `Ledger`."""
+
+    def __init__(self, view: View, query: Query, namer: StackNamer) -> None:
+        self._view = view
+        self._namer = namer
+        self._c = c = ffi.gc(_require(lib.correlate_new()), lib.correlate_delete)
+        c.begin, c.end = query.begin or 0.0, math.inf if query.end is None else query.end
+        c.min_size = query.min_alloc_size or 0
+        c.max_size = math.inf if query.max_alloc_size is None else query.max_alloc_size
+        c.site_by_thread = query.group_by == "thread"
+        self.origins: dict[Origin, int] = {}
+        self.threads: dict[str, int] = {}
+        self.sums = np.zeros((0, len(SUMS)))
+        self.allocated = np.zeros((0, STEPS))
+        self.live_change = np.zeros((0, STEPS))
+        self.size_classes = np.zeros((0, lib.CORRELATE_SIZE_CLASSES if view == "allocs" else 0, 2))
+        self._chunk: Chunk | None = None
+
+    def enter(self, chunk: Chunk, facts: Facts) -> None:
+        """Get ready for the events of a chunk, whose facts were just gathered."""
+        c, self._chunk = self._c, chunk
+        c.start_ticks, c.start_time = chunk.clock.start_ticks, facts.chunk_start
+        c.seconds_per_tick = 1 / chunk.clock.ticks_per_second
+        c.covered_until = facts.covered_until
+        c.interval = facts.interval or 0
+        c.keeps_blocks = facts.records_frees
+        if self._view == "peak":
+            c.peaks = self._peak_moments(facts)
+        self._cover(min(facts.end, c.end) - c.begin)
+        if not facts.is_ours:
+            lib.correlate_forget_keys(c)
+
+    def read(self, facts: Facts) -> None:
+        """Take the allocations and frees of the chunk that was entered."""
+        chunk = self._entered
+        if facts.begins_later_file:
+            _require(lib.correlate_forget_blocks(self._c))
+        layouts = layouts_of(chunk.types, chunk.header.is_compressed)
+        with ffi.from_buffer("uint8_t[]", chunk.event_bytes) as events:
+            _require(
+                lib.correlate_begin_chunk(
+                    self._c, events, len(events), chunk.header.is_compressed, layouts, len(layouts)
+                )
+            )
+            self._run(lib.correlate_continue)
+
+    def leave(self) -> None:
+        self._chunk = None
+
+    def allocate(self, key: int, ticks: int, size: int, stack: int, thread: int) -> None:
+        self._apply(lib.CORRELATE_ALLOCATE, ticks, thread, stack, key, size)
+
+    def free(self, key: int, ticks: int, thread: int) -> None:
+        self._apply(lib.CORRELATE_FREE, ticks, thread, 0, key)
+
+    def keep(self, key: int, ticks: int, size: int, stack: int, thread: int, born: int) -> None:
+        self._apply(lib.CORRELATE_KEEP, ticks, thread, stack, key, size, size, born)
+
+    def forget(self, key: int, ticks: int) -> None:
+        self._apply(lib.CORRELATE_FORGET, ticks, 0, 0, key)
+
+    def row_of(self, stack_key: int, thread: str | None = None) -> int:
+        """The row of a stack of the chunk that was entered."""
+        trace = self._entered.stack(stack_key)
+        stack = self._namer.stack(trace) if trace else ()
+        row = self.origins.setdefault(
+            Origin(stack, bool(trace and trace.truncated), thread), len(self.origins)
+        )
+        if row == len(self.sums):
+            self._grow()
+        return row
+
+    def times(self, end: float) -> tuple[float, ...]:
+        """Where the steps end, for a recording that ends at `end`."""
+        c = self._c
+        last = max(min(end, c.end), c.begin)
+        count = min(STEPS, math.ceil((last - c.begin) / c.step - 1e-6))
+        return (*(c.begin + c.step * index for index in range(1, count)), last)
+
+    def blocks(self) -> NDArray[np.void]:
+        """The blocks that are live at the end, or in the peak view at the peak."""
+        live = _blocks(lib.correlate_live_blocks, self._c)
+        in_use = live["address"] != 0
+        if self._view != "peak":
+            return live[in_use & (live["size"] > 0)]
+        older = live[in_use & (live["peaks_before"] != lib.correlate_peak_count(self._c))]
+        blocks = np.concatenate([older, _blocks(lib.correlate_freed_since_peak, self._c)])
+        return blocks[blocks["size"] > 0]
+
+    @property
+    def peak_time(self) -> float | None:
+        return float(self._c.peak_time) if self._c.peak_bytes else None
+
+    @property
+    def unseen_frees(self) -> int:
+        return int(self._c.unseen_frees)
+
+    @property
+    def invalid_events(self) -> int:
+        return int(self._c.invalid_events)
+
+    @property
+    def _entered(self) -> Chunk:
+        assert self._chunk is not None
+        return self._chunk
+
+    def _peak_moments(self, facts: Facts) -> int:
+        if not facts.is_thinned:
+            return int(lib.CORRELATE_EVERY_MOMENT)
+        # The agent marks only the highest totals of the whole recording, of blocks of any size.
+        c = self._c
+        sees_all = not (c.begin or c.min_size or facts.gaps) and c.max_size == math.inf
+        return int(
+            lib.CORRELATE_MARKED_MOMENTS if sees_all else lib.CORRELATE_MARKED_MOMENTS_AND_STEPS
+        )
+
+    def _cover(self, seconds: float) -> None:
+        """A recording's length is not known ahead, so the steps double until they span it."""
+        c = self._c
+        if not self.origins:
+            c.step = max(seconds / STEPS, _SHORTEST_STEP)
+        while c.step * STEPS < seconds * (1 - 1e-9):
+            c.step *= 2
+            for table in (self.allocated, self.live_change):
+                used = table[: len(self.origins)]
+                used[:, : STEPS // 2] = used[:, ::2] + used[:, 1::2]
+                used[:, STEPS // 2 :] = 0
+
+    def _grow(self) -> None:
+        for name in ("sums", "allocated", "live_change", "size_classes"):
+            table = getattr(self, name)
+            larger = np.zeros((max(64, 2 * len(table)), *table.shape[1:]))
+            larger[: len(table)] = table
+            setattr(self, name, larger)
+            pointer = ffi.cast("void *", larger.ctypes.data) if larger.size else ffi.NULL
+            setattr(self._c, name, pointer)
+
+    def _apply(self, kind: int, *values: int) -> None:
+        padding = [0] * (lib.CORRELATE_WEIGHT - len(values))
+        self._c.pending = (kind, [value & _KEY_MASK for value in values] + padding, 1.0)
+        self._run(lib.correlate_apply)
+
+    def _run(self, function: Any) -> None:
+        """Names are looked up only when the loop meets a key for the first time."""
+        c = self._c
+        while (status := function(c)) != lib.CORRELATE_DONE:
+            _require(status != lib.CORRELATE_NO_MEMORY)
+            if status == lib.CORRELATE_NEEDS_SITE:
+                thread = self._pending_thread() if c.site_by_thread else None
+                row = self.row_of(self._pending_key(lib.CORRELATE_STACK), thread)
+                _require(lib.correlate_name_site(c, row))
+            else:
+                thread = self._pending_thread()
+                number = self.threads.setdefault(thread, len(self.threads))
+                _require(lib.correlate_name_thread(c, number, bool(_CLEANER.fullmatch(thread))))
+
+    def _pending_key(self, role: int) -> int:
+        return int(ffi.cast("int64_t", self._c.pending.values[role]))
+
+    def _pending_thread(self) -> str:
+        thread = self._entered.thread(self._pending_key(lib.CORRELATE_THREAD))
+        return thread.name if thread else "(unknown thread)"
+
+
+def _blocks(function: Any, correlation: Any) -> NDArray[np.void]:
+    count = ffi.new("size_t *")
+    first = function(correlation, count)
+    if not count[0]:
+        return np.zeros(0, _BLOCK)
+    return np.frombuffer(ffi.buffer(first, count[0] * _BLOCK.itemsize), _BLOCK)
+
+
+def _require(result: Any) -> Any:
+    if not result:
+        raise JfrError("out of memory for the live blocks; narrow them with --min-alloc-size")
+    return result

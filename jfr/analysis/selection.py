@@ -1,0 +1,47 @@
+"""Orders a report's sites, and leaves out those that the query does not want listed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.model import Report, Site
+from jfr.analysis.query import Query
+
+
+def in_order(sites: Iterable[Site], order_by: str) -> tuple[Site, ...]:
+    """Largest first. Ties go by name, so that the order does not depend on how files were read."""
+    by_name = sorted(sites, key=lambda s: (s.group or "", [(f.name, f.line or 0) for f in s.stack]))
+    return tuple(sorted(by_name, key=lambda site: _rank(site, order_by), reverse=True))
+
+
+def select(report: Report, query: Query) -> Report:
+    """Apply `skip_size`, `skip_count` and `top`."""
+    kept: list[Site] = []
+    omitted: list[Site] = []
+    for site in report.sites:
+        nbytes, count = _magnitudes(site)
+        is_large = nbytes >= query.skip_size and round(count) >= query.skip_count
+        has_room = query.top is None or len(kept) < query.top
+        (kept if is_large and has_room else omitted).append(site)
+    return replace(
+        report,
+        sites=tuple(kept),
+        omitted=report.omitted + Estimate.sum(site.estimate for site in omitted),
+        omitted_sites=report.omitted_sites + len(omitted),
+    )
+
+
+def _magnitudes(site: Site) -> tuple[int, float]:
+    if site.change:
+        return abs(site.change.bytes), abs(site.estimate.count - site.change.base.count)
+    return site.bytes, site.estimate.count
+
+
+def _rank(site: Site, order_by: str) -> tuple[float, ...]:
+    nbytes, count = _magnitudes(site)
+    sizes = (count, nbytes) if order_by == "count" else (nbytes, count)
+    if site.change:
+        return site.change.significant, site.change.significant and site.change.bytes > 0, *sizes
+    return sizes
