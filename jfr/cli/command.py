@@ -40,8 +40,9 @@ class _Command(click.Command):
     views: dict[str, View]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
         for title, is_view in (("Views", True), ("Options", False)):
-            chosen = [each for each in self.get_params(ctx) if (each.name in self.views) == is_view]
+            chosen = [each for each in options if (each.name in self.views) == is_view]
             with formatter.section(title):
                 formatter.write_dl([row for each in chosen if (row := each.get_help_record(ctx))])
 

@@ -73,3 +73,8 @@ def iso_instant(moment: Instant) -> str:
     """ISO 8601 with nine decimals, so that text order is time order."""
     whole = datetime.isoformat(moment, timespec="microseconds").removesuffix("+00:00")
     return f"{whole}{moment.nanosecond:03}Z"
+
+
+def exact_nanos(span: timedelta) -> int:
+    """Nanoseconds, with the JDK's number for a span without end."""
+    return FOREVER if span == timedelta.max else span_nanos(span)

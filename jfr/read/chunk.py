@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from jfr.read.pools import Pools
 from jfr.read.record import Record
 from jfr.read.region import Landmark, Region, Step
 from jfr.read.resolve import Resolver
+from jfr.read.selection import matches
 from jfr.read.stacks import Stacks
 
 _TAPE_VALUES = 1 << 13
@@ -30,12 +30,6 @@ class Tally(NamedTuple):
     size: int
     begin: int
     end: int
-
-
-def matches(type_name: str, patterns: Iterable[str]) -> bool:
-    """Whether a glob fits a type's name, or the part of it after the last dot."""
-    short_name = type_name.rpartition(".")[2]
-    return any(fnmatchcase(type_name, each) or fnmatchcase(short_name, each) for each in patterns)
 
 
 class Chunk:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from jfr.format.types import Type
 
+#: Where several types share a table or a stream, this column or key names each event's type.
+TYPE_KEY = "event_type"
+
 
 class Layout(NamedTuple):
     """For each field of a type: its position, and what makes its raw value a real one."""

@@ -6,16 +6,15 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from jfr.errors import DamageWarning, FormatError, JfrError
-from jfr.format.times import epoch_nanos
 from jfr.format.types import Type
 from jfr.read.chunk import Chunk
 from jfr.read.locate import check_version, locate_chunks
 from jfr.read.record import Record
+from jfr.read.selection import Period
 from jfr.read.sources import Source, open_storage, recordings_in, source_name
 from jfr.read.storage import DamageHandler, Storage
 
@@ -24,21 +23,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from jfr.read.summary import Summary
-
-
-@dataclass(frozen=True)
-class Period:
-    """The events that start at or after `start`, and before `end`."""
-
-    start: datetime | None = None
-    end: datetime | None = None
-
-    def ticks(self, chunk: Chunk) -> range | None:
-        """The same on a chunk's clock; None if there is no bound."""
-        if self.start is None and self.end is None:
-            return None
-        first = chunk.clock.ticks_at(epoch_nanos(self.start)) if self.start else -(1 << 63)
-        return range(first, chunk.clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
 
 
 class Recording:
@@ -108,7 +92,7 @@ class Recording:
         A glob may leave out the package: `ExecutionSample` finds `jdk.ExecutionSample`.
         """
         for chunk in self.chunks():
-            ticks = Period(start, end).ticks(chunk)
+            ticks = Period(start, end).ticks(chunk.clock)
             if ticks is None:
                 yield from chunk.events(*patterns)
                 continue

@@ -1,0 +1,122 @@
+"""Events as Arrow record batches. Constants become dictionary-encoded text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from jfr.errors import MissingExtraError
+from jfr.format.times import FOREVER, Instant, exact_nanos
+from jfr.format.types import PRIMITIVES, Field, Type
+from jfr.read.columns import Batch, batches_in, dtype_of, fields_of
+from jfr.read.describe import describe
+from jfr.read.record import TYPE_KEY, Record
+from jfr.read.selection import Period, event_types
+
+try:
+    import pyarrow as pa
+except ImportError as error:
+    raise MissingExtraError.of("Arrow and Parquet output", "arrow") from error
+
+if TYPE_CHECKING:
+    from jfr.read.recording import Recording
+
+_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
+_STRUCT_DEPTH = 2
+
+
+def arrow_reader(
+    recordings: Sequence[Recording],
+    patterns: Sequence[str],
+    fields: Iterable[str] | None,
+    period: Period,
+    *,
+    with_type: bool = False,
+) -> Any:
+    """A RecordBatchReader with a column for each field of any of the matching types.
+
+    With several types, or `with_type`, the first column names each event's type.
+    """
+    types = event_types(recordings, patterns)
+    names = sorted({each.name for each in types})
+    structs = {name: each for recording in recordings for name, each in recording.types().items()}
+    wanted = None if fields is None else list(fields)
+    columns = {TYPE_KEY: _DICTIONARY} if with_type or len(names) > 1 else {}
+    for name, declared in fields_of(types, wanted).items():
+        columns[name] = _common_type({_arrow_type(each, structs, _STRUCT_DEPTH) for each in declared})
+    schema = pa.schema(columns.items())
+
+    def batches() -> Iterator[Any]:
+        for recording in recordings:
+            for batch in batches_in(recording, names, wanted, period):
+                arrays = [_array(batch, name, kind) for name, kind in columns.items()]
+                yield pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _arrow_type(field: Field, structs: dict[str, Type], depth: int) -> Any:
+    if field.array:
+        element = Field(field.name, field.type, field.pooled, False, field.annotations)
+        kind = _arrow_type(element, structs, depth)
+        return pa.list_(pa.string() if kind == _DICTIONARY else kind)
+    if field.pooled:
+        return _DICTIONARY if depth == _STRUCT_DEPTH else pa.string()
+    inner = structs[field.type]
+    if field.type not in PRIMITIVES and depth and inner.fields and not inner.simple:
+        return pa.struct({f.name: _arrow_type(f, structs, depth - 1) for f in inner.fields})
+    dtype = dtype_of(field)
+    if dtype.kind in "OM":
+        return pa.timestamp("ns", "UTC") if dtype.kind == "M" else pa.string()
+    return pa.from_numpy_dtype(dtype)
+
+
+def _common_type(kinds: set[Any]) -> Any:
+    """One type for fields of the same name, with text as the last resort."""
+    if len(kinds) == 1:
+        return kinds.pop()
+    if all(map(pa.types.is_floating, kinds)):
+        return pa.float64()
+    if all(map(pa.types.is_unsigned_integer, kinds)):
+        return pa.uint64()
+    if all(map(pa.types.is_integer, kinds)):
+        return pa.decimal128(20) if pa.uint64() in kinds else pa.int64()
+    return pa.string()
+
+
+def _array(batch: Batch, name: str, kind: Any) -> Any:
+    field = batch.columns.fields.get(name)
+    if field is None:
+        if name == TYPE_KEY:
+            return pa.repeat(_text(batch.columns.type.name), batch.size).dictionary_encode()
+        return pa.nulls(batch.size, kind)
+    if kind == _DICTIONARY:
+        values, codes = batch.constants(name)
+        # Two keys may have the same text, and pandas wants each category once.
+        texts = pa.array([_plain(each, pa.string()) for each in values], pa.string())
+        return texts.dictionary_encode().take(codes)
+    if dtype_of(field).kind != "O" and kind != pa.string():
+        return pa.array(batch.array(name)).cast(kind)
+    return pa.array([_plain(each, kind) for each in batch.objects(name)], kind)
+
+
+def _plain(value: Any, kind: Any) -> Any:
+    if value is None:
+        return None
+    if kind == pa.string():
+        return _text(describe(value))
+    if isinstance(value, list):
+        return [_plain(each, kind.value_type) for each in value]
+    if isinstance(value, Record):
+        return {each.name: _plain(value.get(each.name), each.type) for each in kind}
+    if isinstance(value, Instant):
+        return value.nanos if abs(value.nanos) < FOREVER else None
+    if isinstance(value, timedelta):
+        return max(min(exact_nanos(value), FOREVER), -FOREVER)
+    return value
+
+
+def _text(text: str) -> str:
+    """Arrow has no place for a lone surrogate."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

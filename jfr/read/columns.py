@@ -1,0 +1,161 @@
+"""Turns raw columns into numpy arrays with real times, and with constants for keys."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jfr.errors import JfrError
+from jfr.format.header import NANOS_PER_SECOND, Clock
+from jfr.format.times import FOREVER, NO_VALUE
+from jfr.format.types import INTEGER_BITS, MOMENTS, NANOS_IN, SPANS, Field, Type, Unit
+from jfr.read.batches import Columns
+from jfr.read.chunk import Chunk
+from jfr.read.decoder import is_number
+from jfr.read.describe import simplify
+from jfr.read.selection import Period, event_types
+
+if TYPE_CHECKING:
+    from jfr.read.recording import Recording
+
+Array = NDArray[Any]
+_OTHER_NUMBERS = {"boolean": "bool", "float": "float32", "double": "float64"}
+# A little inside what 64 bits of nanoseconds hold, to leave room for a float's rounding.
+_LARGEST_NANOS = 9.2e18
+
+
+def dtype_of(field: Field) -> np.dtype[Any]:
+    if field.pooled or not is_number(field) or field.type == "char":
+        return np.dtype(object)
+    if field.type not in INTEGER_BITS:
+        return np.dtype(_OTHER_NUMBERS[field.type])
+    if field.unit in MOMENTS + SPANS:
+        return np.dtype("datetime64[ns]" if field.unit in MOMENTS else "timedelta64[ns]")
+    return np.dtype(f"{'u' if field.unsigned else ''}int{INTEGER_BITS[field.type]}")
+
+
+class Batch(NamedTuple):
+    """Raw columns, their chunk, and the rows that lie in the period that was asked for."""
+
+    chunk: Chunk
+    columns: Columns
+    rows: Array | slice
+
+    @property
+    def size(self) -> int:
+        return len(self.columns) if isinstance(self.rows, slice) else len(self.rows)
+
+    def array(self, name: str) -> Array:
+        field = self.columns.fields[name]
+        dtype = dtype_of(field)
+        if field.pooled and not field.array:
+            values, codes = self.constants(name)
+            return _objects(values)[codes]
+        if dtype.kind == "O":
+            return _objects(self.objects(name))
+        raw = self.columns[name][self.rows]
+        return _nanos(raw, field, self.chunk.clock).view(dtype) if dtype.kind in "Mm" else raw.astype(dtype)
+
+    def constants(self, name: str) -> tuple[list[Any], Array]:
+        """The distinct constants of a column of keys, and for each row which one it has."""
+        keys = self.columns[name][self.rows]
+        distinct = np.unique(keys)
+        type_name, stacks = self.columns.fields[name].type, self.chunk.stacks
+        if type_name == stacks.stack_type:
+            values = list(map(stacks.stack, distinct.tolist()))
+        else:
+            constant = self.chunk.resolver.constant
+            values = [simplify(constant(type_name, key)) for key in distinct.tolist()]
+        return values, np.searchsorted(distinct, keys)
+
+    def objects(self, name: str) -> list[Any]:
+        """A column as the values that events have."""
+        values = self.columns.values(name)
+        if not isinstance(self.rows, slice):
+            values = [values[row] for row in self.rows.tolist()]
+        convert = self.chunk.resolver.converter(self.columns.fields[name])
+        return list(map(convert, values)) if convert else values
+
+
+def batches_in(
+    recording: Recording, type_names: Iterable[str], fields: list[str] | None, period: Period
+) -> Iterator[Batch]:
+    wanted = None if fields is None else ["startTime", *fields]
+    for chunk in recording.chunks():
+        ticks = period.ticks(chunk.clock)
+        for batch in chunk.batches(dict.fromkeys(type_names, wanted)):
+            for columns in batch.values():
+                rows: Array | slice = slice(None)
+                if ticks is not None:
+                    if "startTime" not in columns or not is_number(columns.fields["startTime"]):
+                        continue
+                    stamps = columns["startTime"]
+                    rows = np.flatnonzero((stamps >= ticks.start) & (stamps <= ticks.stop - 1))
+                yield Batch(chunk, columns, rows)
+
+
+def fields_of(types: Iterable[Type], wanted: list[str] | None) -> dict[str, list[Field]]:
+    """For each wanted field name, its declaration in every type that has it."""
+    found: dict[str, list[Field]] = {}
+    for declared in types:
+        for field in declared.fields:
+            found.setdefault(field.name, []).append(field)
+    for name in wanted or ():
+        if name not in found:
+            raise JfrError(f"these events have no field {name!r}; they have {', '.join(found)}")
+    return found if wanted is None else {name: found[name] for name in wanted}
+
+
+def read_columns(
+    recording: Recording, pattern: str, fields: Iterable[str] | None, period: Period
+) -> dict[str, Array]:
+    types = event_types([recording], [pattern])
+    names = sorted({each.name for each in types})
+    if len(names) > 1:
+        raise JfrError(f"columns are of one type, and {pattern!r} matches {', '.join(names)}")
+    wanted = None if fields is None else list(fields)
+    declared = fields_of(types, wanted)
+    parts = {name: [np.empty(0, dtype_of(each[0]))] for name, each in declared.items()}
+    for batch in batches_in(recording, names, wanted, period):
+        for name, arrays in parts.items():
+            missing = name not in batch.columns
+            arrays.append(
+                np.ma.masked_all(batch.size, arrays[0].dtype) if missing else batch.array(name)
+            )
+    return {name: _joined(parts.pop(name)) for name in declared}
+
+
+def _joined(arrays: list[Array]) -> Array:
+    # numpy would make floats of int64 and uint64, and lose digits.
+    if len({each.dtype.kind for each in arrays}) > 1:
+        arrays = [each.astype(object) for each in arrays]
+    if any(map(np.ma.isMaskedArray, arrays)):
+        return np.ma.concatenate(arrays)
+    return np.concatenate(arrays)
+
+
+def _objects(values: list[Any]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+def _nanos(raw: Array, field: Field, clock: Clock) -> Array:
+    """The arithmetic of Clock on a column. A moment that does not fit is NaT; a span saturates."""
+    unit, stored = field.unit, raw
+    if field.unsigned and field.type != "long":
+        raw = raw & ((1 << INTEGER_BITS[field.type]) - 1)
+    before, after = (clock.start_ticks, clock.start_nanos) if unit is Unit.TICKS else (0, 0)
+    scale = NANOS_IN.get(unit, 1) if unit else 1
+    divisor = 1.0 if unit in NANOS_IN else clock.ticks_per_second / NANOS_PER_SECOND
+    elapsed = raw.astype(np.float64) - before
+    span = elapsed * (scale / divisor)
+    fits = np.maximum(np.maximum(abs(elapsed), abs(span)), abs(span + after)) < _LARGEST_NANOS
+    ticks = np.where(fits, raw - before, 0)
+    nanos = (ticks * scale if divisor == 1.0 else (ticks / divisor).astype(np.int64)) + after
+    if not fits.all():
+        nanos[~fits] = NO_VALUE if unit in MOMENTS else np.where(raw[~fits] > 0, FOREVER, -FOREVER)
+    nanos[stored == NO_VALUE] = NO_VALUE
+    nanos[stored == FOREVER] = NO_VALUE if unit in MOMENTS else FOREVER
+    return np.asarray(nanos)

@@ -1,0 +1,57 @@
+"""Which events are meant: types by glob, and a period of time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from jfr.errors import JfrError
+from jfr.format.header import Clock
+from jfr.format.times import epoch_nanos
+from jfr.format.types import Type
+
+if TYPE_CHECKING:
+    from jfr.read.recording import Recording
+
+
+@dataclass(frozen=True)
+class Period:
+    """The events that start at or after `start`, and before `end`."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+    def ticks(self, clock: Clock) -> range | None:
+        """The same on a chunk's clock; None if there is no bound."""
+        if self.start is None and self.end is None:
+            return None
+        first = clock.ticks_at(epoch_nanos(self.start)) if self.start else -(1 << 63)
+        return range(first, clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
+
+
+def matches(type_name: str, patterns: Iterable[str]) -> bool:
+    """Whether a glob fits a type's name, or the part of it after the last dot."""
+    short_name = type_name.rpartition(".")[2]
+    return any(fnmatchcase(type_name, each) or fnmatchcase(short_name, each) for each in patterns)
+
+
+def event_types(recordings: Iterable[Recording], patterns: Sequence[str]) -> list[Type]:
+    """Each distinct declaration of an event type that matches. Every glob must match one."""
+    shared = {chunk.metadata.decoder: None for each in recordings for chunk in each.chunks()}
+    declared = [each for decoder in shared for each in decoder.ordered if each.is_event]
+    names = {each.name for each in declared}
+    for pattern in patterns:
+        if not any(matches(name, [pattern]) for name in names):
+            raise JfrError(f"no event type matches {pattern!r}; {_advice(pattern, names)}")
+    return list(dict.fromkeys(each for each in declared if matches(each.name, patterns)))
+
+
+def _advice(pattern: str, names: set[str]) -> str:
+    import difflib
+
+    spellings = {name.rpartition(".")[2].lower(): name for name in sorted(names)}
+    close = difflib.get_close_matches(pattern.rpartition(".")[2].lower(), spellings, n=1)
+    return f"did you mean {spellings[close[0]]}?" if close else "`jfr-read FILE` lists them"
