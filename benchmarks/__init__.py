@@ -1,0 +1,1 @@
+"""Side-by-side benchmarks: `./dev bench` lists them."""

@@ -1,0 +1,1 @@
+"""What the agent costs, beside async-profiler, heaptrack and jemalloc's profiler."""

@@ -1,0 +1,67 @@
+"""The rows for a JVM that is already running: the time to attach, and the cost after stop."""
+
+import functools
+import statistics
+import time
+from collections.abc import Iterator
+
+import jfr
+from benchmarks.agent.figures import Figure, Settings, interleave
+from benchmarks.agent.loop import WARM_UP_MILLIS, Work, started
+from benchmarks.agent.profilers import (
+    OURS,
+    PEER,
+    PLAIN,
+    RECORDING,
+    Launch,
+    attached,
+    tell_async_profiler,
+)
+from benchmarks.agent.sampled import slowdowns
+from tests.support import recorder
+
+BLOCK = 4 << 20  # Nearly always sampled at 512k.
+
+
+def attach(settings: Settings) -> Iterator[Figure]:
+    """From typing the command to the first event, the start of Python included."""
+    recorder("attach", "--help", env={"PYTHONDONTWRITEBYTECODE": ""})
+    variants = {tool: functools.partial(_millis_to_first_event, tool) for tool in (OURS, PEER)}
+    times = interleave(variants, settings.rounds)
+    work = "From the command to the first event"
+    yield Figure.of(work, OURS, "ms", times[OURS], limit=1.5 * statistics.median(times[PEER]))
+    yield Figure.of(work, PEER, "ms", times[PEER])
+
+
+def stopped(settings: Settings) -> Iterator[Figure]:
+    """The loop after a recording has been stopped."""
+
+    def measure(tool: str) -> float:
+        with started(Launch(), Work()) as loop:
+            with attached(tool, loop.target.pid, loop.folder):
+                loop.do("pairs", 100_000)
+            return loop.nanos_a_pair(settings)
+
+    variants = {tool: functools.partial(measure, tool) for tool in (PLAIN, OURS, PEER)}
+    yield from slowdowns("JNI loop after stop", interleave(variants, settings.rounds), limit=1)
+
+
+def _millis_to_first_event(tool: str) -> float:
+    with started(Launch(), Work(1, BLOCK, BLOCK)) as loop:
+        pid, output = loop.target.pid, loop.folder / RECORDING
+        loop.do("trickle", 0)
+        typed = time.time_ns()
+        if tool == OURS:
+            # An installed package has its bytecode compiled.
+            cached = {"PYTHONDONTWRITEBYTECODE": ""}
+            recorder("attach", "--jvm", pid, "nativemem=512k", "-o", output, "--detach", env=cached)
+        else:
+            tell_async_profiler(pid, f"start,nativemem=512k,file={output}")
+        time.sleep(WARM_UP_MILLIS / 1000)
+        loop.finish()
+        first = min(
+            chunk.clock.epoch_nanos(event.raw("startTime"))
+            for chunk in jfr.open(output).chunks()
+            for event in chunk.events("profiler.Malloc")
+        )
+        return (first - typed) / 1e6

@@ -1,0 +1,117 @@
+// Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac.
+// For each line of milliseconds it answers "done OPERATIONS NANOS NANOS_AT_99.9_PERCENT".
+import com.github.luben.zstd.Zstd;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import javax.tools.ToolProvider;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+
+public class RealWork {
+    private static final Random RANDOM = new Random(1);
+    private static final long[] LATENCIES = new long[1 << 22];
+
+    interface Operation {
+        void run() throws Exception;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Operation operation = switch (args[0]) {
+            case "rocksdb" -> rocksDb();
+            case "zstd" -> zstd();
+            case "gzip" -> gzip();
+            case "javac" -> javac();
+            default -> throw new IllegalArgumentException(args[0]);
+        };
+        System.out.println("ready");
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = input.readLine()) != null; ) {
+            repeat(operation, Long.parseLong(line) * 1_000_000);
+        }
+    }
+
+    private static void repeat(Operation operation, long nanos) throws Exception {
+        long started = System.nanoTime();
+        long now = started;
+        int count = 0;
+        while (now - started < nanos && count < LATENCIES.length) {
+            long before = now;
+            operation.run();
+            now = System.nanoTime();
+            LATENCIES[count++] = now - before;
+        }
+        Arrays.sort(LATENCIES, 0, count);
+        long slow = LATENCIES[(int) (count * 0.999)];
+        System.out.println("done " + count + " " + (now - started) + " " + slow);
+    }
+
+    /** A write and a read. A small write buffer keeps flushes in every slice, not in a few. */
+    private static Operation rocksDb() throws Exception {
+        RocksDB.loadLibrary();
+        Options options = new Options().setCreateIfMissing(true).setWriteBufferSize(1 << 20);
+        RocksDB database = RocksDB.open(options, "rocksdb");
+        byte[] value = text(200);
+        return () -> {
+            database.put(("key" + RANDOM.nextInt(20_000)).getBytes(), value);
+            database.get(("key" + RANDOM.nextInt(20_000)).getBytes());
+        };
+    }
+
+    /** A round trip of 16 KiB, each with new native contexts. */
+    private static Operation zstd() {
+        byte[] plain = text(16 << 10);
+        return () -> Zstd.decompress(Zstd.compress(plain), plain.length);
+    }
+
+    /** A round trip of 4 KiB, each through new streams. */
+    private static Operation gzip() {
+        byte[] plain = text(4 << 10);
+        return () -> {
+            ByteArrayOutputStream packed = new ByteArrayOutputStream();
+            try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+                out.write(plain);
+            }
+            try (var in = new GZIPInputStream(new ByteArrayInputStream(packed.toByteArray()))) {
+                in.readAllBytes();
+            }
+        };
+    }
+
+    /** Compiles five generated classes, from files to files. */
+    private static Operation javac() throws Exception {
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", ".", "-d", "out"));
+        for (int i = 0; i < 5; i++) {
+            StringBuilder source = new StringBuilder("import java.util.*; class Unit" + i + " {\n");
+            for (int j = 0; j < 10; j++) {
+                source.append("long sum" + j + "(Map<String, List<Integer>> map) { long sum = 0;")
+                        .append("for (var entry : map.entrySet()) sum += entry.getValue().stream()")
+                        .append(".filter(n -> n > " + j + ").count(); return sum; }\n");
+            }
+            arguments.add(Files.writeString(Path.of("Unit" + i + ".java"), source + "}").toString());
+        }
+        String[] words = arguments.toArray(new String[0]);
+        return () -> {
+            if (ToolProvider.getSystemJavaCompiler().run(null, null, null, words) != 0) {
+                throw new IllegalStateException("javac failed");
+            }
+        };
+    }
+
+    private static byte[] text(int size) {
+        StringBuilder text = new StringBuilder();
+        while (text.length() < size) {
+            text.append("{\"order\":" + RANDOM.nextInt(100_000) + ",\"state\":\"shipped\"}\n");
+        }
+        return Arrays.copyOf(text.toString().getBytes(), size);
+    }
+}
