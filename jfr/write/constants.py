@@ -16,10 +16,10 @@ _NULL = 0
 class Constants:
     """Keys are never reused, since the JDK keeps an earlier chunk's value for a key."""
 
-    def __init__(self, schema: Schema, codec: Codec) -> None:
+    def __init__(self, schema: Schema, codec: Codec, first_key: int = _NULL + 1) -> None:
         self._schema = schema
         self._codec = codec
-        self._next_key = _NULL + 1
+        self._next_key = first_key
         self._keys: dict[Hashable, int] = {}
         self._frames: dict[Frame, tuple[int, int, int, int]] = {}
         self._stacks_by_identity: dict[int, tuple[StackTrace, int]] = {}
@@ -55,10 +55,10 @@ class Constants:
     def _frame(self, frame: Frame) -> tuple[int, int, int, int]:
         if frame not in self._frames:
             frame_type = self._key(builtin.FRAME_TYPE, frame.type)
-            self._frames[frame] = self._method(frame), frame.line, frame.bytecode_index, frame_type
+            self._frames[frame] = self.method(frame), frame.line, frame.bytecode_index, frame_type
         return self._frames[frame]
 
-    def _method(self, frame: Frame) -> int:
+    def method(self, frame: Frame) -> int:
         if not frame.descriptor.startswith("(") or ")" not in frame.descriptor:
             raise ValueError(f"{frame.descriptor!r} is no method descriptor, such as '()V'")
         name, descriptor = self._symbol(frame.method), self._symbol(frame.descriptor)
