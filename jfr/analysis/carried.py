@@ -42,7 +42,7 @@ class CarriedHistory:
         for event in chunk.events("profiler.SiteHistory", "profiler.SiteTotals"):
             key = event.raw("stackTrace")
             row = rows[key] = rows[key] if key in rows else row_of(key)
-            if event.type.name == "profiler.SiteHistory":
+            if event.jfr_type.name == "profiler.SiteHistory":
                 points[row][event.raw("time")] += event.liveSize
             else:
                 freed, collected = self.frees.get(row, (0, 0))

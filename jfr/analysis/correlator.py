@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jfr.analysis.layouts import layouts_of
+from jfr.analysis.layouts import KINDS, layouts_of
 from jfr.analysis.model import Stack, View
 from jfr.analysis.naming import StackNamer
 from jfr.analysis.query import Query
@@ -69,7 +70,6 @@ class Correlator:
         c.start_ticks, c.start_time = chunk.clock.start_ticks, facts.chunk_start
         c.seconds_per_tick = 1 / chunk.clock.ticks_per_second
         c.covered_until = facts.covered_until
-        c.interval = facts.interval or 0
         c.keeps_blocks = facts.records_frees
         if self._view == "peak":
             c.peaks = self._peak_moments(facts)
@@ -82,14 +82,12 @@ class Correlator:
         chunk = self._entered
         if facts.begins_later_file:
             _require(lib.correlate_forget_blocks(self._c))
-        layouts = layouts_of(chunk.types, chunk.header.is_compressed)
-        with ffi.from_buffer("uint8_t[]", chunk.event_bytes) as events:
-            _require(
-                lib.correlate_begin_chunk(
-                    self._c, events, len(events), chunk.header.is_compressed, layouts, len(layouts)
-                )
-            )
-            self._run(lib.correlate_continue)
+        self._c.interval = facts.interval or 0
+        layouts = layouts_of(chunk.types)
+        lib.correlate_begin_chunk(self._c, chunk.metadata.decoder.c, layouts, len(layouts))
+        for _ in chunk.walk(partial(lib.correlate_scan, self._c), KINDS):
+            pass
+        self._run(lib.correlate_continue)
 
     def leave(self) -> None:
         self._chunk = None
@@ -183,8 +181,8 @@ class Correlator:
             setattr(self._c, name, pointer)
 
     def _apply(self, kind: int, *values: int) -> None:
-        padding = [0] * (lib.CORRELATE_WEIGHT - len(values))
-        self._c.pending = (kind, [value & _KEY_MASK for value in values] + padding, 1.0)
+        padding = [0] * (lib.CORRELATE_ROLES - len(values))
+        self._c.pending = (kind, [value & _KEY_MASK for value in values] + padding)
         self._run(lib.correlate_apply)
 
     def _run(self, function: Any) -> None:
@@ -192,7 +190,10 @@ class Correlator:
         c = self._c
         while (status := function(c)) != lib.CORRELATE_DONE:
             _require(status != lib.CORRELATE_NO_MEMORY)
-            if status == lib.CORRELATE_NEEDS_SITE:
+            if status == lib.CORRELATE_NEEDS_BYTES:
+                offset, size = c.request.offset, c.request.size
+                ffi.memmove(c.request.bytes, self._entered.region.read(offset, size), size)
+            elif status == lib.CORRELATE_NEEDS_SITE:
                 thread = self._pending_thread() if c.site_by_thread else None
                 row = self.row_of(self._pending_key(lib.CORRELATE_STACK), thread)
                 _require(lib.correlate_name_site(c, row))
@@ -202,7 +203,7 @@ class Correlator:
                 _require(lib.correlate_name_thread(c, number, bool(_CLEANER.fullmatch(thread))))
 
     def _pending_key(self, role: int) -> int:
-        return int(ffi.cast("int64_t", self._c.pending.values[role]))
+        return int(self._c.pending.values[role])
 
     def _pending_thread(self) -> str:
         thread = self._entered.thread(self._pending_key(lib.CORRELATE_THREAD))

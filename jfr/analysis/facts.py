@@ -50,7 +50,7 @@ class Facts:
         self.covered_until = self.end
         self.chunk_start = self.seconds(chunk, chunk.clock.start_ticks)
         self.end = max(self.end, self.chunk_start + max(0, chunk.header.duration_nanos) / 1e9)
-        self.is_complete = chunk.header.is_last
+        self.is_complete = chunk.finished
         self.begins_later_file = recording is not None and recording.fileIndex != file_index
         self.follows_gap = self.begins_later_file and (
             self.chunk_start > self.covered_until + _LONGEST_JOINT_SECONDS
@@ -100,7 +100,7 @@ class Facts:
         )
 
     def _read_counts(self, chunk: Chunk) -> None:
-        counts = chunk.counts
+        counts = chunk.counts()
         self.frees += counts.get("profiler.Free", 0)
         self.is_thinned |= bool(counts.get("profiler.Peak"))
         for name in ALLOCATION_TYPES:

@@ -1,4 +1,4 @@
-"""Tells the correlation loop where a chunk's allocation events have their fields."""
+"""Tells the correlation loop what the fields of a chunk's allocation events mean."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from jfr.errors import FormatError
 from jfr.lib import ffi, lib
+from jfr.read.decoder import is_number
 
 if TYPE_CHECKING:
     from jfr.format.types import Field, Type
 
 ALLOCATION_TYPES = ("profiler.Malloc", "datadog.NativeMemoryAllocation")
 
-_KINDS = {
+KINDS = {
     "profiler.Free": lib.CORRELATE_FREE,
     **dict.fromkeys(ALLOCATION_TYPES, lib.CORRELATE_ALLOCATE),
     "profiler.LiveBlock": lib.CORRELATE_KEEP,
@@ -32,53 +33,26 @@ _ROLES = {
     "allocationTime": lib.CORRELATE_BORN,
     "inheritedSize": lib.CORRELATE_INHERITED_SIZE,
 }
-_NEVER_COMPRESSED = {
-    "boolean": lib.CORRELATE_FIXED_1,
-    "byte": lib.CORRELATE_FIXED_1,
-    "float": lib.CORRELATE_FLOAT,
-    "double": lib.CORRELATE_DOUBLE,
-    "java.lang.String": lib.CORRELATE_STRING,
-}
-_INTEGERS = {
-    "char": lib.CORRELATE_FIXED_2,
-    "short": lib.CORRELATE_FIXED_2,
-    "int": lib.CORRELATE_FIXED_4,
-    "long": lib.CORRELATE_FIXED_8,
-}
 
 
-def layouts_of(types: Mapping[str, Type], compressed: bool) -> Any:
+def layouts_of(types: Mapping[str, Type]) -> Any:
     """An array of `struct correlate_layout`."""
-    layouts = [
-        _layout(types[name], kind, compressed) for name, kind in _KINDS.items() if name in types
-    ]
+    layouts = [_layout(types[name], kind) for name, kind in KINDS.items() if name in types]
     return ffi.new("struct correlate_layout[]", layouts)
 
 
-def _layout(event: Type, kind: int, compressed: bool) -> dict[str, object]:
-    count = max((i + 1 for i, field in enumerate(event.fields) if field.name in _ROLES), default=0)
-    fields = event.fields[:count]
-    if not 0 < count <= lib.CORRELATE_MAX_FIELDS or fields[0].name != "startTime":
+def _layout(event: Type, kind: int) -> tuple[int, int, list[int]]:
+    fields = event.fields
+    if not 0 < len(fields) <= lib.CORRELATE_MAX_FIELDS or fields[0].name != "startTime":
         raise _unknown(event, "its fields are not those of any known profiler")
-    return {
-        "type_id": event.id & (2**64 - 1),
-        "kind": kind,
-        "field_count": count,
-        "roles": [_ROLES.get(field.name, lib.CORRELATE_UNUSED) for field in fields],
-        "encodings": [_encoding(event, field, compressed) for field in fields],
-    }
+    return event.id, kind, [_role(event, field) for field in fields]
 
 
-def _encoding(event: Type, field: Field, compressed: bool) -> int:
-    stored_as = "long" if field.pooled else field.type
-    if not field.array and stored_as in _INTEGERS:
-        return int(lib.CORRELATE_VARINT if compressed else _INTEGERS[stored_as])
-    fits_role = field.name not in _ROLES or (
-        field.name == "weight" and stored_as in ("float", "double")
-    )
-    if not field.array and stored_as in _NEVER_COMPRESSED and fits_role:
-        return int(_NEVER_COMPRESSED[stored_as])
-    raise _unknown(event, f"its field {field.name} has an unexpected type")
+def _role(event: Type, field: Field) -> int:
+    is_real = field.type in ("float", "double")
+    if field.name in _ROLES and (not is_number(field) or is_real != (field.name == "weight")):
+        raise _unknown(event, f"its field {field.name} has an unexpected type")
+    return int(_ROLES.get(field.name, lib.CORRELATE_UNUSED))
 
 
 def _unknown(event: Type, problem: str) -> FormatError:

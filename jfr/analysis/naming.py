@@ -46,6 +46,7 @@ class StackNamer:
             _readable(frame.method),
             "native",
             library=frame.class_name or None,
+            file=frame.package,
             line=line,
             build_id=build_id,
             offset=frame.bytecode_index & 0xFFFFFFFF if frame.bytecode_index not in (0, -1) else None,

@@ -14,7 +14,7 @@ from jfr.analysis.model import Report, View
 from jfr.analysis.query import Query
 from jfr.analysis.selection import select
 from jfr.errors import UsageError
-from jfr.read.recording import Recording, open_recording
+from jfr.read.recording import Recording
 
 
 def leaks(sources: Any, *, base: Any = None, **options: Any) -> Report:
@@ -47,7 +47,7 @@ def process_reports(sources: Any, view: View, query: Query) -> Iterator[Report]:
     """A report with every site, for each recording in `sources`. Its files are read in order."""
     with ExitStack() as opened:
         recordings = [
-            each if isinstance(each, Recording) else opened.enter_context(open_recording(each))
+            each if isinstance(each, Recording) else opened.enter_context(Recording(each))
             for each in (sources if isinstance(sources, list | tuple) else [sources])
         ]
         if not recordings:

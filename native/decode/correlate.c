@@ -2,6 +2,7 @@
 #include "correlate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "correlate_merge.h"
 #include "correlate_table.h"
@@ -180,7 +181,7 @@ static double rounded(double bytes) {
 // Fills in the size, weight and bytes. Returns false if no allocation can have them.
 static bool weigh(const struct correlation *c, struct correlate_block *block) {
     block->size = amount_of(c, CORRELATE_SIZE);
-    block->weight = c->pending.weight;
+    memcpy(&block->weight, &c->pending.values[CORRELATE_WEIGHT], sizeof block->weight);
     if (block->weight == 0) {
         block->weight =
             block->size > 0 && block->size < c->interval ? c->interval / block->size : 1;
@@ -309,16 +310,23 @@ enum correlate_status correlate_apply(struct correlation *c) {
     return apply(c);
 }
 
-bool correlate_begin_chunk(struct correlation *c, const uint8_t *events, size_t size,
-                           bool compressed, const struct correlate_layout *layouts,
-                           size_t layout_count) {
+void correlate_begin_chunk(struct correlation *c, const struct jfr_schema *schema,
+                           const struct correlate_layout *layouts, size_t layout_count) {
+    merge_clear(&c->state->merge);
+    c->state->merge =
+        (struct merge){.schema = schema, .layouts = layouts, .layout_count = layout_count};
     c->state->has_pending = false;
-    return merge_begin(&c->state->merge, events, size, compressed, layouts, layout_count);
+}
+
+enum jfr_stop correlate_scan(struct correlation *c, struct jfr_walk *walk) {
+    return merge_scan(&c->state->merge, walk);
 }
 
 enum correlate_status correlate_continue(struct correlation *c) {
     struct correlate_state *state = c->state;
-    while (state->has_pending || merge_next(&state->merge, &c->pending)) {
+    enum merge_status next = MERGE_EVENT;
+    while (state->has_pending ||
+           (next = merge_next(&state->merge, &c->pending, &c->request)) == MERGE_EVENT) {
         if (c->pending.kind == CORRELATE_KEEP) {
             c->pending.values[CORRELATE_TICKS] = (uint64_t)c->start_ticks;
         }
@@ -328,10 +336,12 @@ enum correlate_status correlate_continue(struct correlation *c) {
             return status;
         }
     }
+    if (next != MERGE_END) {
+        return next == MERGE_NEEDS_BYTES ? CORRELATE_NEEDS_BYTES : CORRELATE_NO_MEMORY;
+    }
     if (c->peaks == CORRELATE_EVERY_MOMENT || c->peaks == CORRELATE_MARKED_MOMENTS_AND_STEPS) {
         consider_peak(c, state->last_time > c->begin ? state->last_time : c->begin);
     }
-    c->invalid_events += state->merge.invalid_events;
     merge_clear(&state->merge);
     return CORRELATE_DONE;
 }

@@ -1,16 +1,13 @@
 // Matches allocations with their frees, in time order, and sums them by site.
 // One thread at a time uses a correlation. The caller owns the tables that the sums go into.
-#ifndef JFR_CORRELATE_H
-#define JFR_CORRELATE_H
+#pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "decode.h"
 
 // cffi: begin
 #define CORRELATE_STEPS 64
 #define CORRELATE_SIZE_CLASSES 64
-#define CORRELATE_MAX_FIELDS 32
+#define CORRELATE_MAX_FIELDS 256
 
 enum correlate_kind {
     CORRELATE_ALLOCATE,
@@ -31,25 +28,16 @@ enum correlate_role {
     CORRELATE_ESTIMATED_SIZE,
     CORRELATE_BORN,
     CORRELATE_INHERITED_SIZE,
-    CORRELATE_WEIGHT,
+    CORRELATE_WEIGHT, // The bits of a double.
     CORRELATE_UNUSED,
-};
-
-enum correlate_encoding {
-    CORRELATE_VARINT,
-    CORRELATE_FIXED_1,
-    CORRELATE_FIXED_2,
-    CORRELATE_FIXED_4,
-    CORRELATE_FIXED_8,
-    CORRELATE_FLOAT,
-    CORRELATE_DOUBLE,
-    CORRELATE_STRING,
+    CORRELATE_ROLES,
 };
 
 enum correlate_status {
     CORRELATE_DONE,
     CORRELATE_NEEDS_SITE,   // For `pending`: call correlate_name_site, then call again.
     CORRELATE_NEEDS_THREAD, // For `pending`: call correlate_name_thread, then call again.
+    CORRELATE_NEEDS_BYTES,  // Fill `request` from the chunk, then call again.
     CORRELATE_NO_MEMORY,
 };
 
@@ -61,20 +49,22 @@ enum correlate_peaks {
     CORRELATE_MARKED_MOMENTS_AND_STEPS,
 };
 
-// The fields of an event type, as far as the last one that has a role.
+// What an event type is, and the role of each of its fields.
 struct correlate_layout {
     uint64_t type_id;
     enum correlate_kind kind;
-    uint32_t field_count;
     uint8_t roles[CORRELATE_MAX_FIELDS];
-    uint8_t encodings[CORRELATE_MAX_FIELDS];
 };
 
 // A field that the event does not have is 0.
 struct correlate_event {
     enum correlate_kind kind;
-    uint64_t values[CORRELATE_WEIGHT]; // By role.
-    double weight;
+    uint64_t values[CORRELATE_ROLES];
+};
+
+struct correlate_request {
+    uint64_t offset, size;
+    uint8_t *bytes;
 };
 
 struct correlate_block {
@@ -126,6 +116,7 @@ struct correlation {
 
     // Set by the functions below.
     struct correlate_event pending;
+    struct correlate_request request;
     uint64_t unseen_frees;
     uint64_t invalid_events;
     double peak_time, peak_bytes;
@@ -140,10 +131,11 @@ void correlate_forget_keys(struct correlation *c);
 bool correlate_name_site(struct correlation *c, uint32_t site);
 bool correlate_name_thread(struct correlation *c, uint32_t thread, bool is_cleaner);
 
-// `events` and `layouts` must stay valid until correlate_continue is done.
-bool correlate_begin_chunk(struct correlation *c, const uint8_t *events, size_t size,
-                           bool compressed, const struct correlate_layout *layouts,
-                           size_t layout_count);
+// A chunk is begun, scanned window by window, and then continued until it is done. The schema and
+// the layouts must last that long.
+void correlate_begin_chunk(struct correlation *c, const struct jfr_schema *schema,
+                           const struct correlate_layout *layouts, size_t layout_count);
+enum jfr_stop correlate_scan(struct correlation *c, struct jfr_walk *walk);
 enum correlate_status correlate_continue(struct correlation *c);
 
 // Applies `pending`, for events that come from elsewhere than a chunk.
@@ -159,5 +151,3 @@ const struct correlate_block *correlate_freed_since_peak(const struct correlatio
 // A live block was live at the peak if its `peaks_before` is not this.
 uint32_t correlate_peak_count(const struct correlation *c);
 // cffi: end
-
-#endif

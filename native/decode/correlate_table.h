@@ -1,7 +1,6 @@
 // The hash tables of a correlation: live blocks by address, and numbers by a pair of pool keys.
 // A zeroed table is empty. Functions that add return null or false when memory runs out.
-#ifndef JFR_CORRELATE_TABLE_H
-#define JFR_CORRELATE_TABLE_H
+#pragma once
 
 #include "correlate.h"
 
@@ -67,5 +66,3 @@ void key_table_clear(struct key_table *table);
 
 // Makes room for one more item in an array of `count`, and returns where the array now is.
 void *array_reserve(void *items, size_t count, size_t *capacity, size_t item_size);
-
-#endif

@@ -1,0 +1,1 @@
+"""Renders a report as text for people, or as JSON for programs."""

@@ -1,0 +1,131 @@
+"""The few sentences that a report leads with: how much, how fast, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.frames import allocating_frame, label, own_frame
+from jfr.analysis.model import Change, Report, Site
+from jfr.report.wording import duration, plural, printable, rate, size
+
+
+def conclusion(report: Report) -> list[str]:
+    """The first sentence is the headline. All are printable."""
+    if report.change:
+        sentences = _of_change(report, report.change)
+    else:
+        sentences = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak}[report.view](report)
+    if report.suppressed.bytes:
+        sentences.append(f"Suppressions took away another {size(report.suppressed.bytes)}.")
+    return [printable(sentence) for sentence in sentences]
+
+
+def place(site: Site) -> str:
+    """The user's own frame, and the function that allocates for it."""
+    if site.group:
+        return site.group
+    own, allocating = own_frame(site.stack), allocating_frame(site.stack)
+    if own is None or allocating is None:
+        return "(no stack)"
+    return label(own) if own is allocating else f"{label(own)}, through {label(allocating)}"
+
+
+def amount(estimate: Estimate) -> str:
+    """The bytes, with their interval unless they are exact."""
+    low, high = map(size, estimate.interval)
+    return size(estimate.bytes) + ("" if low == high else f" (95%: {low} to {high})")
+
+
+def difference(change: Change) -> str:
+    low, high = _signed(change.bytes_low), _signed(change.bytes_high)
+    return _signed(change.bytes) + ("" if low == high else f" (95%: {low} to {high})")
+
+
+def _signed(nbytes: int) -> str:
+    return f"+{size(nbytes)}" if nbytes > 0 else size(nbytes)
+
+
+def _of_leaks(report: Report) -> list[str]:
+    time = duration(report.duration)
+    if not report.total.bytes:
+        return [f"No leak found: everything that was recorded in {time} was freed."]
+    growing = [site for site in report.sites if site.verdict == "growing"]
+    sentences = []
+    if growing:
+        speed = sum(site.bytes_per_second or 0 for site in growing)
+        hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
+        worst = max(growing, key=lambda site: site.bytes_per_second or 0)
+        sentences += [
+            f"Leak: {size(_bytes(growing))} in {time}, growing by {rate(speed)}{hourly}.",
+            f"It comes from {place(worst)}."
+            if len(growing) == 1
+            else f"Of {len(growing):,} growing sites, the fastest is {place(worst)}.",
+        ]
+    else:
+        listed = " of those listed" if report.omitted_sites else ""
+        sentences.append(f"No leak found: no site{listed} kept growing in {time}.")
+    sentences.append(f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}.")
+    if report.sites and not growing:
+        sentences.append(f"The first site is {place(report.sites[0])}.")
+    return sentences
+
+
+def _verdict_shares(report: Report) -> str:
+    meanings = {
+        "steady": "is steady",
+        "gc-bound": "waits for a garbage collection",
+        "recent": "is too recent to judge",
+    }
+    shares = [
+        f"{size(nbytes)} {meaning}"
+        for verdict, meaning in meanings.items()
+        if (nbytes := _bytes([site for site in report.sites if site.verdict == verdict]))
+    ]
+    return f", of which {' and '.join(shares)}".replace(" and ", ", ", len(shares) - 2) * bool(shares)
+
+
+def _of_allocs(report: Report) -> list[str]:
+    time, total = duration(report.duration), report.total
+    if not total.bytes:
+        return [f"No allocation was recorded in {time}."]
+    speed = f", or {rate(total.bytes / report.duration)}" if report.duration else ""
+    blocks = plural(total.count, "block")
+    return [f"Allocated {amount(total)} in {blocks} over {time}{speed}.", *_first_site(report)]
+
+
+def _of_peak(report: Report) -> list[str]:
+    if not report.total.bytes:
+        return [f"Nothing that was recorded in {duration(report.duration)} was live at a peak."]
+    when = (
+        "Each process's own peak, added up"
+        if report.peak_time is None
+        else f"At the peak, {duration(report.peak_time)} into the recording"
+    )
+    return [f"{when}: {amount(report.total)} was live.", *_first_site(report)]
+
+
+def _first_site(report: Report) -> list[str]:
+    return [
+        f"{site.bytes / report.total.bytes:.0%} of it comes from {place(site)}."
+        for site in report.sites[:1]
+    ]
+
+
+def _of_change(report: Report, total: Change) -> list[str]:
+    what = {"leaks": "Not freed", "allocs": "Allocated", "peak": "At the peak"}[report.view]
+    headline = f"{what}: {size(report.total.bytes)}, against {size(total.base.bytes)} in the base. "
+    if total.significant:
+        sentences = [f"{headline}That is {difference(total)}."]
+    else:
+        sentences = [headline + ("That is within sampling noise." if total.bytes else "No change.")]
+    changed = [(s.change.bytes, s) for s in report.sites if s.change and s.change.significant]
+    for word, sign in (("rise", 1), ("fall", -1)):
+        nbytes, site = max(changed, key=lambda each: sign * each[0], default=(0, None))
+        if site and sign * nbytes > 0:
+            sentences.append(f"The largest {word} is {_signed(nbytes)}, at {place(site)}.")
+    return sentences
+
+
+def _bytes(sites: Sequence[Site]) -> int:
+    return sum(site.bytes for site in sites)

@@ -1,0 +1,124 @@
+"""A report as JSON. Fields may be added, and are never taken away."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.frames import own_frame
+from jfr.analysis.model import Change, Frame, Process, Report, Site
+from jfr.report.conclusion import conclusion
+
+
+def json_text(report: Report) -> Iterator[str]:
+    """One JSON object on one line, in pieces: a site at a time, so that memory stays small."""
+    yield json.dumps(_heading(report))[:-1] + ', "sites": ['
+    for index, site in enumerate(report.sites):
+        stack = ", ".join(_frame_text(frame, frame.offset, frame.inlined) for frame in site.stack)
+        yield f'{", " if index else ""}{json.dumps(_site(site))[:-1]}, "stack": [{stack}]}}'
+    yield "]}\n"
+
+
+def _heading(report: Report) -> dict[str, Any]:
+    low, high = report.total.interval
+    heading: dict[str, Any] = {
+        "view": report.view,
+        "total_bytes": report.total.bytes,
+        "total_bytes_low": low,
+        "total_bytes_high": high,
+        "total_count": round(report.total.count),
+        "total_samples": report.total.samples,
+        "seconds": round(report.duration, 6),
+        "conclusion": " ".join(conclusion(report)),
+        "omitted_sites": report.omitted_sites,
+        "omitted_bytes": report.omitted.bytes,
+        "suppressed_bytes": report.suppressed.bytes,
+        "notes": [{"code": note.code, "message": note.message} for note in report.notes],
+        "processes": [_process(process) for process in report.processes],
+    }
+    if report.peak_time is not None:
+        heading["peak_seconds"] = round(report.peak_time, 6)
+    return heading | _change(report.change)
+
+
+def _process(process: Process) -> dict[str, Any]:
+    return {
+        "host": process.host,
+        "pid": process.pid,
+        "command": process.command,
+        "recording_id": process.recording_id,
+        "start": process.start,
+        "interval": process.interval,
+        "labels": dict(process.labels),
+    }
+
+
+def _site(site: Site) -> dict[str, Any]:
+    fields = {**_estimate(site.estimate), "kind": site.kind}
+    if site.diagnosis:
+        fields["verdict"] = site.diagnosis.verdict
+        fields["bytes_per_second"] = round(site.diagnosis.bytes_per_second, 3)
+        fields["evidence"] = site.diagnosis.evidence
+    if site.age is not None:
+        fields["age_seconds"] = round(site.age, 6)
+    if site.group is not None:
+        fields["group"] = site.group
+    if site.cause:
+        fields["cause"], fields["remedy"] = site.cause.name, site.cause.remedy
+    if site.details:
+        fields["details"] = site.details
+    if spread := site.spread:
+        fields["processes"], fields["growing_in"] = spread.processes, spread.growing_in
+        fields["worst_process"] = spread.worst
+    own = own_frame(site.stack)
+    return fields | {
+        **_change(site.change),
+        "histogram": [
+            {"size": each.size, "count": round(each.count), "bytes": each.bytes}
+            for each in site.histogram
+        ],
+        "threads": [{"name": name, "bytes": nbytes} for name, nbytes in site.threads],
+        "own_frame": site.stack.index(own) if own else None,
+        "truncated": site.truncated,
+    }
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    low, high = estimate.interval
+    return {
+        "bytes": estimate.bytes,
+        "bytes_low": low,
+        "bytes_high": high,
+        "count": round(estimate.count),
+        "samples": estimate.samples,
+    }
+
+
+def _change(change: Change | None) -> dict[str, Any]:
+    if change is None:
+        return {}
+    return {
+        "base_bytes": change.base.bytes,
+        "change_bytes": change.bytes,
+        "change_bytes_low": change.bytes_low,
+        "change_bytes_high": change.bytes_high,
+        "significant": change.significant,
+    }
+
+
+@lru_cache(maxsize=1 << 16)
+def _frame_text(frame: Frame, offset: int | None, inlined: bool) -> str:
+    """Frames that differ only in `offset` or `inlined` are equal, so those are in the key too."""
+    fields: dict[str, Any] = {
+        "name": frame.name,
+        "kind": frame.kind,
+        "library": frame.library,
+        "file": frame.file,
+        "line": frame.line,
+    }
+    if offset is not None:
+        fields |= {"offset": offset, "build_id": frame.build_id, "inlined": inlined}
+    return json.dumps(fields)

@@ -1,0 +1,152 @@
+"""A report as text: the conclusion, the sites, and what was not seen."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from click import style, unstyle
+
+from jfr.analysis.model import Cause, Report, Site
+from jfr.report.conclusion import amount, conclusion, difference, place
+from jfr.report.stack import stack_lines
+from jfr.report.wording import duration, plural, printable, rate, size
+
+_COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": "green"}
+_INDENT = "    "
+_MOST_LISTED = 4
+_BAR_WIDTH = 24
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    sites: int | None = 10
+    """How many sites to show. Growing ones are shown beyond that, as many again."""
+    full_stacks: bool = False
+    histograms: bool = False
+    width: int = 100
+    appendix: Callable[[Site], Iterable[str]] | None = None
+    """More lines, already printable, to put under each site."""
+
+
+def text_report(report: Report, options: TextOptions | None = None) -> str:
+    """Plain text, such as for an assertion's message."""
+    return unstyle("\n".join(text_lines(report, options or TextOptions())))
+
+
+def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
+    """Lines with ANSI styles, which `click.echo` drops where the output is no terminal."""
+    headline, *details = conclusion(report)
+    yield from (style(line, bold=True) for line in _wrap(headline, options))
+    for sentence in details:
+        yield from _wrap(sentence, options)
+    shown = _shown(report, options.sites)
+    first_with_cause: dict[Cause, int] = {}
+    for number, site in shown:
+        yield ""
+        yield f"{f'#{number}':<3} {_title(site)}"
+        yield from _site_lines(site, options)
+        if site.cause:
+            first = first_with_cause.setdefault(site.cause, number)
+            remedy = site.cause.remedy if first == number else f"See #{first}."
+            yield from _wrap(f"Known cause: {site.cause.name}. {remedy}", options, _INDENT)
+        if options.appendix:
+            yield from (_INDENT + line for line in options.appendix(site))
+    if rest := len(report.sites) + report.omitted_sites - len(shown):
+        nbytes = report.total.bytes - sum(site.bytes for _, site in shown)
+        hint = "" if report.omitted_sites else " Use --top N to show more."
+        yield ""
+        yield f"Not shown: {size(nbytes)} in {plural(rest, 'more site')}.{hint}"
+    if report.notes:
+        yield ""
+    for note in report.notes:
+        yield from (style(line, dim=True) for line in _wrap(f"Note: {note.message}", options))
+
+
+def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:
+    numbered = list(enumerate(report.sites, 1))
+    if limit is None:
+        return numbered
+    growing = [(number, site) for number, site in numbered[limit:] if site.verdict == "growing"]
+    return numbered[:limit] + growing[:limit]
+
+
+def _title(site: Site) -> str:
+    parts = [style(size(site.bytes), bold=True)]
+    if site.change:
+        noise = "" if site.change.significant else ", within noise" if site.change.bytes else ""
+        change = f"{difference(site.change)}{noise}"
+        parts = [style(change, bold=site.change.significant), f"now {size(site.bytes)}"]
+    if site.diagnosis:
+        verdict = site.diagnosis.verdict
+        speed = f" {rate(site.diagnosis.bytes_per_second)}" if verdict == "growing" else ""
+        parts.append(style(verdict + speed, fg=_COLOURS[verdict], bold=True))
+    return "  ".join([*parts, printable(place(site))])
+
+
+def _site_lines(site: Site, options: TextOptions) -> Iterator[str]:
+    for sentence in _sentences(site):
+        yield from _wrap(sentence, options, _INDENT)
+    if options.histograms:
+        yield from (_INDENT + line for line in _histogram(site))
+    if site.group:
+        yield f"{_INDENT}Its largest stack:"
+    yield from (_INDENT + line for line in stack_lines(site, fold=not options.full_stacks))
+
+
+def _sentences(site: Site) -> Iterator[str]:
+    if site.diagnosis:
+        yield site.diagnosis.evidence
+    if site.bytes:
+        yield _measures(site)
+    if site.spread:
+        spread = site.spread
+        growing = f", growing in {spread.growing_in:,}" if site.diagnosis else ""
+        yield f"In {plural(spread.processes, 'process')}{growing}; the worst is {spread.worst}."
+    if site.estimate == site.live and site.threads and site.threads[0][0] != site.group:
+        if len(site.threads) == 1:
+            yield f"Thread: {site.threads[0][0]}"
+        else:
+            yield f"Threads: {_some([f'{name} {size(nbytes)}' for name, nbytes in site.threads])}"
+    yield from site.details
+
+
+def _measures(site: Site) -> str:
+    is_exact = site.estimate.variance == 0
+    blocks = plural(site.count, "mapping" if site.kind == "mmap" else "block")
+    text = f"{amount(site.estimate)} in {'' if is_exact else 'about '}{blocks}"
+    if len(site.histogram) == 1 and site.count > 1:
+        text += f" of {size(site.bytes / site.estimate.count)}"
+    elif len(site.histogram) > 1:
+        text += f" between {size(site.histogram[0].size)} and {size(2 * site.histogram[-1].size)}"
+    if not is_exact:
+        text += f", from {plural(site.samples, 'sample')}"
+    if site.age is not None and site.estimate == site.live:
+        text += f"; mean age {duration(site.age)}"
+    return text + "."
+
+
+def _histogram(site: Site) -> Iterator[str]:
+    most = max((each.count for each in site.histogram), default=0)
+    for each in site.histogram:
+        bar = "#" * max(1, round(_BAR_WIDTH * each.count / most))
+        bounds = f"{size(each.size):>8} to {size(2 * each.size):<8}"
+        yield f"  {bounds} {round(each.count):>11,}  {size(each.bytes):>8}  {bar}"
+
+
+def _some(items: list[str]) -> str:
+    if len(items) <= _MOST_LISTED + 1:
+        return ", ".join(items)
+    return f"{', '.join(items[:_MOST_LISTED])} and {len(items) - _MOST_LISTED:,} more"
+
+
+def _wrap(text: str, options: TextOptions, indent: str = "") -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        options.width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
