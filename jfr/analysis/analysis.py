@@ -12,10 +12,11 @@ import numpy as np
 from jfr.analysis import units
 from jfr.analysis.carried import CarriedHistory
 from jfr.analysis.causes import known_cause
+from jfr.analysis.context import recording_event
 from jfr.analysis.correlator import Correlator
 from jfr.analysis.diagnose import diagnose
 from jfr.analysis.estimate import Estimate
-from jfr.analysis.facts import Facts, recording_event
+from jfr.analysis.facts import Facts
 from jfr.analysis.grouping import group
 from jfr.analysis.history import History
 from jfr.analysis.model import Cause, Diagnosis, Report, Site, View
@@ -126,8 +127,10 @@ class Analysis:
                 f"{name} holds no native allocations; record them with "
                 "'recorder attach --jvm PID', or async-profiler's nativemem option"
             )
-        if self._view != "allocs" and not facts.records_frees and (
-            facts.allocations or "nofree" in facts.settings
+        if (
+            self._view != "allocs"
+            and not facts.records_frees
+            and (facts.allocations or "nofree" in facts.settings)
         ):
             raise JfrError(
                 f"{name} holds no frees, so it cannot tell what is still allocated; "

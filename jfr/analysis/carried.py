@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from jfr.analysis.context import context_events
+
 if TYPE_CHECKING:
     from jfr.analysis.facts import Facts
     from jfr.read.chunk import Chunk
@@ -39,7 +41,7 @@ class CarriedHistory:
         rows: dict[int, int] = {}
         points: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
         self.frees = {}
-        for event in chunk.events("profiler.SiteHistory", "profiler.SiteTotals"):
+        for event in context_events(chunk, "profiler.SiteHistory", "profiler.SiteTotals"):
             key = event.raw("stackTrace")
             row = rows[key] = rows[key] if key in rows else row_of(key)
             if event.jfr_type.name == "profiler.SiteHistory":
@@ -65,7 +67,9 @@ class CarriedHistory:
 
 def _even_points(written: list[int]) -> list[int]:
     """The points that were written, and those left out because every stack's level was 0."""
-    spacing = min((later - earlier for earlier, later in pairwise([0, *written]) if later), default=0)
+    spacing = min(
+        (later - earlier for earlier, later in pairwise([0, *written]) if later), default=0
+    )
     if spacing <= 0 or written[-1] > spacing * _MOST_POINTS:
         return written
     missing = (

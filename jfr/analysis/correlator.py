@@ -127,10 +127,10 @@ class Correlator:
         live = _blocks(lib.correlate_live_blocks, self._c)
         in_use = live["address"] != 0
         if self._view != "peak":
-            return live[in_use & (live["size"] > 0)]
+            return np.compress(in_use & (live["size"] > 0), live)
         older = live[in_use & (live["peaks_before"] != lib.correlate_peak_count(self._c))]
         blocks = np.concatenate([older, _blocks(lib.correlate_freed_since_peak, self._c)])
-        return blocks[blocks["size"] > 0]
+        return np.compress(blocks["size"] > 0, blocks)
 
     @property
     def peak_time(self) -> float | None:

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
+from jfr.analysis.context import context_events
 from jfr.analysis.layouts import ALLOCATION_TYPES
 from jfr.analysis.model import Library, Process
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
 
+_REPORTS = (
+    *("jdk.JVMInformation", "profiler.Notice", "profiler.Library", "profiler.Statistics"),
+    *("profiler.Collection", "profiler.AllocatorTotals"),
+)
 _MOST_READINGS = 4096
 # The end of one chunk and the start of the next need not be the very same instant.
 _LONGEST_JOINT_SECONDS = 0.05
-
-
-def recording_event(chunk: Chunk) -> Any | None:
-    """The chunk's profiler.Recording, which only our agent writes."""
-    return next(iter(chunk.events("profiler.Recording")), None)
 
 
 class Facts:
@@ -110,7 +111,7 @@ class Facts:
 
     def _read_settings(self, chunk: Chunk) -> None:
         ids = {chunk.types[name].id for name in ALLOCATION_TYPES if name in chunk.types}
-        for setting in chunk.events("jdk.ActiveSetting") if ids else ():
+        for setting in context_events(chunk, "jdk.ActiveSetting"):
             if setting.id in ids and setting.name == "label":
                 key, _, value = (setting.value or "").partition(":")
                 self.labels[key] = value
@@ -118,19 +119,20 @@ class Facts:
                 self.settings[setting.name] = setting.value or ""
 
     def _read_reports(self, chunk: Chunk) -> None:
-        if self.jvm is None and not self.is_ours:
-            self.jvm = next(iter(chunk.events("jdk.JVMInformation")), None)
-        for event in chunk.events("profiler.Notice"):
+        events = defaultdict(list)
+        for event in context_events(chunk, *_REPORTS):
+            events[event.jfr_type.name].append(event)
+        self.jvm = next(iter(events["jdk.JVMInformation"]), self.jvm)
+        for event in events["profiler.Notice"]:
             self.notices[event.code or "", event.message or ""] = None
-        for event in chunk.events("profiler.Library"):
-            library = Library(event.name, event.path, event.buildId or None, event.baseAddress)
-            self.libraries[library] = None
-        statistics = chunk.events("profiler.Statistics")
-        self.statistics = max(statistics, key=_ticks, default=self.statistics)
+        for event in events["profiler.Library"]:
+            name, path = event.name or "", event.path or ""
+            self.libraries[Library(name, path, event.buildId or None, event.baseAddress)] = None
+        self.statistics = max(events["profiler.Statistics"], key=_ticks, default=self.statistics)
         self.is_thinned |= bool(self.statistics and self.statistics.thinnedSamples)
-        if collection := max(chunk.events("profiler.Collection"), key=_ticks, default=None):
-            self.last_collection = self.seconds(chunk, _ticks(collection))
-        for event in sorted(chunk.events("profiler.AllocatorTotals"), key=_ticks):
+        if collections := events["profiler.Collection"]:
+            self.last_collection = self.seconds(chunk, max(map(_ticks, collections)))
+        for event in sorted(events["profiler.AllocatorTotals"], key=_ticks):
             self._add_reading(self.seconds(chunk, _ticks(event)), event.inUse)
 
     def _add_reading(self, time: float, in_use: int) -> None:

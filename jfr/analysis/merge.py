@@ -77,7 +77,7 @@ def _on_axis(timeline: Timeline, report: Report, longest: Report) -> NDArray[np.
     steps = len(longest.times)
     step_of = np.searchsorted(longest.times[:-1], report.times)
     changes = (np.diff(timeline.live, prepend=0), timeline.allocated, timeline.counted)
-    series = np.array([np.bincount(step_of, each, steps) for each in changes])
+    series = np.array([np.bincount(step_of, each, steps) for each in changes], np.float64)
     series[0] = np.cumsum(series[0])
     return series
 

@@ -212,7 +212,7 @@ class Report:
     sites: tuple[Site, ...]
     """Largest first, by `order_by`."""
     total: Estimate
-    """Of all the sites that the filters chose, also those that `omitted` counts."""
+    """Of all the sites that the filters chose, also those that are unlisted."""
     begin: float = 0.0
     """Where the first step of the timelines starts, in seconds since the recording began."""
     times: tuple[float, ...] = ()
@@ -224,9 +224,8 @@ class Report:
     group_by: str = "stack"
     order_by: Literal["bytes", "count"] = "bytes"
     peak_time: float | None = None
-    omitted: Estimate = field(default_factory=Estimate)
+    unlisted: tuple[Site, ...] = field(default=(), repr=False)
     """Left out of `sites` for being small, or beyond the top."""
-    omitted_sites: int = 0
     suppressed: Estimate = field(default_factory=Estimate)
     """Matched by a suppression, and in no other figure."""
     change: Change | None = None
@@ -235,6 +234,14 @@ class Report:
     @property
     def total_bytes(self) -> int:
         return self.total.bytes
+
+    @property
+    def omitted(self) -> Estimate:
+        return Estimate.sum(site.estimate for site in self.unlisted)
+
+    @property
+    def omitted_sites(self) -> int:
+        return len(self.unlisted)
 
     @property
     def duration(self) -> float:

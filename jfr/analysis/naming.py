@@ -49,7 +49,9 @@ class StackNamer:
             file=frame.package,
             line=line,
             build_id=build_id,
-            offset=frame.bytecode_index & 0xFFFFFFFF if frame.bytecode_index not in (0, -1) else None,
+            offset=frame.bytecode_index & 0xFFFFFFFF
+            if frame.bytecode_index not in (0, -1)
+            else None,
         )
         return self.symbolizer(native) if self.symbolizer else (native,)
 

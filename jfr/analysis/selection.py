@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from jfr.analysis.estimate import Estimate
 from jfr.analysis.model import Report, Site
 from jfr.analysis.query import Query
 
@@ -25,12 +24,7 @@ def select(report: Report, query: Query) -> Report:
         is_large = nbytes >= query.skip_size and round(count) >= query.skip_count
         has_room = query.top is None or len(kept) < query.top
         (kept if is_large and has_room else omitted).append(site)
-    return replace(
-        report,
-        sites=tuple(kept),
-        omitted=report.omitted + Estimate.sum(site.estimate for site in omitted),
-        omitted_sites=report.omitted_sites + len(omitted),
-    )
+    return replace(report, sites=tuple(kept), unlisted=(*omitted, *report.unlisted))
 
 
 def _magnitudes(site: Site) -> tuple[int, float]:

@@ -71,7 +71,9 @@ def tally(
         )
 
 
-def _estimate(nbytes: float, count: float, samples: float, seen: float, variance: float) -> Estimate:
+def _estimate(
+    nbytes: float, count: float, samples: float, seen: float, variance: float
+) -> Estimate:
     if not samples:
         return _NOTHING
     return Estimate(round(nbytes), count, round(samples), round(seen), variance)

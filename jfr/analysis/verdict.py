@@ -145,7 +145,8 @@ class _Case:
         as_high = sum(level >= self.live.bytes / 2 for level in earlier)
         if self.has_frees and as_high > len(earlier) / 4:
             return self._resting(
-                "steady", "Its blocks are freed and replaced, and its live bytes do not keep rising."
+                "steady",
+                "Its blocks are freed and replaced, and its live bytes do not keep rising.",
             )
         if sum(self.survivors[:old_steps]) < self.live.bytes / 2:
             return self._resting(

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from jfr.analysis.analysis import Analysis
+from jfr.analysis.context import recording_event
 from jfr.analysis.diff import diff
-from jfr.analysis.facts import recording_event
 from jfr.analysis.merge import merge_reports
 from jfr.analysis.model import Report, View
 from jfr.analysis.query import Query

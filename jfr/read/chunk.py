@@ -80,7 +80,7 @@ class Chunk:
         """Check and count every event, once. Later passes read only where their types lie."""
         if self._tallies is None:
             counted = ffi.new("struct jfr_tally[]", len(self._decoder.ordered))
-            for _ in self._pass(lambda walk: lib.jfr_count_events(self._decoder.c, walk, counted)):
+            for _ in self.walk(lambda walk: lib.jfr_count_events(self._decoder.c, walk, counted)):
                 pass
             tallies: dict[str, Tally] = {}
             for declared, each in zip(self._decoder.ordered, counted, strict=True):
@@ -109,7 +109,7 @@ class Chunk:
         def decode(walk: Any) -> int:
             return int(lib.jfr_decode_events(decoder.c, walk, wanted, tape.c))
 
-        for window, full, walk in self._pass(decode, names):
+        for window, full, walk in self.walk(decode, names):
             values = iter(tape.take())
             if full and walk.needed > tape.c.capacity:
                 tape.reserve(walk.needed)
@@ -132,7 +132,7 @@ class Chunk:
         def decode(walk: Any) -> int:
             return int(lib.jfr_decode_columns(self._decoder.c, walk, tables.c))
 
-        for step in self._pass(decode, selection):
+        for step in self.walk(decode, selection):
             batch: dict[str, Columns] = {}
             for columns in tables.take(step.window):
                 if columns.type.name in batch:  # two class loaders declared the same name
@@ -145,7 +145,7 @@ class Chunk:
     def runs(self) -> Iterator[bytes]:
         """The sound events as they are stored, without metadata and checkpoints."""
         tape = Tape(_TAPE_VALUES)
-        for step in self._pass(lambda walk: lib.jfr_find_runs(self._decoder.c, walk, tape.c)):
+        for step in self.walk(lambda walk: lib.jfr_find_runs(self._decoder.c, walk, tape.c)):
             bounds = [offset - step.walk.window_offset for offset in tape.take()]
             for begin, end in zip(bounds[::2], bounds[1::2], strict=True):
                 yield step.window[begin:end]
@@ -189,7 +189,7 @@ class Chunk:
         )
         return sorted({*chain, *filter(None, found)})
 
-    def _pass(
+    def walk(
         self, call: Callable[[Any], int], names: Container[str] | None = None
     ) -> Iterator[Step]:
         """Walk the events, and go on at the next checkpoint where their sizes lead nowhere."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import allocating_frame, label, own_frame
@@ -12,10 +13,14 @@ from jfr.report.wording import duration, plural, printable, rate, size
 
 def conclusion(report: Report) -> list[str]:
     """The first sentence is the headline. All are printable."""
+    # What is listed must not change what is concluded.
+    report = replace(report, sites=report.sites + report.unlisted, unlisted=())
     if report.change:
         sentences = _of_change(report, report.change)
     else:
-        sentences = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak}[report.view](report)
+        sentences = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak}[report.view](
+            report
+        )
     if report.suppressed.bytes:
         sentences.append(f"Suppressions took away another {size(report.suppressed.bytes)}.")
     return [printable(sentence) for sentence in sentences]
@@ -63,8 +68,7 @@ def _of_leaks(report: Report) -> list[str]:
             else f"Of {len(growing):,} growing sites, the fastest is {place(worst)}.",
         ]
     else:
-        listed = " of those listed" if report.omitted_sites else ""
-        sentences.append(f"No leak found: no site{listed} kept growing in {time}.")
+        sentences.append(f"No leak found: no site kept growing in {time}.")
     sentences.append(f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}.")
     if report.sites and not growing:
         sentences.append(f"The first site is {place(report.sites[0])}.")
@@ -82,7 +86,9 @@ def _verdict_shares(report: Report) -> str:
         for verdict, meaning in meanings.items()
         if (nbytes := _bytes([site for site in report.sites if site.verdict == verdict]))
     ]
-    return f", of which {' and '.join(shares)}".replace(" and ", ", ", len(shares) - 2) * bool(shares)
+    if len(shares) > 1:
+        shares = [", ".join(shares[:-1]), shares[-1]]
+    return f", of which {' and '.join(shares)}" if shares else ""
 
 
 def _of_allocs(report: Report) -> list[str]:

@@ -33,7 +33,12 @@ struct merge {
     bool is_sorted, has_no_memory;
 };
 
-enum merge_status { MERGE_EVENT, MERGE_NEEDS_BYTES, MERGE_END, MERGE_NO_MEMORY };
+enum merge_status {
+    MERGE_EVENT,
+    MERGE_NEEDS_BYTES,
+    MERGE_END,
+    MERGE_NO_MEMORY
+};
 
 // Finds the runs in the walk's window.
 enum jfr_stop merge_scan(struct merge *merge, struct jfr_walk *walk);

@@ -1,0 +1,55 @@
+"""Reads the events that give allocations their context, where they have the expected fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field
+
+if TYPE_CHECKING:
+    from jfr.read.chunk import Chunk
+    from jfr.read.record import Record
+
+# For each type: the fields that must be numbers, and those that must be strings.
+_NEEDED = {
+    "profiler.Recording": ("fileIndex pid", "id host commandLine"),
+    "profiler.Statistics": (
+        "startTime declinedSamples declinedSize thinnedSamples truncatedStacks stacklessSamples "
+        "unseenFrees highestInterval",
+        "",
+    ),
+    "profiler.Notice": ("", "code message"),
+    "profiler.Library": ("baseAddress", "name path buildId"),
+    "profiler.Collection": ("startTime", ""),
+    "profiler.AllocatorTotals": ("startTime inUse", ""),
+    "profiler.SiteHistory": ("stackTrace time liveSize", ""),
+    "profiler.SiteTotals": ("stackTrace freedSamples freedAfterCollection", ""),
+    "jdk.ActiveSetting": ("id", "name value"),
+    "jdk.JVMInformation": ("pid", "javaArguments"),
+}
+
+
+def context_events(chunk: Chunk, *type_names: str) -> Iterator[Record]:
+    """A type that another producer, or damage, has given other fields is passed over."""
+    present = [name for name in type_names if name in chunk.counts() and _fits(chunk, name)]
+    return chunk.events(*present) if present else iter(())
+
+
+def recording_event(chunk: Chunk) -> Record | None:
+    """The chunk's profiler.Recording, which only our agent writes."""
+    return next(context_events(chunk, "profiler.Recording"), None)
+
+
+def _fits(chunk: Chunk, type_name: str) -> bool:
+    field = chunk.types[type_name].field
+    numbers, strings = (map(field, names.split()) for names in _NEEDED[type_name])
+    return all(map(_is_number, numbers)) and all(map(_is_string, strings))
+
+
+def _is_number(field: Field | None) -> bool:
+    return field is not None and not field.array and (field.pooled or field.type in INTEGER_BITS)
+
+
+def _is_string(field: Field | None) -> bool:
+    return field is not None and not field.array and field.type == STRING_TYPE

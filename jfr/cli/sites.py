@@ -1,0 +1,143 @@
+"""The views that list allocation sites: --leaks, --allocs and --peak."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from typing import TYPE_CHECKING, Any, cast
+
+import click
+
+from jfr.cli.amounts import SIZE, TIME
+from jfr.cli.terminal import Progress, say
+from jfr.cli.view import Request, View
+
+if TYPE_CHECKING:
+    from jfr.analysis import model
+    from jfr.analysis.query import Query
+
+_OVER_THE_LIMIT = 3
+_WIDEST_TEXT = 100
+
+
+def _option(flag: str, text: str, name: str | None = None, **settings: Any) -> click.Option:
+    return click.Option([flag, name] if name else [flag], help=text, **settings)
+
+
+_PATTERNS: dict[str, Any] = {"metavar": "PATTERN", "multiple": True}
+_COUNT: dict[str, Any] = {"metavar": "N", "type": click.IntRange(min=0)}
+
+OPTIONS = [
+    _option("--top", "List only the first N sites. Text shows 10 by default.", **_COUNT),
+    _option(
+        "--group-by",
+        "stack (the default), caller (of the allocator), code (your own line), library or thread.",
+        metavar="KEY",
+        default="stack",
+    ),
+    _option(
+        "--order-by",
+        "What comes first: most bytes, or most blocks.",
+        type=click.Choice(["bytes", "count"]),
+        default="bytes",
+    ),
+    _option("--from", "Only from this long after the recording began.", "begin", type=TIME),
+    _option("--to", "Only up to this long after the recording began.", "end", type=TIME),
+    _option("--include", "Only stacks with a matching frame, such as '*.Deflater.*'.", **_PATTERNS),
+    _option("--exclude", "No stacks with a matching frame.", **_PATTERNS),
+    _option("--min-alloc-size", "Only blocks of at least this size.", type=SIZE),
+    _option("--max-alloc-size", "Only blocks of at most this size.", type=SIZE),
+    _option("--skip-size", "Do not list sites with fewer bytes.", type=SIZE, default=0),
+    _option("--skip-count", "Do not list sites with fewer blocks.", default=0, **_COUNT),
+    _option("--histogram", "Show each site's block sizes.", is_flag=True),
+    _option("--full-stacks", "Fold no frames away.", is_flag=True),
+    _option(
+        "--diff",
+        "Show what changed since this recording; repeat it for several files.",
+        metavar="BASE",
+        multiple=True,
+    ),
+    _option(
+        "--suppress",
+        "Leave out stacks that match a pattern in this file, which has one a line.",
+        metavar="FILE",
+        multiple=True,
+    ),
+    _option(
+        "--fail-over", "Exit with 3 if the total, or with --diff its rise, is larger.", type=SIZE
+    ),
+]
+
+
+def _run(request: Request) -> int:
+    from dataclasses import replace
+
+    from jfr.analysis.views import analyze
+
+    query = _query(request)
+    bases = request.options["diff"]
+    base = list(replace(request, files=bases).recordings()) if bases else None
+    report = analyze(list(request.recordings()), cast("model.View", request.view), query, base)
+    _print(report, request)
+    return _check_limit(report, request.options["fail_over"])
+
+
+def _query(request: Request) -> Query:
+    from jfr.analysis.patterns import read_patterns
+    from jfr.analysis.query import Query
+
+    options = request.options
+    names = "begin end include exclude min_alloc_size max_alloc_size group_by order_by top"
+    return Query(
+        **{name: options[name] for name in (*names.split(), "skip_size", "skip_count")},
+        suppress=tuple(each for path in options["suppress"] for each in read_patterns(path)),
+    )
+
+
+def _print(report: model.Report, request: Request) -> None:
+    Progress.hide()
+    if request.json:
+        from jfr.report.json import json_text
+
+        sys.stdout.writelines(json_text(report))
+        return
+    from jfr.report.text import TextOptions, text_lines
+
+    options = TextOptions(
+        sites=None if "top" in request.given else TextOptions.sites,
+        full_stacks=request.options["full_stacks"],
+        histograms=request.options["histogram"],
+        width=min(_WIDEST_TEXT, shutil.get_terminal_size((_WIDEST_TEXT, 0)).columns),
+    )
+    click.echo("\n".join(text_lines(report, options)), color=_wants_colour())
+
+
+def _wants_colour() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+
+
+def _check_limit(report: model.Report, limit: int | None) -> int:
+    from jfr.analysis.units import size
+
+    change = report.change
+    amount = report.total_bytes if change is None else change.bytes * change.significant
+    if limit is None or amount <= limit:
+        return 0
+    what = "the total" if change is None else "the rise"
+    say(f"{what} of {size(amount)} is over the limit of {size(limit)}")
+    return _OVER_THE_LIMIT
+
+
+_ACCEPTS = ("json", *(str(option.name) for option in OPTIONS))
+
+VIEWS = [
+    View(_option(flag, text, is_flag=True), _run, _ACCEPTS)
+    for flag, text in (
+        ("--leaks", "What was allocated while recording and never freed, and whether it grows."),
+        ("--allocs", "Everything that was allocated, freed or not."),
+        ("--peak", "What was live when the most was."),
+    )
+]
