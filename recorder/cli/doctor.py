@@ -5,9 +5,9 @@ import json
 
 import click
 
+from jfr.format.text import printable
 from recorder.attaching import Target
 from recorder.cli import parameters
-from recorder.cli.messages import printable
 from recorder.doctor.access import examine_access
 from recorder.doctor.coverage import examine_coverage
 from recorder.doctor.finding import Finding

@@ -18,3 +18,8 @@ class LaunchCommand(click.Command):
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "-- COMMAND..."]
+
+
+static_option = click.option(
+    "--static", is_flag=True, help="Also record an allocator that is linked into the program."
+)

@@ -6,8 +6,9 @@ import json
 import click
 
 from jfr.analysis.units import size
+from jfr.format.text import printable
 from recorder.cli import parameters
-from recorder.cli.messages import printable, say
+from recorder.cli.messages import say
 from recorder.jvm.listing import Jvm, find_jvms
 
 _HEADINGS = ("PID", "USER", "JAVA", "RSS", "CONTAINER", "RECORDING", "MAIN")

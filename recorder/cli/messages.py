@@ -3,12 +3,7 @@
 import contextlib
 import sys
 
-
-def printable(text: str) -> str:
-    """Escapes control characters: a name from another process must not drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+from jfr.format.text import printable
 
 
 def say(line: str) -> None:

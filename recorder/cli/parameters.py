@@ -43,7 +43,7 @@ def _pid(value: str) -> int:
 def _complete_jvm(_: click.Context, __: click.Parameter, typed: str) -> list["CompletionItem"]:
     from click.shell_completion import CompletionItem
 
-    from recorder.cli.messages import printable
+    from jfr.format.text import printable
     from recorder.jvm.listing import find_jvms
 
     matching = [jvm for jvm in find_jvms() if str(jvm.pid).startswith(typed)]

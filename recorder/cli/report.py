@@ -5,9 +5,7 @@ from pathlib import Path
 
 def print_report(path: Path, *, leaks: bool = True) -> None:
     """Exactly what `jfr-read` prints, since it is that command."""
-    import subprocess
-    import sys
+    from jfr.cli.command import build_command
 
     view = "--leaks" if leaks else "--allocs"
-    if status := subprocess.call([sys.executable, "-m", "jfr", str(path), view]):
-        raise SystemExit(status)
+    build_command().main([str(path), view], prog_name="jfr-read", standalone_mode=False)

@@ -5,9 +5,9 @@ import json
 
 import click
 
+from jfr.format.text import printable
 from recorder.attaching import Target, control
 from recorder.cli import parameters
-from recorder.cli.messages import printable
 from recorder.cli.render import details
 
 

@@ -28,7 +28,8 @@ class _FlagTable:
     def read(self, names: set[str]) -> dict[str, bool]:
         number, text = self._memory.number, self._text
         field_name, offset, address = (
-            self._exported(f"StructEntry{column}Offset") for column in ("FieldName", "Offset", "Address")
+            self._exported(f"StructEntry{column}Offset")
+            for column in ("FieldName", "Offset", "Address")
         )
         fields = {text(row + field_name): row for row in self._rows("Struct")}
         size = number(self._rows("Type")[0] + self._exported("TypeEntrySizeOffset"))
