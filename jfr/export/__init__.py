@@ -1,0 +1,1 @@
+"""Renders a report as a file for another tool: a module for each format."""

@@ -1,0 +1,34 @@
+// Starts the page.
+
+function wireTheme(redraw) {
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const { dataset } = document.documentElement;
+  prefersDark.onchange = redraw;
+  byId("theme").onclick = () => {
+    const isDark = dataset.theme ? dataset.theme === "dark" : prefersDark.matches;
+    dataset.theme = isDark ? "light" : "dark";
+    redraw();
+  };
+}
+
+async function main() {
+  const data = await loadData();
+  const selection = new Selection(data);
+  byId("timeline").hidden = !data.timeline;
+  byId("flame").hidden = byId("sites").hidden = !data.sites.length;
+  byId("memory").hidden = !data.memory;
+  if (data.memory?.leads) byId("timeline").before(byId("memory"));
+
+  showSummary(selection);
+  const table = new SiteTable(selection);
+  const flame = new FlameGraph(selection);
+  if (data.timeline) showTimeline(selection, table);
+  if (data.memory) showMemory(selection);
+  wireTheme(() => flame.draw());
+  document.body.dataset.ready = "";
+}
+
+main().catch((error) => {
+  byId("title").textContent = `This report cannot be shown: ${error.message}`;
+  throw error;
+});

@@ -1,0 +1,37 @@
+// The parts of the process's resident memory over time, and what they mean.
+
+function showMemory(selection) {
+  const { memory, edges } = selection.data;
+  const series = memory.parts.map((part, index) => ({ ...part, colour: seriesColour(index, part.rest) }));
+  const chart = new AreaChart(byId("memory-chart"), {
+    times: memory.times,
+    series,
+    mark: memory.limit,
+    onRange: edges.length > 1 && ((from, to) => chooseTimes(selection, from, to)),
+  });
+  byId("memory-conclusion").textContent = memory.conclusion;
+  byId("memory-findings").append(...memory.findings.map(findingBlock));
+
+  selection.watch(() => {
+    const times = chosenTimes(selection);
+    chart.showRange(times);
+    const [first, last] = times?.map((time) => nearestIndex(memory.times, time)) ?? [0, memory.times.length - 1];
+    const [since, until] = [first, last].map((at) => formatSeconds(memory.times[at]));
+    byId("memory-status").textContent = `${formatSize(chart.totals[last])} at ${until}; change since ${since}`;
+    const rows = series.map((part) =>
+      legendRow(part, formatSize(part.values[last]), formatChange(part.values[last] - part.values[first])),
+    );
+    byId("memory-legend").replaceChildren(...rows.reverse());
+  });
+}
+
+function findingBlock({ summary, evidence, remedy, stack }) {
+  return html(
+    "div",
+    {},
+    html("b", {}, summary),
+    evidence.map((sentence) => html("p", { class: "muted" }, sentence)),
+    stack.map((frame) => html("code", {}, frame)),
+    html("p", {}, remedy),
+  );
+}

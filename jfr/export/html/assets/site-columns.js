@@ -1,0 +1,69 @@
+// The columns of the table of sites: what each shows, what it sorts by, and when it is there.
+
+const VERDICTS = ["growing", "gc-bound", "recent", "steady"];
+
+function siteColumns(selection) {
+  const { data } = selection;
+  const some = (field) => data.sites.some((site) => site[field] !== null);
+  const small = (text) => html("small", { class: "clipped" }, text);
+  const columns = [
+    {
+      title: "Site",
+      ascending: true,
+      key: (site) => data.sentences[site.label],
+      cell: (site) => [
+        html("button", { class: "plain clipped", type: "button" }, data.sentences[site.label]),
+        small(data.sentences[site.via]),
+      ],
+    },
+    some("verdict") && {
+      title: "Verdict",
+      ascending: true,
+      key: (site) => VERDICTS.indexOf(site.verdict),
+      cell: (site) => site.verdict && html("span", { class: `verdict ${site.verdict}` }, site.verdict),
+    },
+    selection.range && {
+      title: "In range",
+      hint: "The part of Bytes that was allocated in the chosen time. Other columns are for all time.",
+      key: (site) => site.chosenBytes,
+      cell: (site) => html("b", {}, formatSize(site.chosenBytes)),
+    },
+    some("change") && {
+      title: "Change",
+      hint: "Against the base, with the 95% interval",
+      key: (site) => site.change?.bytes ?? 0,
+      cell: ({ change }) =>
+        change && [formatChange(change.bytes), small(change.significant ? formatInterval(change) : "within noise")],
+    },
+    {
+      title: "Bytes",
+      hint: "The estimate, and its 95% interval",
+      key: (site) => site.bytes,
+      cell: (site) => [html("b", {}, formatSize(site.bytes)), small(formatInterval(site))],
+    },
+    {
+      title: "Blocks",
+      key: (site) => site.count,
+      cell: (site) => [formatCount(site.count), small(plural(site.samples, "sample"))],
+    },
+    some("rate") && {
+      title: "Growth",
+      key: (site) => site.rate ?? 0,
+      cell: (site) => (site.rate ? formatRate(site.rate) : "–"),
+    },
+    some("age") && {
+      title: "Age",
+      hint: "The mean age of the live bytes",
+      key: (site) => site.age ?? 0,
+      cell: (site) => (site.age === null ? "–" : formatSeconds(site.age)),
+    },
+    {
+      title: "Sizes",
+      hint: `Blocks by size, from ${formatRoundSize(2 ** data.powers[0])}. Sorts by mean size.`,
+      key: (site) => site.bytes / (site.count || 1),
+      cell: (site) => histogramSpark(site, data.powers),
+    },
+    { title: "Live", hint: "Live bytes over time. Sorts by the most.", key: (site) => site.most, cell: liveSpark },
+  ];
+  return columns.filter(Boolean);
+}

@@ -1,0 +1,71 @@
+"""The series of the page's two stacked charts."""
+
+from __future__ import annotations
+
+import heapq
+from typing import Any
+
+import numpy as np
+
+from jfr.analysis.model import Report
+from jfr.analysis.units import size
+from jfr.export.stacks import site_label
+from jfr.format.text import printable
+from jfr.memory.model import MemoryReport
+
+_NAMED_SERIES = 7
+# A limit far above the data would flatten the chart.
+_HIGHEST_LIMIT_DRAWN = 2.5
+
+
+def timeline_chart(report: Report) -> dict[str, Any] | None:
+    """Live bytes of the sites that held most over the whole time, and of all others together."""
+    sites = (*report.sites, *report.unlisted, *report.released)
+    live = {index: site.timeline.live for index, site in enumerate(sites) if site.timeline}
+    areas = {index: float(values.sum()) for index, values in live.items() if values.any()}
+    if len(report.times) < 2 or not areas:
+        return None
+    named = sorted(heapq.nlargest(_NAMED_SERIES, areas, key=areas.__getitem__))
+    series: list[dict[str, Any]] = [
+        {
+            "label": printable(site_label(sites[index])),
+            "values": live[index].round().tolist(),
+            "site": index if index < len(report.sites) else None,
+        }
+        for index in named
+    ]
+    if rest := [live[index] for index in areas.keys() - named]:
+        label = f"{len(rest):,} other site{'s' * (len(rest) > 1)}"
+        values = np.sum(rest, axis=0).round().tolist()
+        series.append({"label": label, "values": values, "site": None, "rest": True})
+    times = list(report.times)
+    if report.begin == 0:  # Nothing is live when a recording begins.
+        times.insert(0, 0.0)
+        for one in series:
+            one["values"].insert(0, 0)
+    return {"times": times, "series": series, "peak": report.peak_time}
+
+
+def memory_chart(memory: MemoryReport) -> dict[str, Any]:
+    limit = memory.limit
+    is_near = limit is not None and limit.bytes <= _HIGHEST_LIMIT_DRAWN * memory.rss
+    return {
+        "times": memory.seconds,
+        "parts": [
+            {"label": part.label, "values": part.history, "rest": part.name == "unexplained"}
+            for part in memory.parts
+        ],
+        "limit": {"bytes": limit.bytes, "label": f"limit {size(limit.bytes)}"}
+        if limit and is_near
+        else None,
+        "conclusion": printable(memory.conclusion),
+        "findings": [
+            {
+                "summary": printable(finding.summary),
+                "evidence": [printable(sentence) for sentence in finding.evidence],
+                "remedy": printable(finding.remedy),
+                "stack": [printable(frame) for frame in finding.stack],
+            }
+            for finding in memory.findings
+        ],
+    }

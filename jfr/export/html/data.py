@@ -1,0 +1,60 @@
+"""All that the page shows, as plain values for JSON."""
+
+from __future__ import annotations
+
+from datetime import datetime, timezone
+from typing import Any
+
+from jfr.analysis.model import Report
+from jfr.analysis.units import size
+from jfr.export.html.charts import memory_chart, timeline_chart
+from jfr.export.html.sites import site_tables
+from jfr.export.titles import TITLES
+from jfr.format.text import printable
+from jfr.memory.model import MemoryReport
+from jfr.report.conclusion import conclusion
+
+_MEMORY_TITLE = "Resident memory"
+
+
+def page_data(report: Report, memory: MemoryReport | None, *, of_memory: bool) -> dict[str, Any]:
+    low, high = report.total.interval
+    total = report.total
+    sentences = conclusion(report) if report.sites or not of_memory else []
+    notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
+    if memory and of_memory:
+        sentences = [memory.conclusion, *sentences[:1]]
+    return {
+        "title": _MEMORY_TITLE if of_memory else TITLES[report.view],
+        "subject": printable(" · ".join(_subject(report))),
+        "conclusion": [printable(sentence) for sentence in sentences],
+        "notes": [printable(note) for note in dict.fromkeys(notes)],
+        "total": None
+        if of_memory
+        else {
+            "bytes": total.bytes,
+            "low": low,
+            "high": high,
+            "count": total.count,
+            "samples": total.samples,
+        },
+        "order": "Change" if report.change else "Blocks" if report.order_by == "count" else "Bytes",
+        "edges": [report.begin, *report.times],
+        "timeline": timeline_chart(report),
+        "memory": memory and memory_chart(memory) | {"leads": of_memory},
+        **site_tables(report),
+    }
+
+
+def _subject(report: Report) -> list[str]:
+    """What was recorded, when, and how."""
+    if len(report.processes) != 1:
+        return [f"{len(report.processes)} processes"] if report.processes else []
+    (process,) = report.processes
+    facts = [process.name]
+    if process.start:
+        facts.append(f"{datetime.fromtimestamp(process.start, timezone.utc):%Y-%m-%d %H:%M} UTC")
+    if process.interval is not None:
+        facts.append(f"sampled every {size(process.interval)}" if process.interval else "unsampled")
+    facts += [f"{key}: {value}" for key, value in process.labels]
+    return [*facts, process.command] if process.command else facts

@@ -1,0 +1,112 @@
+"""The sites of the page. Frames, functions and sentences are listed once, and used by index."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from jfr.analysis.frames import allocating_frame, label, own_frame
+from jfr.analysis.model import Frame, Report, Site, Timeline
+from jfr.export.numbering import Numbering
+from jfr.export.stacks import drawn_stack, location, site_label, sites_with_rest
+from jfr.format.text import printable
+
+_MOST_THREADS = 8
+_SHAPE_LEVELS = 25
+
+
+def site_tables(report: Report) -> dict[str, Any]:
+    frames: Numbering[Frame] = Numbering()
+    sentences: Numbering[str] = Numbering()
+    functions: Numbering[tuple[str, str, str | None]] = Numbering()
+    sites = [_site(site, frames, sentences) for site in sites_with_rest(report)]
+    powers = {power for site in sites for power, _, _ in site["histogram"]} or {0}
+    return {
+        "sites": sites,
+        "powers": [min(powers), max(powers)],
+        "sentences": [printable(sentence) for sentence in sentences],
+        "frames": [
+            {
+                "function": functions[frame.name, frame.kind, frame.library],
+                "location": printable(location(frame)),
+                "inlined": frame.inlined,
+            }
+            for frame in frames
+        ],
+        "functions": [
+            {"name": printable(name), "kind": kind, "library": library and printable(library)}
+            for name, kind, library in functions
+        ],
+    }
+
+
+def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> dict[str, Any]:
+    own = own_frame(site.stack)
+    low, high = site.estimate.interval
+    cause, change = site.cause, site.change
+    return {
+        "label": sentences[site_label(site, own)],
+        "via": sentences[_via(site, own)],
+        "stack": [frames[frame] for frame in drawn_stack(site)],
+        "example": None if site.group is None else [frames[frame] for frame in site.stack],
+        "own": own and frames[own],
+        "bytes": site.bytes,
+        "low": low,
+        "high": high,
+        "count": site.count,
+        "samples": site.samples,
+        "verdict": site.verdict,
+        "rate": site.bytes_per_second,
+        "age": site.age and round(site.age, 3),
+        "change": change
+        and {
+            "bytes": change.bytes,
+            "low": change.bytes_low,
+            "high": change.bytes_high,
+            "significant": change.significant,
+        },
+        "sentences": [sentences[sentence] for sentence in _story(site)],
+        "cause": cause and [sentences[cause.name], sentences[cause.remedy]],
+        "histogram": [
+            (entry.size.bit_length() - 1, round(entry.count), entry.bytes)
+            for entry in site.histogram
+        ],
+        "threads": [(printable(name), held) for name, held in site.threads[:_MOST_THREADS]],
+        **_series(site.timeline),
+    }
+
+
+def _via(site: Site, own: Frame | None) -> str:
+    """The second line of a row: what made the allocation."""
+    allocator = allocating_frame(site.stack)
+    if allocator is None or site.group is not None:
+        return ""
+    route = [label(allocator)] if allocator != own else []
+    cause = site.cause.name if site.cause else None
+    return " · ".join(filter(None, [*route, allocator.library, cause]))
+
+
+def _story(site: Site) -> list[str]:
+    story = [site.diagnosis.evidence] if site.diagnosis else []
+    if spread := site.spread:
+        story.append(
+            f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
+            f"largest in {spread.worst}."
+        )
+    return [*story, *site.details]
+
+
+def _series(timeline: Timeline | None) -> dict[str, Any]:
+    """The bytes of each step that has any, exactly, and the live bytes only as a shape."""
+    if timeline is None:
+        return {"steps": [], "counted": [], "shape": "", "most": 0}
+    (steps,) = timeline.counted.nonzero()
+    most = float(timeline.live.max(initial=0))
+    levels = timeline.live.clip(0) * (_SHAPE_LEVELS / (most or 1)) + (ord("a") + 0.5)
+    return {
+        "steps": steps.tolist(),
+        "counted": [round(value) for value in timeline.counted[steps].tolist()],
+        "shape": levels.astype(np.uint8).tobytes().decode(),
+        "most": round(most),
+    }

@@ -1,0 +1,58 @@
+"""The stacks of a report as profile formats want them: complete, and adding up to its total."""
+
+from __future__ import annotations
+
+import hashlib
+
+from jfr.analysis.estimate import Estimate
+from jfr.analysis.frames import label, own_frame
+from jfr.analysis.model import Frame, Report, Site, Stack, Timeline
+
+TRUNCATED = Frame("[truncated]", "native")
+NO_STACK = Frame("[no stack]", "native")
+UNLISTED = Frame("[sites not listed]", "native")
+
+
+def drawn_stack(site: Site) -> Stack:
+    """The frames to which all of the site's bytes belong, innermost first. Never empty."""
+    if site.group is not None:
+        return (Frame(site.group, "native"),)
+    if not site.stack:
+        return (NO_STACK,)
+    return (*site.stack, TRUNCATED) if site.truncated else site.stack
+
+
+def sites_with_rest(report: Report) -> tuple[Site, ...]:
+    """The report's sites, and one for what `--top` and the like left out."""
+    if not report.unlisted:
+        return report.sites
+    timelines = [site.timeline for site in report.unlisted if site.timeline]
+    series = zip(*((each.live, each.allocated, each.counted) for each in timelines), strict=True)
+    rest = Site(
+        (UNLISTED,),
+        report.omitted,
+        allocated=Estimate.sum(site.allocated for site in report.unlisted),
+        live=Estimate.sum(site.live for site in report.unlisted),
+        timeline=Timeline(*(sum(arrays) for arrays in series)) if timelines else None,
+    )
+    return (*report.sites, rest)
+
+
+def site_label(site: Site, own: Frame | None = None) -> str:
+    """The site's group, or else its frame of the user's own code, which a caller may know."""
+    if site.group is not None:
+        return site.group
+    return label(own or own_frame(site.stack) or NO_STACK)
+
+
+def stack_id(site: Site) -> str:
+    """A name for the site that is the same in every report and process that has it."""
+    # The letter keeps spreadsheets from reading the digits as a number.
+    return "s" + hashlib.blake2b(ascii(site.key).encode(), digest_size=8).hexdigest()
+
+
+def location(frame: Frame) -> str:
+    """Where the frame is, as far as that is known: `cache.c:41`, `line 207`, or nothing."""
+    if frame.file:
+        return f"{frame.file}:{frame.line}" if frame.line else frame.file
+    return f"line {frame.line}" if frame.line else ""
