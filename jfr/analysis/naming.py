@@ -10,6 +10,9 @@ from jfr.analysis.model import Frame, Stack, Symbolizer
 if TYPE_CHECKING:
     from jfr.format import stacks as recorded
 
+#: Marks an inlined native function in a symbolized recording. In Java it means `synthetic`.
+INLINED_MODIFIER = 0x1000
+
 # The numbers in a generated class's name differ from run to run.
 _GENERATED_SUFFIX = re.compile(r"(?<=\$\$Lambda)[$/.+].*|[/.+](0x[0-9a-f]+(\.\d+)?|\d+)$")
 _BUILD_ID = re.compile(r"(?:[0-9a-f]{2})+")
@@ -49,6 +52,7 @@ class StackNamer:
             file=frame.package,
             line=line,
             build_id=build_id,
+            inlined=bool(frame.modifiers & INLINED_MODIFIER),
             offset=frame.bytecode_index & 0xFFFFFFFF
             if frame.bytecode_index not in (0, -1)
             else None,

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from jfr.cli.amounts import SIZE, TIME
+from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
+from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler, with_symbol_notes
 from jfr.cli.terminal import Progress, say
 from jfr.cli.view import Request, View
 
@@ -75,11 +77,15 @@ def _run(request: Request) -> int:
 
     from jfr.analysis.views import analyze
 
+    check_exports(request)
     query = _query(request)
     bases = request.options["diff"]
     base = list(replace(request, files=bases).recordings()) if bases else None
     report = analyze(list(request.recordings()), cast("model.View", request.view), query, base)
-    _print(report, request)
+    report = with_symbol_notes(report, debug_info(request))
+    write_exports(request, report)
+    if not takes_standard_output(request):
+        _print(report, request)
     return _check_limit(report, request.options["fail_over"])
 
 
@@ -92,6 +98,7 @@ def _query(request: Request) -> Query:
     return Query(
         **{name: options[name] for name in (*names.split(), "skip_size", "skip_count")},
         suppress=tuple(each for path in options["suppress"] for each in read_patterns(path)),
+        symbolizer=debug_info(request),
     )
 
 
@@ -109,6 +116,7 @@ def _print(report: model.Report, request: Request) -> None:
         full_stacks=request.options["full_stacks"],
         histograms=request.options["histogram"],
         width=min(_WIDEST_TEXT, shutil.get_terminal_size((_WIDEST_TEXT, 0)).columns),
+        appendix=disassembler(request, report),
     )
     click.echo("\n".join(text_lines(report, options)), color=_wants_colour())
 
@@ -131,7 +139,7 @@ def _check_limit(report: model.Report, limit: int | None) -> int:
     return _OVER_THE_LIMIT
 
 
-_ACCEPTS = ("json", *(str(option.name) for option in OPTIONS))
+_ACCEPTS = ("json", *EXPORT_OPTIONS, *SYMBOL_OPTIONS, *(str(option.name) for option in OPTIONS))
 
 VIEWS = [
     View(_option(flag, text, is_flag=True), _run, _ACCEPTS)

@@ -1,0 +1,112 @@
+"""`--html`, `--flame` and the other options that write a report to a file."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from jfr.cli.terminal import say
+from jfr.cli.view import Request
+from jfr.errors import JfrError, MissingExtraError, UsageError
+from jfr.format.header import MAGIC
+
+if TYPE_CHECKING:
+    from jfr.analysis.model import Report
+    from jfr.memory.model import MemoryReport
+
+STANDARD_OUTPUT = "-"
+_PACKED_RECORDINGS = (".jfr.gz", ".jfr.zip", ".jfr.lz4")
+
+_HELP = {
+    "html": "Write the report as one page that works offline.",
+    "flame": "Write a flame graph as SVG.",
+    "collapsed": "Write collapsed stacks, for other flame graph viewers.",
+    "csv": "Write a table for spreadsheets.",
+    "parquet": "Write a table for DuckDB, pandas or Spark.",
+    "pprof": "Write a heap profile for pprof.",
+    "jeprof": "Write a heap profile for jemalloc's jeprof.",
+}
+EXPORT_OPTIONS = tuple(_HELP)
+OPTIONS = [
+    click.Option([f"--{name}"], metavar="FILE", type=click.Path(readable=False), help=text)
+    for name, text in _HELP.items()
+]
+
+
+def check_exports(request: Request) -> None:
+    """Refuse, before any long work, an output that cannot be written or would lose something."""
+    targets = _targets(request)
+    if "parquet" in targets and not find_spec("pyarrow"):
+        raise MissingExtraError.of("--parquet", "arrow")
+    taken = {STANDARD_OUTPUT: "json"} if request.json else {}
+    if request.options["disasm"]:
+        taken[STANDARD_OUTPUT] = "disasm"
+    for name, target in targets.items():
+        place = target if target == STANDARD_OUTPUT else os.path.realpath(target)
+        if taken.setdefault(place, name) != name:
+            where = "standard output" if target == STANDARD_OUTPUT else target
+            raise UsageError(f"--{taken[place]} and --{name} would both write to {where}")
+        if target != STANDARD_OUTPUT:
+            _check_target(request, name, target)
+
+
+def takes_standard_output(request: Request) -> bool:
+    """Whether an export goes there, so that the text report must not."""
+    return STANDARD_OUTPUT in _targets(request).values()
+
+
+def write_exports(
+    request: Request, report: Report, memory: Callable[[], MemoryReport | None] = lambda: None
+) -> None:
+    """Write each file that was asked for. Only the page needs `memory`."""
+    for name, target in _targets(request).items():
+        if name == "html":
+            from jfr.export.html.page import render
+
+            content = render(report, memory(), of_memory=request.view == "memory")
+        else:
+            content = importlib.import_module(f"jfr.export.{name}").render(report)
+        _write(target, content)
+
+
+def _targets(request: Request) -> dict[str, str]:
+    return {name: request.options[name] for name in EXPORT_OPTIONS if name in request.given}
+
+
+def _check_target(request: Request, name: str, target: str) -> None:
+    if not target or target.startswith("--"):
+        raise UsageError(f"--{name} needs the name of a file to write, or - for standard output")
+    if os.path.isdir(target):
+        raise JfrError(f"cannot write {target}: it is a folder; give a file's name")
+    if not os.path.isdir(os.path.dirname(target) or "."):
+        raise JfrError(f"cannot write {target}: there is no such folder")
+    if os.path.isfile(target) and _is_recording(request, target):
+        raise UsageError(f"{target} is a recording; give --{name} another name to write to")
+
+
+def _is_recording(request: Request, path: str) -> bool:
+    if any(os.path.exists(file) and os.path.samefile(file, path) for file in request.files):
+        return True
+    with open(path, "rb") as file:
+        return path.endswith(_PACKED_RECORDINGS) or file.read(len(MAGIC)) == MAGIC
+
+
+def _write(target: str, content: bytes) -> None:
+    from jfr.write.repair import replacing
+
+    if target == STANDARD_OUTPUT:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+    elif os.path.exists(target) and not os.path.isfile(target):  # a pipe, or a device
+        Path(target).write_bytes(content)
+    else:
+        with replacing(target) as file:
+            file.write(content)
+        say(f"wrote {target}")
