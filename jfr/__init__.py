@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
     from jfr.read.follow import Follower
     from jfr.read.record import Record
-    from jfr.read.recording import Recording, open
+    from jfr.read.recording import Recording
+    from jfr.read.recording import open_recording as open
     from jfr.read.stacks import stack_of, thread_of
     from jfr.write.repair import repair
     from jfr.write.writer import Writer
@@ -54,7 +55,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'jfr' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(f"jfr.{_HOMES[name]}"), name)
+    module = importlib.import_module(f"jfr.{_HOMES[name]}")
+    value = globals()[name] = getattr(module, "open_recording" if name == "open" else name)
     return value
 
 

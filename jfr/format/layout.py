@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import construct as cs
 
 from jfr.format.header import CHECKPOINT_TYPE_ID, MAGIC, METADATA_TYPE_ID
@@ -24,7 +26,7 @@ CHUNK_HEADER = cs.Struct(
 )
 
 #: A node of the metadata tree. Names and values are indexes into the event's strings.
-ELEMENT = cs.Struct(
+ELEMENT: Any = cs.Struct(
     "name" / UNSIGNED,
     "attributes" / cs.PrefixedArray(UNSIGNED, cs.Sequence(UNSIGNED, UNSIGNED)),
     "children" / cs.PrefixedArray(UNSIGNED, cs.LazyBound(lambda: ELEMENT)),

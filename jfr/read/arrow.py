@@ -44,7 +44,9 @@ def arrow_reader(
     wanted = None if fields is None else list(fields)
     columns = {TYPE_KEY: _DICTIONARY} if with_type or len(names) > 1 else {}
     for name, declared in fields_of(types, wanted).items():
-        columns[name] = _common_type({_arrow_type(each, structs, _STRUCT_DEPTH) for each in declared})
+        columns[name] = _common_type(
+            {_arrow_type(each, structs, _STRUCT_DEPTH) for each in declared}
+        )
     schema = pa.schema(columns.items())
 
     def batches() -> Iterator[Any]:

@@ -57,7 +57,11 @@ class Batch(NamedTuple):
         if dtype.kind == "O":
             return _objects(self.objects(name))
         raw = self.columns[name][self.rows]
-        return _nanos(raw, field, self.chunk.clock).view(dtype) if dtype.kind in "Mm" else raw.astype(dtype)
+        return (
+            _nanos(raw, field, self.chunk.clock).view(dtype)
+            if dtype.kind in "Mm"
+            else raw.astype(dtype)
+        )
 
     def constants(self, name: str) -> tuple[list[Any], Array]:
         """The distinct constants of a column of keys, and for each row which one it has."""
@@ -123,17 +127,23 @@ def read_columns(
         for name, arrays in parts.items():
             missing = name not in batch.columns
             arrays.append(
-                np.ma.masked_all(batch.size, arrays[0].dtype) if missing else batch.array(name)
+                _absent(batch.size, arrays[0].dtype) if missing else batch.array(name)
             )
     return {name: _joined(parts.pop(name)) for name in declared}
+
+
+def _absent(size: int, dtype: np.dtype[Any]) -> Array:
+    """The rows of a chunk whose producer does not write the field."""
+    return np.ma.MaskedArray(np.zeros(size, dtype), True)
 
 
 def _joined(arrays: list[Array]) -> Array:
     # numpy would make floats of int64 and uint64, and lose digits.
     if len({each.dtype.kind for each in arrays}) > 1:
         arrays = [each.astype(object) for each in arrays]
-    if any(map(np.ma.isMaskedArray, arrays)):
-        return np.ma.concatenate(arrays)
+    if any(hasattr(each, "mask") for each in arrays):
+        masks = np.concatenate([np.broadcast_to(getattr(a, "mask", False), len(a)) for a in arrays])
+        return np.ma.MaskedArray(np.concatenate([np.asarray(a) for a in arrays]), masks)
     return np.concatenate(arrays)
 
 

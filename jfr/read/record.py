@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from jfr.format.types import Type
 
 #: Where several types share a table or a stream, this column or key names each event's type.
 TYPE_KEY = "event_type"
+
+_Derived = TypeVar("_Derived")
 
 
 class Layout(NamedTuple):
@@ -16,6 +18,8 @@ class Layout(NamedTuple):
 
     type: Type
     fields: dict[str, tuple[int, Callable[[Any], Any] | None]]
+    #: What has been made from records of this type in this chunk, by their raw values.
+    derived: dict[Any, Any]
 
 
 class Record:
@@ -39,6 +43,16 @@ class Record:
     def raw(self, name: str) -> Any:
         """A field as it is stored: a time in ticks, a constant as its key."""
         return self._values[self._layout.fields[name][0]]
+
+    def _derive(self, make: Callable[[Record], _Derived]) -> _Derived:
+        """`make(self)`, worked out once for all equal records of a chunk."""
+        known: dict[Any, _Derived] = self._layout.derived
+        try:
+            return known[self._values]
+        except KeyError:
+            return known.setdefault(self._values, make(self))
+        except TypeError:  # it holds an array, which cannot be hashed
+            return make(self)
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self._layout.fields else default

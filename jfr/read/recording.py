@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from jfr.errors import DamageWarning, FormatError, JfrError
@@ -55,9 +56,8 @@ class Recording:
         for storage, done, total in self._storages():
             for chunk in locate_chunks(storage):
                 self._release_warnings()
-                if report := self._on_progress:
-                    base = done + chunk.region.offset
-                    chunk.on_progress = lambda at, b=base, t=total: report(b + at, t)  # type: ignore[misc]
+                if self._on_progress:
+                    chunk.on_progress = partial(self._progress, done + chunk.region.offset, total)
                 yield chunk
         if self._held:
             first = self._held[0]
@@ -167,6 +167,10 @@ class Recording:
                 size = storage.size()  # taken for the size of all, which are not open yet
                 yield storage, index * size, len(self._members) * size
 
+    def _progress(self, before: int, total: int, position: int) -> None:
+        if self._on_progress:
+            self._on_progress(before + position, total)
+
     def _report(self, warning: DamageWarning) -> None:
         # Held back until a chunk is found: a file without one gets an error instead.
         if self._held is not None:
@@ -182,7 +186,7 @@ class Recording:
             self._report(warning)
 
 
-def open(
+def open_recording(
     source: Source,
     *,
     name: str | None = None,

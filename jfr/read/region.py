@@ -61,7 +61,7 @@ class Region:
         self.storage.warn(self.offset + offset, problem)
 
     def steps(self, call: Callable[[Any], int], walk: Any, until: int) -> Iterator[Step]:
-        """Repeat a C walk until it has passed `until`, or meets an event with an impossible size."""
+        """Repeat a C walk up to `until`, or to an event with an impossible size."""
         stop, window = lib.JFR_NEEDS_BYTES, b""
         walk.needed = 0
         while walk.position < until and stop != lib.JFR_BAD_SIZE:

@@ -50,7 +50,7 @@ class Resolver:
         if declared.id not in self._layouts:
             fields = enumerate(declared.fields)
             converters = {each.name: (index, self.converter(each)) for index, each in fields}
-            self._layouts[declared.id] = Layout(declared, converters)
+            self._layouts[declared.id] = Layout(declared, converters, {})
         return self._layouts[declared.id]
 
     def converter(self, field: Field) -> Converter | None:

@@ -8,12 +8,13 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
-from jfr.errors import JfrError
+from jfr.errors import JfrError, UsageError
 from jfr.format.header import Clock
-from jfr.format.times import epoch_nanos
+from jfr.format.times import FOREVER, Instant, epoch_nanos
 from jfr.format.types import Type
 
 if TYPE_CHECKING:
+    from jfr.read.chunk import Chunk
     from jfr.read.recording import Recording
 
 
@@ -24,12 +25,30 @@ class Period:
     start: datetime | None = None
     end: datetime | None = None
 
+    @classmethod
+    def after_start(
+        cls, recordings: Iterable[Recording], begin: float | None, end: float | None
+    ) -> Period:
+        """Bounds that are given in seconds since the earliest of some recordings began."""
+        if begin is None and end is None:
+            return cls()
+        if end is not None and end <= (begin or 0):
+            raise UsageError("the time range is empty: its end must come after its start")
+        origin = min(_origin(chunk) for each in recordings for chunk in each.chunks())
+        nanos = [None if s is None else origin + round(min(s * 1e9, FOREVER)) for s in (begin, end)]
+        return cls(*(None if each is None else Instant.from_nanos(each) for each in nanos))
+
     def ticks(self, clock: Clock) -> range | None:
         """The same on a chunk's clock; None if there is no bound."""
         if self.start is None and self.end is None:
             return None
         first = clock.ticks_at(epoch_nanos(self.start)) if self.start else -(1 << 63)
         return range(first, clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
+
+
+def _origin(chunk: Chunk) -> int:
+    """Our own ticks count from the start of the recording, also in a rotated file."""
+    return chunk.clock.epoch_nanos(0) if chunk.metadata.marks_end else chunk.clock.start_nanos
 
 
 def matches(type_name: str, patterns: Iterable[str]) -> bool:

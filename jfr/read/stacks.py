@@ -31,7 +31,11 @@ def thread_of(record: Record | None) -> Thread | None:
     return Thread(os_name or None, os_id, java_name or None, java_id)
 
 
-def frame_of(record: Record) -> Frame:
+def frame_of(record: Any) -> Frame:
+    return record._derive(_frame) if isinstance(record, Record) else _frame(None)
+
+
+def _frame(record: Record | None) -> Frame:
     method = _part(record, "method")
     owner = _part(method, "type")
     frame_type = _get(record, "type", "") or _get(_part(record, "type"), "description", "Unknown")

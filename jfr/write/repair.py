@@ -45,8 +45,7 @@ def rewrite(
 
     `target` appears only once it is whole.
     """
-    if recording.reads(target):
-        raise JfrError(f"{target} is the recording itself; give the copy another name")
+    check_target(recording, target)
     starts: set[int] = set()
     events = 0
     with replacing(target) as file:
@@ -54,6 +53,11 @@ def rewrite(
             events += sum(chunk.counts().values())
             _copy_chunk(chunk, pools_of(chunk), file, starts, recording)
         return Copied(len(starts), events, file.tell())
+
+
+def check_target(recording: Recording, target: str | os.PathLike[str]) -> None:
+    if recording.reads(target):
+        raise JfrError(f"{target} is the recording itself; give the output another name")
 
 
 @contextmanager

@@ -36,6 +36,9 @@ class Writer:
     reached `chunk_size` bytes.
     """
 
+    _header: ChunkHeader
+    _has_events: bool
+
     def __init__(
         self,
         target: str | os.PathLike[str] | IO[bytes],
