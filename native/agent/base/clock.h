@@ -12,3 +12,7 @@ int64_t clock_ticks(void);
 int64_t clock_start_epoch_nanos(void);
 // For timeouts: it does not start again with a recording.
 int64_t clock_monotonic(void);
+// When the kernel started this process, which exec does not change: since boot, and since 1970.
+// To a hundredth of a second, or 0 without /proc. Not for use inside a hook.
+int64_t clock_process_start(void);
+int64_t clock_process_start_epoch_nanos(void);

@@ -3,8 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool fail(struct failure *failure, const char *format, ...)
-{
+bool fail(struct failure *failure, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(failure->message, sizeof failure->message, format, arguments);

@@ -5,18 +5,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int file_open(const char *path)
-{
+int file_open(const char *path) {
     return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 }
 
-void file_close(int fd)
-{
+void file_close(int fd) {
     syscall(SYS_close, fd);
 }
 
-static ssize_t read_fully(long call, int fd, char *out, size_t size, uint64_t offset)
-{
+static ssize_t read_fully(long call, int fd, char *out, size_t size, uint64_t offset) {
     size_t done = 0;
     while (done < size) {
         long count = syscall(call, fd, out + done, size - done, offset + done);
@@ -31,18 +28,15 @@ static ssize_t read_fully(long call, int fd, char *out, size_t size, uint64_t of
     return (ssize_t)done;
 }
 
-ssize_t file_read(int fd, void *out, size_t size)
-{
+ssize_t file_read(int fd, void *out, size_t size) {
     return read_fully(SYS_read, fd, out, size, 0);
 }
 
-ssize_t file_read_at(int fd, void *out, size_t size, uint64_t offset)
-{
+ssize_t file_read_at(int fd, void *out, size_t size, uint64_t offset) {
     return read_fully(SYS_pread64, fd, out, size, offset);
 }
 
-size_t file_read_text(const char *path, char *out, size_t size)
-{
+size_t file_read_text(const char *path, char *out, size_t size) {
     ssize_t length = 0;
     int fd = file_open(path);
     if (fd >= 0) {

@@ -8,18 +8,18 @@
 #include <stddef.h>
 #include <time.h>
 
-enum { SPINS_BEFORE_SLEEP = 64 };
+enum {
+    SPINS_BEFORE_SLEEP = 64
+};
 
 static void futex_keeping_errno(atomic_uint *word, int operation, unsigned value,
-                                const struct timespec *timeout)
-{
+                                const struct timespec *timeout) {
     int saved = errno;
     syscall(SYS_futex, word, operation, value, timeout, NULL, 0);
     errno = saved;
 }
 
-static void relax(void)
-{
+static void relax(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #else
@@ -27,8 +27,7 @@ static void relax(void)
 #endif
 }
 
-void lock_wait(struct lock *lock)
-{
+void lock_wait(struct lock *lock) {
     for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
         relax();
         if (atomic_load_explicit(&lock->state, memory_order_relaxed) == LOCK_FREE &&
@@ -42,19 +41,16 @@ void lock_wait(struct lock *lock)
     }
 }
 
-void lock_wake(struct lock *lock)
-{
+void lock_wake(struct lock *lock) {
     futex_keeping_errno(&lock->state, FUTEX_ROUSE, 1, NULL);
 }
 
-void bell_ring(struct bell *bell)
-{
+void bell_ring(struct bell *bell) {
     atomic_fetch_add(&bell->rings, 1);
     futex_keeping_errno(&bell->rings, FUTEX_ROUSE, INT_MAX, NULL);
 }
 
-bool bell_wait(struct bell *bell, unsigned seen, int64_t timeout_nanos)
-{
+bool bell_wait(struct bell *bell, unsigned seen, int64_t timeout_nanos) {
     if (timeout_nanos > 0) {
         struct timespec timeout = {timeout_nanos / SECOND, timeout_nanos % SECOND};
         futex_keeping_errno(&bell->rings, FUTEX_SLEEP, seen, &timeout);

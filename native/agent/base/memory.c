@@ -7,7 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MAX_REGIONS = 4096, PAGES_PER_QUERY = 4096 };
+enum {
+    MAX_REGIONS = 4096,
+    PAGES_PER_QUERY = 4096
+};
 
 struct region {
     char *start;
@@ -20,14 +23,12 @@ static struct region regions[MAX_REGIONS];
 static size_t region_count;
 static atomic_ptrdiff_t sparse_bytes;
 
-size_t memory_page_size(void)
-{
+size_t memory_page_size(void) {
     return (size_t)getpagesize();
 }
 
 // Raw system calls, because an allocator may replace mmap and would count these pages as its own.
-static char *map_lazy_pages(size_t size)
-{
+static char *map_lazy_pages(size_t size) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_NONE, flags, -1, 0L);
     if (start == MAP_FAILED) {
@@ -43,8 +44,7 @@ static char *map_lazy_pages(size_t size)
     return start;
 }
 
-static void *map_region(size_t size, bool sparse)
-{
+static void *map_region(size_t size, bool sparse) {
     size_t page = memory_page_size();
     size = (size + page - 1) & ~(page - 1);
     lock_acquire(&regions_lock);
@@ -56,23 +56,19 @@ static void *map_region(size_t size, bool sparse)
     return start;
 }
 
-void *memory_map(size_t size)
-{
+void *memory_map(size_t size) {
     return map_region(size, false);
 }
 
-void *memory_map_sparse(size_t size)
-{
+void *memory_map_sparse(size_t size) {
     return map_region(size, true);
 }
 
-void memory_count_written(ptrdiff_t bytes)
-{
+void memory_count_written(ptrdiff_t bytes) {
     atomic_fetch_add_explicit(&sparse_bytes, bytes, memory_order_relaxed);
 }
 
-void memory_unmap(void *start)
-{
+void memory_unmap(void *start) {
     lock_acquire(&regions_lock);
     for (size_t i = 0; start != NULL && i < region_count; i++) {
         if (regions[i].start == start) {
@@ -84,8 +80,7 @@ void memory_unmap(void *start)
     lock_release(&regions_lock);
 }
 
-void memory_discard(void *start, size_t size)
-{
+void memory_discard(void *start, size_t size) {
     uintptr_t mask = memory_page_size() - 1;
     uintptr_t first = ((uintptr_t)start + mask) & ~mask;
     uintptr_t end = ((uintptr_t)start + size) & ~mask;
@@ -94,8 +89,7 @@ void memory_discard(void *start, size_t size)
     }
 }
 
-static size_t resident_in(struct region region)
-{
+static size_t resident_in(struct region region) {
     size_t page = memory_page_size();
     size_t resident = 0;
     for (size_t done = 0; done < region.size; done += PAGES_PER_QUERY * page) {
@@ -112,8 +106,7 @@ static size_t resident_in(struct region region)
     return resident;
 }
 
-size_t memory_resident(void)
-{
+size_t memory_resident(void) {
     size_t resident = (size_t)atomic_load_explicit(&sparse_bytes, memory_order_relaxed);
     // The lock is not held across the queries, so that no hook waits for them.
     for (size_t i = 0;; i++) {
@@ -127,8 +120,7 @@ size_t memory_resident(void)
     }
 }
 
-bool memory_owns(uintptr_t address)
-{
+bool memory_owns(uintptr_t address) {
     bool owned = false;
     lock_acquire(&regions_lock);
     for (size_t i = 0; i < region_count && !owned; i++) {
@@ -138,8 +130,7 @@ bool memory_owns(uintptr_t address)
     return owned;
 }
 
-void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context)
-{
+void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context) {
     lock_acquire(&regions_lock);
     for (size_t i = 0; i < region_count; i++) {
         visit((uintptr_t)regions[i].start, regions[i].size, context);
@@ -147,7 +138,6 @@ void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context),
     lock_release(&regions_lock);
 }
 
-void memory_after_fork(void)
-{
+void memory_after_fork(void) {
     lock_reset(&regions_lock);
 }

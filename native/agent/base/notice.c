@@ -10,8 +10,7 @@ static struct lock lock;
 static struct notice notices[NOTICE_LIMIT];
 static atomic_size_t count;
 
-static bool is_raised(const char *code)
-{
+static bool is_raised(const char *code) {
     for (size_t i = 0; i < notice_count(); i++) {
         if (strcmp(notices[i].code, code) == 0) {
             return true;
@@ -20,8 +19,7 @@ static bool is_raised(const char *code)
     return false;
 }
 
-void notice_raise(const char *code, const char *format, ...)
-{
+void notice_raise(const char *code, const char *format, ...) {
     if (is_raised(code)) {
         return;
     }
@@ -38,18 +36,15 @@ void notice_raise(const char *code, const char *format, ...)
     lock_release(&lock);
 }
 
-size_t notice_count(void)
-{
+size_t notice_count(void) {
     return atomic_load_explicit(&count, memory_order_acquire);
 }
 
-const struct notice *notice_at(size_t index)
-{
+const struct notice *notice_at(size_t index) {
     return &notices[index];
 }
 
-void notice_clear(void)
-{
+void notice_clear(void) {
     lock_reset(&lock);
     atomic_store(&count, 0);
 }

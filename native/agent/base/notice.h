@@ -6,7 +6,10 @@
 
 #include <stddef.h>
 
-enum { NOTICE_LIMIT = 16, NOTICE_MESSAGE_SIZE = 400 };
+enum {
+    NOTICE_LIMIT = 16,
+    NOTICE_MESSAGE_SIZE = 400
+};
 
 struct notice {
     const char *code;

@@ -11,8 +11,7 @@
 // Some seccomp profiles and emulators refuse process_vm_readv.
 static atomic_bool kernel_copy_refused;
 
-bool probe_readable(uintptr_t address, size_t size)
-{
+bool probe_readable(uintptr_t address, size_t size) {
     if (address + size < address) {
         return false;
     }
@@ -28,8 +27,7 @@ bool probe_readable(uintptr_t address, size_t size)
     return true;
 }
 
-bool probe_writable(uintptr_t address)
-{
+bool probe_writable(uintptr_t address) {
     // Adds 0 to the word atomically, and wakes nobody.
     const unsigned add_zero = 1U << 28;
     int other = 0;
@@ -37,8 +35,7 @@ bool probe_writable(uintptr_t address)
     return syscall(SYS_futex, &other, FUTEX_MODIFY_AND_ROUSE, 0, 0L, word, add_zero) >= 0;
 }
 
-bool probe_read(void *out, uintptr_t address, size_t size)
-{
+bool probe_read(void *out, uintptr_t address, size_t size) {
     if (!atomic_load_explicit(&kernel_copy_refused, memory_order_relaxed)) {
         struct iovec to = {out, size};
         struct iovec from = {(void *)address, size};

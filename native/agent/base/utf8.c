@@ -9,8 +9,7 @@ enum {
 };
 
 // One sequence, which may be half of a surrogate pair.
-static uint32_t next_unit(const char **at, const char *end)
-{
+static uint32_t next_unit(const char **at, const char *end) {
     static const uint32_t least_for[] = {0, 0x80, 0x800, 0x10000};
     const uint8_t *bytes = (const uint8_t *)(*at)++;
     if (bytes[0] < 0x80) {
@@ -34,8 +33,7 @@ static uint32_t next_unit(const char **at, const char *end)
     return unit < least_for[more] || unit > LAST_CHARACTER ? REPLACEMENT : unit;
 }
 
-uint32_t utf8_next(const char **at, const char *end)
-{
+uint32_t utf8_next(const char **at, const char *end) {
     uint32_t unit = next_unit(at, end);
     if (unit < HIGH_SURROGATES || unit >= SURROGATES_END) {
         return unit;
@@ -49,8 +47,7 @@ uint32_t utf8_next(const char **at, const char *end)
     return 0x10000 + ((unit - HIGH_SURROGATES) << 10) + (low - LOW_SURROGATES);
 }
 
-size_t utf8_encode(uint32_t character, uint8_t out[UTF8_MAX_SIZE])
-{
+size_t utf8_encode(uint32_t character, uint8_t out[UTF8_MAX_SIZE]) {
     static const uint8_t lead_for[] = {0, 0xc0, 0xe0, 0xf0};
     size_t more = (size_t)(character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
     for (size_t i = more; i > 0; i--) {

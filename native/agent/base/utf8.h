@@ -4,7 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { UTF8_MAX_SIZE = 4 };
+enum {
+    UTF8_MAX_SIZE = 4
+};
 
 // Takes one character from UTF-8 or the JVM's modified UTF-8. Any other byte gives U+FFFD.
 uint32_t utf8_next(const char **at, const char *end);

@@ -12,7 +12,9 @@
 #include <stdint.h>
 
 typedef uint32_t constant_ref;
-enum { NO_CONSTANT = 0 };
+enum {
+    NO_CONSTANT = 0
+};
 
 enum frame_type {
     FRAME_INTERPRETED = 1,

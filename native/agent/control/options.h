@@ -6,9 +6,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum cstack { CSTACK_VM, CSTACK_VMX, CSTACK_DWARF, CSTACK_FP, CSTACK_NO };
+enum cstack {
+    CSTACK_VM,
+    CSTACK_VMX,
+    CSTACK_DWARF,
+    CSTACK_FP,
+    CSTACK_NO
+};
 
-enum { OPTIONS_TEXT_SIZE = 8192, LABEL_LIMIT = 32, LABEL_SIZE = 256, GLOB_SIZE = 128 };
+enum {
+    OPTIONS_TEXT_SIZE = 8192,
+    LABEL_LIMIT = 32,
+    LABEL_SIZE = 256,
+    GLOB_SIZE = 128
+};
 
 // Sizes are bytes and times are nanoseconds. 0 is "off" unless a comment says otherwise.
 struct options {
@@ -22,6 +33,7 @@ struct options {
     bool nofree;
     bool nommap;
     bool trace;
+    bool children;
     uint64_t duration;
     uint64_t flush_period;
     uint64_t chunk_size;

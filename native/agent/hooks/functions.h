@@ -10,7 +10,7 @@ enum function_role {
     ROLE_FREES,
     ROLE_RESIZES, // Both allocates and frees.
     ROLE_MAPS,    // Left alone under `nommap`.
-    ROLE_LOADS,
+    ROLE_WATCHES, // Tells the agent of libraries, or of the end.
 };
 
 // Whose definition of a function may be hooked.
@@ -64,15 +64,17 @@ enum function_origin {
     X(delete_array_aligned, "_ZdaPvSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_sized_aligned, "_ZdaPvmSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_aligned_nothrow, "_ZdaPvSt11align_val_tRKSt9nothrow_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
-    X(dlsym, "dlsym", "dlsym", LOADS, ANYWHERE) \
-    X(dlclose, "dlclose", "dlclose", LOADS, ANYWHERE)
+    X(dlsym, "dlsym", "dlsym", WATCHES, ANYWHERE) \
+    X(dlclose, "dlclose", "dlclose", WATCHES, ANYWHERE) \
+    X(_exit, "_exit", "_exit", WATCHES, ANYWHERE) \
+    X(_Exit, "_Exit", "_Exit", WATCHES, ANYWHERE)
 // clang-format on
 
 enum function {
 #define AS_ENUM(id, ...) FUNCTION_##id,
     HOOKED_FUNCTIONS(AS_ENUM)
 #undef AS_ENUM
-        FUNCTION_COUNT
+    FUNCTION_COUNT
 };
 
 struct hooked_function {
@@ -98,3 +100,10 @@ enum function functions_find(const char *symbol);
 const char *functions_allocator(void);
 // Whether that library is libc.
 bool functions_allocator_is_libc(void);
+// Whether `address` is in the library that defines malloc, unless that is libc.
+bool functions_in_other_allocator(uintptr_t address);
+// What the allocator says a block can hold; 0 when it does not tell. Also inside a hook.
+size_t functions_usable_size(void *block);
+// The address by which the program knows a function. It differs from the real one when an
+// executable that is not position-independent takes it: then it is that executable's PLT stub.
+uintptr_t functions_public_address(enum function function);

@@ -5,11 +5,17 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1 << 16, MAX_CAPACITY = 1 << 27 };
-enum { STRING_NULL = 0, STRING_EMPTY = 1, STRING_UTF8 = 3 };
+enum {
+    FIRST_CAPACITY = 1 << 16,
+    MAX_CAPACITY = 1 << 27
+};
+enum {
+    STRING_NULL = 0,
+    STRING_EMPTY = 1,
+    STRING_UTF8 = 3
+};
 
-bool buffer_grow(struct buffer *out, size_t extra)
-{
+bool buffer_grow(struct buffer *out, size_t extra) {
     size_t capacity = FIRST_CAPACITY;
     while (capacity < out->size + extra) {
         capacity *= 2;
@@ -28,30 +34,26 @@ bool buffer_grow(struct buffer *out, size_t extra)
     return true;
 }
 
-void buffer_free(struct buffer *out)
-{
+void buffer_free(struct buffer *out) {
     memory_unmap(out->bytes);
     *out = (struct buffer){0};
 }
 
-void buffer_bytes(struct buffer *out, const void *bytes, size_t size)
-{
+void buffer_bytes(struct buffer *out, const void *bytes, size_t size) {
     if (size > 0 && buffer_reserve(out, size)) {
         memcpy(out->bytes + out->size, bytes, size);
         out->size += size;
     }
 }
 
-void buffer_float(struct buffer *out, float value)
-{
+void buffer_float(struct buffer *out, float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     bits = __builtin_bswap32(bits);
     buffer_bytes(out, &bits, sizeof bits);
 }
 
-void buffer_string(struct buffer *out, const char *text)
-{
+void buffer_string(struct buffer *out, const char *text) {
     if (text == NULL) {
         buffer_byte(out, STRING_NULL);
     } else {
@@ -59,8 +61,7 @@ void buffer_string(struct buffer *out, const char *text)
     }
 }
 
-void buffer_text(struct buffer *out, const char *text, size_t length)
-{
+void buffer_text(struct buffer *out, const char *text, size_t length) {
     if (length == 0) {
         buffer_byte(out, STRING_EMPTY);
         return;
@@ -78,8 +79,7 @@ void buffer_text(struct buffer *out, const char *text, size_t length)
     }
 }
 
-void buffer_end_event(struct buffer *out, size_t mark)
-{
+void buffer_end_event(struct buffer *out, size_t mark) {
     if (out->overflowed) {
         return;
     }

@@ -8,7 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VARINT_MAX_SIZE = 9 };
+enum {
+    VARINT_MAX_SIZE = 9
+};
 
 struct buffer {
     uint8_t *bytes;
@@ -20,14 +22,12 @@ struct buffer {
 bool buffer_grow(struct buffer *out, size_t extra);
 void buffer_free(struct buffer *out);
 
-static inline bool buffer_reserve(struct buffer *out, size_t extra)
-{
+static inline bool buffer_reserve(struct buffer *out, size_t extra) {
     return likely(out->capacity - out->size >= extra) || buffer_grow(out, extra);
 }
 
 // Seven bits a byte, but eight in the ninth. Gives the end of what it wrote.
-static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
-{
+static inline uint8_t *put_varint(uint8_t *at, uint64_t value) {
     for (int i = 1; i < VARINT_MAX_SIZE && value >= 0x80; i++) {
         *at++ = (uint8_t)(value | 0x80);
         value >>= 7;
@@ -36,15 +36,13 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
     return at;
 }
 
-static inline void buffer_varint(struct buffer *out, uint64_t value)
-{
+static inline void buffer_varint(struct buffer *out, uint64_t value) {
     if (buffer_reserve(out, VARINT_MAX_SIZE)) {
         out->size = (size_t)(put_varint(out->bytes + out->size, value) - out->bytes);
     }
 }
 
-static inline void buffer_byte(struct buffer *out, uint8_t value)
-{
+static inline void buffer_byte(struct buffer *out, uint8_t value) {
     if (buffer_reserve(out, 1)) {
         out->bytes[out->size++] = value;
     }
@@ -57,8 +55,7 @@ void buffer_string(struct buffer *out, const char *text);
 void buffer_text(struct buffer *out, const char *text, size_t length);
 
 // Gives the mark for buffer_end_event, which fills in the event's size.
-static inline size_t buffer_begin_event(struct buffer *out, uint64_t type)
-{
+static inline size_t buffer_begin_event(struct buffer *out, uint64_t type) {
     size_t mark = out->size;
     buffer_byte(out, 0);
     buffer_varint(out, type);

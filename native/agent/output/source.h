@@ -11,7 +11,7 @@ struct source {
     // Before any hook records. `options` lasts until `stop`.
     void (*start)(const struct options *options);
     // For slow work, which must not hold up a flush: on the control thread about ten times a
-    // second, and once more (`last`), on any thread, before the final flush.
+    // second, and once more (`last`), on the writer thread, before the final flush.
     void (*poll)(bool last);
 
     // On the writer thread, in this order. `carry_over` opens each rotated file, and states what

@@ -18,7 +18,7 @@ enum guard {
 struct thread_state {
     uint64_t countdown; // See sampling/countdown.h. 0 under a guard, which closes the fast path.
     uint64_t random;
-    uint64_t gap_mean; // The mean from which the countdown was drawn.
+    double gap_mean; // The mean from which the countdown was drawn.
     uint32_t memo_generation;
     uint8_t guard;
     uint8_t seat;
@@ -40,16 +40,14 @@ struct guard_frame {
     enum guard guard;
 };
 
-static inline struct guard_frame guard_enter(enum guard guard)
-{
+static inline struct guard_frame guard_enter(enum guard guard) {
     struct guard_frame before = {this_thread.countdown, (enum guard)this_thread.guard};
     this_thread.countdown = 0;
     this_thread.guard = (uint8_t)(guard > before.guard ? guard : before.guard);
     return before;
 }
 
-static inline void guard_leave(struct guard_frame before)
-{
+static inline void guard_leave(struct guard_frame before) {
     this_thread.guard = (uint8_t)before.guard;
     this_thread.countdown = before.countdown;
 }

@@ -1,0 +1,57 @@
+#include "base/loaded.h"
+
+#include "base/clock.h"
+#include "base/lock.h"
+
+// Either side may hold a lock of the program's that the other needs, so neither waits for long.
+#define PATIENCE (250 * MILLISECOND)
+
+static atomic_uint iterations;
+static atomic_uint forks;
+static struct bell change;
+
+static bool await_zero(atomic_uint *count) {
+    int64_t deadline = clock_monotonic() + PATIENCE;
+    for (unsigned seen = bell_read(&change); atomic_load(count) > 0; seen = bell_read(&change)) {
+        int64_t left = deadline - clock_monotonic();
+        if (left <= 0) {
+            return false;
+        }
+        bell_wait(&change, seen, left);
+    }
+    return true;
+}
+
+static void end_iteration(void) {
+    atomic_fetch_sub(&iterations, 1);
+    if (atomic_load(&forks) > 0) {
+        bell_ring(&change);
+    }
+}
+
+int loaded_for_each(module_visitor *visit, void *context) {
+    atomic_fetch_add(&iterations, 1);
+    for (bool is_patient = true; is_patient && atomic_load(&forks) > 0;) {
+        end_iteration();
+        is_patient = await_zero(&forks);
+        atomic_fetch_add(&iterations, 1);
+    }
+    int result = dl_iterate_phdr(visit, context);
+    end_iteration();
+    return result;
+}
+
+void loaded_before_fork(void) {
+    atomic_fetch_add(&forks, 1);
+    await_zero(&iterations);
+}
+
+void loaded_after_fork_in_parent(void) {
+    atomic_fetch_sub(&forks, 1);
+    bell_ring(&change);
+}
+
+void loaded_after_fork_in_child(void) {
+    atomic_store(&forks, 0);
+    atomic_store(&iterations, 0);
+}

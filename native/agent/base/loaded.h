@@ -1,0 +1,15 @@
+// dl_iterate_phdr, kept apart from fork. glibc does not reset that function's lock in a child,
+// whose next dlopen or C++ exception would then wait for ever for a thread of ours.
+// Never from an allocation hook.
+#pragma once
+
+#include <link.h>
+
+typedef int module_visitor(struct dl_phdr_info *module, size_t size, void *context);
+
+// A visitor that iterates again calls dl_iterate_phdr itself.
+int loaded_for_each(module_visitor *visit, void *context);
+
+void loaded_before_fork(void);
+void loaded_after_fork_in_parent(void);
+void loaded_after_fork_in_child(void);

@@ -1,0 +1,159 @@
+#include "control/socket.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/random.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    BACKLOG = 16,
+    NAME_ATTEMPTS = 4,
+    CLIENT_PATIENCE_SECONDS = 2
+};
+
+static struct descriptor listener;
+static struct sockaddr_un address;
+
+static int new_socket(void) {
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+static bool names_own_socket(void) {
+    struct stat status;
+    return lstat(address.sun_path, &status) == 0 && S_ISSOCK(status.st_mode) &&
+           status.st_uid == geteuid();
+}
+
+static void remove_if_stale(void) {
+    int probe = names_own_socket() ? new_socket() : -1;
+    if (probe >= 0) {
+        if (connect(probe, (struct sockaddr *)&address, sizeof address) != 0 &&
+            errno == ECONNREFUSED) {
+            unlink(address.sun_path);
+        }
+        file_close(probe);
+    }
+}
+
+// The first name is the same after an exec, which lets the new program remove the old one's file.
+// The others cannot be guessed, and so cannot be taken beforehand by another user.
+static bool bind_to_a_free_name(int number) {
+    uint64_t suffix = hash_mix(0, (uint64_t)clock_process_start());
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++, suffix = random_seed()) {
+        address = (struct sockaddr_un){.sun_family = AF_UNIX};
+        snprintf(address.sun_path, sizeof address.sun_path, "/tmp/.jfr-recorder-%d-%08x", getpid(),
+                 (unsigned)suffix);
+        remove_if_stale();
+        if (bind(number, (struct sockaddr *)&address, sizeof address) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool socket_open(void) {
+    if (descriptor_is_ours(&listener) && names_own_socket()) {
+        return true;
+    }
+    socket_close();
+    struct descriptor fresh = descriptor_adopt(new_socket());
+    // On Linux the file that bind creates takes the socket's mode.
+    if (!fresh.is_open || fchmod(fresh.number, S_IRUSR | S_IWUSR) != 0 ||
+        !bind_to_a_free_name(fresh.number)) {
+        int error = errno;
+        descriptor_close(&fresh);
+        errno = error;
+        return false;
+    }
+    listener = fresh;
+    return listen(listener.number, BACKLOG) == 0;
+}
+
+void socket_close(void) {
+    if (listener.is_open) {
+        unlink(address.sun_path);
+    }
+    if (descriptor_is_ours(&listener)) {
+        shutdown(listener.number, SHUT_RDWR); // Wakes the control thread.
+    }
+    socket_abandon();
+}
+
+void socket_abandon(void) {
+    descriptor_close(&listener);
+}
+
+int socket_number(void) {
+    return descriptor_is_ours(&listener) ? listener.number : -1;
+}
+
+struct descriptor socket_accept(void) {
+    struct descriptor client = descriptor_adopt(accept4(socket_number(), NULL, NULL, SOCK_CLOEXEC));
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    struct timeval patience = {CLIENT_PATIENCE_SECONDS, 0};
+    if (client.is_open &&
+        (getsockopt(client.number, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+         (peer.uid != 0 && peer.uid != geteuid()) ||
+         setsockopt(client.number, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0)) {
+        socket_answer_and_close(&client, "{\"ok\": false, \"error\": \"only the process's owner "
+                                         "or root may control its recording\"}\n");
+    }
+    return client;
+}
+
+static void take_descriptors(struct msghdr *message, int *fd) {
+    struct cmsghdr *header = CMSG_FIRSTHDR(message);
+    if (header == NULL || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_RIGHTS) {
+        return;
+    }
+    for (size_t at = 0; CMSG_LEN(at + sizeof(int)) <= header->cmsg_len; at += sizeof(int)) {
+        if (*fd >= 0) {
+            file_close(*fd);
+        }
+        memcpy(fd, CMSG_DATA(header) + at, sizeof(int));
+    }
+}
+
+bool socket_receive(const struct descriptor *client, char *request, size_t size, int *fd) {
+    *fd = -1;
+    for (size_t length = 0; length < size;) {
+        _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+        struct iovec part = {request + length, size - length};
+        struct msghdr message = {.msg_iov = &part,
+                                 .msg_iovlen = 1,
+                                 .msg_control = control,
+                                 .msg_controllen = sizeof control};
+        ssize_t count = recvmsg(client->number, &message, MSG_CMSG_CLOEXEC);
+        if (count <= 0) {
+            return false;
+        }
+        take_descriptors(&message, fd);
+        // The file did not arrive, as when the process is out of descriptors.
+        if ((message.msg_flags & MSG_CTRUNC) != 0) {
+            return false;
+        }
+        char *end = memchr(request + length, '\n', (size_t)count);
+        if (end != NULL) {
+            *end = '\0';
+            return true;
+        }
+        length += (size_t)count;
+    }
+    return false;
+}
+
+void socket_answer_and_close(struct descriptor *client, const char *reply) {
+    if (descriptor_is_ours(client)) {
+        send(client->number, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+    descriptor_close(client);
+}

@@ -1,0 +1,208 @@
+#include "hooks/loader.h"
+
+#include "base/clock.h"
+#include "base/loaded.h"
+#include "base/lock.h"
+#include "elf/modules.h"
+#include "hooks/forward.h"
+#include "hooks/patch.h"
+#include "hotspot/vm.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+// A look over all libraries holds up dlopen, so it gets a thousandth of the time at most.
+enum {
+    REST_PER_REVIEW = 1000
+};
+
+struct census {
+    unsigned long long loads;
+    unsigned long long unloads;
+};
+
+static atomic_bool is_active;
+static atomic_uint threads_catching_up;
+static bool hooks_mappings;
+static int64_t next_review;
+
+// Taken inside the loader's own lock, never around it.
+static struct lock lock;
+static struct census patched_census;
+static size_t patched_count; // New libraries join the end of the loader's list.
+
+struct pass {
+    struct census settled; // Every load up to here has been relocated.
+    bool covers_all;
+    bool is_needed;
+    size_t index;
+    size_t first;
+    size_t end;
+};
+
+static int take_census(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    struct pass *pass = context;
+    pass->settled = (struct census){module->dlpi_adds, module->dlpi_subs};
+    lock_acquire(&lock);
+    pass->is_needed = memcmp(&pass->settled, &patched_census, sizeof patched_census) != 0;
+    lock_release(&lock);
+    return 1;
+}
+
+static int count_module(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)module;
+    (void)size;
+    ++*(size_t *)context;
+    return 0;
+}
+
+static int patch_module(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    struct pass *pass = context;
+    if (pass->index >= pass->first && pass->index < pass->end) {
+        patch_install(module, hooks_mappings);
+    }
+    pass->index++;
+    return 0;
+}
+
+// Runs as the first callback of an iteration, so that glibc's list stands still throughout.
+static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, void *context) {
+    (void)size;
+    struct pass *pass = context;
+    lock_acquire(&lock);
+    dl_iterate_phdr(count_module, &pass->end);
+#ifdef __GLIBC__
+    // glibc lists a library before it has relocated it and made its GOT read-only.
+    size_t unsettled = executable->dlpi_adds - pass->settled.loads;
+    pass->end -= unsettled < pass->end ? unsettled : pass->end;
+#endif
+    bool list_only_grew = executable->dlpi_subs == patched_census.unloads;
+    pass->first = list_only_grew && !pass->covers_all ? patched_count : 0;
+    if (atomic_load(&is_active)) {
+        dl_iterate_phdr(patch_module, pass);
+        patched_census = (struct census){pass->settled.loads, executable->dlpi_subs};
+        patched_count = pass->end;
+    }
+    lock_release(&lock);
+    return 1;
+}
+
+// dladdr needs the lock that dlopen holds from start to end.
+static void wait_for_loads_under_way(void) {
+    Dl_info unused;
+    dladdr(NULL, &unused);
+}
+
+static void catch_up(bool covers_all) {
+    if (!atomic_load(&is_active)) {
+        return;
+    }
+    int saved_errno = errno;
+    struct guard_frame before = guard_enter(GUARD_AGENT);
+    atomic_fetch_add(&threads_catching_up, 1);
+    struct pass pass = {.covers_all = covers_all};
+    loaded_for_each(take_census, &pass);
+    if (atomic_load(&is_active) && (pass.is_needed || covers_all)) {
+        wait_for_loads_under_way();
+        modules_refresh();
+        vm_discover();
+        loaded_for_each(patch_settled_modules, &pass);
+    }
+    atomic_fetch_sub(&threads_catching_up, 1);
+    guard_leave(before);
+    errno = saved_errno;
+}
+
+void loader_catch_up(void) {
+    if (this_thread.guard == GUARD_NONE) {
+        catch_up(false);
+    }
+}
+
+// A lazy binding that was under way can overwrite a hook, and a slot that was left unbound gets
+// bound later.
+void loader_poll(void) {
+    int64_t began = clock_monotonic();
+    bool reviews = began >= next_review;
+    catch_up(reviews);
+    if (reviews) {
+        int64_t rest = (clock_monotonic() - began) * REST_PER_REVIEW;
+        next_review = began + (rest < SECOND ? SECOND : (rest < 60 * SECOND ? rest : 60 * SECOND));
+    }
+}
+
+// Puts __gmon_start__ where the libraries that are loaded from now on will find it.
+static void join_global_scope(void) {
+    static bool has_joined;
+    Dl_info self;
+    if (!has_joined && dladdr(&has_joined, &self) != 0) {
+        has_joined = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) != NULL;
+    }
+}
+
+void loader_start(bool with_mappings) {
+    hooks_mappings = with_mappings;
+    join_global_scope();
+    atomic_store(&is_active, true);
+    catch_up(true);
+}
+
+static int restore_module(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    (void)context;
+    lock_acquire(&lock);
+    patch_remove(module);
+    lock_release(&lock);
+    return 0;
+}
+
+void loader_stop(void) {
+    atomic_store(&is_active, false);
+    while (atomic_load(&threads_catching_up) > 0) {
+        nanosleep(&(struct timespec){0, MILLISECOND}, NULL);
+    }
+    loaded_for_each(restore_module, NULL);
+}
+
+void loader_after_fork(void) {
+    atomic_store(&is_active, false);
+    atomic_store(&threads_catching_up, 0);
+    lock_reset(&lock);
+}
+
+HOOK int hook_dlclose(void *handle) {
+    int result = REAL(dlclose, __typeof__(dlclose))(handle);
+    loader_catch_up();
+    return result;
+}
+
+struct dlsym_plan {
+    uintptr_t result;
+    uintptr_t real_dlsym;
+};
+
+// JNA and the foreign function API call malloc and free through dlsym, so they get the hooks.
+// An allocator or a wrapper that looks for the function below it must get the real one.
+static uintptr_t hook_for_lookup(void *handle, const char *symbol, uintptr_t caller) {
+    enum function function = functions_find(symbol);
+    if (function == FUNCTION_COUNT || handle == RTLD_NEXT || real_functions[function] == 0 ||
+        hooked_functions[function].role > ROLE_RESIZES || functions_in_other_allocator(caller)) {
+        return 0;
+    }
+    bool is_real = (uintptr_t)dlsym(handle, symbol) == real_functions[function];
+    return is_real ? hooked_functions[function].hook : 0;
+}
+
+// Called by hook_dlsym, in trampolines.S.
+HOOK struct dlsym_plan before_dlsym(void *handle, const char *symbol, uintptr_t caller) {
+    struct dlsym_plan plan = {0, real_functions[FUNCTION_dlsym]};
+    if (this_thread.guard == GUARD_NONE && atomic_load(&is_active)) {
+        catch_up(false);
+        plan.result = hook_for_lookup(handle, symbol, caller);
+    }
+    return plan;
+}

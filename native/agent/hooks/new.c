@@ -1,0 +1,40 @@
+// Hooks for C++'s operator new. Its forms differ only in the two words after the size.
+#include "hooks/forward.h"
+
+// In trampolines.S. An exception that passes through it runs leave_guard_on_unwind.
+INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t third,
+                                   uintptr_t function);
+
+// A personality routine of the Itanium C++ ABI, which needs no C++ runtime. Without it,
+// std::bad_alloc would leave the thread guarded, and so unseen, for good.
+HOOK int leave_guard_on_unwind(int version, int actions) {
+    enum {
+        CLEANUP_PHASE = 2,
+        CONTINUE_UNWINDING = 8
+    };
+    (void)version;
+    if ((actions & CLEANUP_PHASE) && this_thread.guard == GUARD_FORWARDING) {
+        this_thread.guard = GUARD_NONE;
+    }
+    return CONTINUE_UNWINDING;
+}
+
+static void *construct(size_t size, uintptr_t second, uintptr_t third, enum function function) {
+    struct allocation call = allocation_begin(function, size);
+    void *block = call_that_may_throw(size, second, third, real_functions[function]);
+    return allocation_end(call, block, ARGUMENTS(size, second, third, 0));
+}
+
+#define NEW_HOOK(id)                                                                               \
+    HOOK void *hook_##id(size_t size, uintptr_t second, uintptr_t third) {                         \
+        return construct(size, second, third, FUNCTION_##id);                                      \
+    }
+
+NEW_HOOK(new)
+NEW_HOOK(new_nothrow)
+NEW_HOOK(new_aligned)
+NEW_HOOK(new_aligned_nothrow)
+NEW_HOOK(new_array)
+NEW_HOOK(new_array_nothrow)
+NEW_HOOK(new_array_aligned)
+NEW_HOOK(new_array_aligned_nothrow)

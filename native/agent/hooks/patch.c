@@ -1,0 +1,150 @@
+#include "hooks/patch.h"
+
+#include "base/memory.h"
+#include "base/notice.h"
+#include "base/probe.h"
+#include "hooks/functions.h"
+#include "hooks/slots.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum binding {
+    BOUND_TO_HOOK,
+    BOUND_TO_REAL,
+    NOT_BOUND_YET,
+    BOUND_ELSEWHERE, // To a private allocator, or to another tool's hook.
+    NOT_OUR_BUSINESS,
+};
+
+struct job {
+    const struct dl_phdr_info *module;
+    unsigned roles; // A bit for each function_role to patch.
+    bool has_own_allocator;
+    size_t unpatched;
+};
+
+static uintptr_t load(const struct slot *slot) {
+    return __atomic_load_n(slot->word, __ATOMIC_RELAXED);
+}
+
+// Page protections end as they began, whoever set them.
+static bool swap(const struct job *job, const struct slot *slot, uintptr_t from, uintptr_t to) {
+    uintptr_t address = (uintptr_t)slot->word;
+    size_t page_size = memory_page_size();
+    uintptr_t page = address & ~(page_size - 1);
+    if (slots_module_holds(job->module, address, PF_X)) {
+        return false;
+    }
+    bool unlocks = !probe_writable(address);
+    if (unlocks && syscall(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) {
+        return false;
+    }
+    __atomic_compare_exchange_n(slot->word, &from, to, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+    if (unlocks) {
+        syscall(SYS_mprotect, page, page_size, PROT_READ);
+    }
+    return true;
+}
+
+static enum function hooked_function_of(const struct slot *slot) {
+    enum function function = functions_find(slot->symbol);
+    return function != FUNCTION_COUNT && real_functions[function] != 0 ? function : FUNCTION_COUNT;
+}
+
+// Whether the module's call would surely reach the real function. One that brings a definition of
+// its own may have been loaded to prefer it, unless it is a part of the C or C++ runtime.
+static bool binds_globally(const struct job *job, const struct slot *slot, uintptr_t real) {
+    const char *path = job->module->dlpi_name;
+    return slot->own_definition == 0 || slot->own_definition == real ||
+           strstr(path, "/libc.so") != NULL || strstr(path, "/libstdc++.so") != NULL;
+}
+
+static enum binding binding_of(const struct job *job, const struct slot *slot,
+                               enum function function, uintptr_t value) {
+    if (value == hooked_functions[function].hook) {
+        return BOUND_TO_HOOK;
+    }
+    if (value == real_functions[function]) {
+        return BOUND_TO_REAL;
+    }
+    // A call through the executable's stub arrives at the executable's own slot.
+    bool is_stub = value == functions_public_address(function);
+    if (slot->kind == SLOT_DATA || is_stub || value == 0) {
+        return NOT_OUR_BUSINESS;
+    }
+    if (slot->kind == SLOT_CALL && value != slot->own_definition &&
+        slots_module_holds(job->module, value, PF_X)) {
+        return binds_globally(job, slot, real_functions[function]) ? NOT_BOUND_YET
+                                                                   : NOT_OUR_BUSINESS;
+    }
+    return BOUND_ELSEWHERE;
+}
+
+static void survey_slot(const struct slot *slot, void *context) {
+    struct job *job = context;
+    enum function function = hooked_function_of(slot);
+    if (function == FUNCTION_COUNT) {
+        return;
+    }
+    enum binding binding = binding_of(job, slot, function, load(slot));
+    job->unpatched += binding == BOUND_TO_REAL || binding == NOT_BOUND_YET;
+    bool is_core = function == FUNCTION_malloc || function == FUNCTION_calloc ||
+                   function == FUNCTION_realloc || function == FUNCTION_free;
+    job->has_own_allocator |= is_core && binding == BOUND_ELSEWHERE;
+}
+
+static void install_slot(const struct slot *slot, void *context) {
+    struct job *job = context;
+    enum function function = hooked_function_of(slot);
+    if (function == FUNCTION_COUNT || !(job->roles >> hooked_functions[function].role & 1U)) {
+        return;
+    }
+    uintptr_t value = load(slot);
+    enum binding binding = binding_of(job, slot, function, value);
+    bool is_safe =
+        binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && !job->has_own_allocator);
+    if (is_safe && !swap(job, slot, value, hooked_functions[function].hook)) {
+        notice_raise("unpatched-library",
+                     "%s could not be patched, so its calls are not seen, and blocks that it "
+                     "frees may look leaked.",
+                     job->module->dlpi_name[0] ? job->module->dlpi_name : "The executable");
+    }
+}
+
+void patch_install(const struct dl_phdr_info *module, bool with_mappings) {
+    struct job job = {.module = module};
+    if (slots_module_holds(module, (uintptr_t)patch_install, PF_X)) {
+        return;
+    }
+    slots_for_each(module, survey_slot, &job);
+    if (job.has_own_allocator) {
+        notice_raise("private-allocator",
+                     "%s is bound to another malloc than the rest of the process (an allocator of "
+                     "its own, or another profiler's hook), so its allocations are not seen.",
+                     module->dlpi_name[0] ? module->dlpi_name : "The executable");
+    }
+    if (job.unpatched == 0) {
+        return;
+    }
+    // Frees come first, so that no block is sampled whose free would be missed.
+    job.roles = 1U << ROLE_FREES | 1U << ROLE_WATCHES;
+    slots_for_each(module, install_slot, &job);
+    job.roles = with_mappings ? 1U << ROLE_MAPS : 0;
+    job.roles |= job.has_own_allocator ? 0 : 1U << ROLE_RESIZES | 1U << ROLE_ALLOCATES;
+    slots_for_each(module, install_slot, &job);
+}
+
+static void remove_slot(const struct slot *slot, void *context) {
+    enum function function = hooked_function_of(slot);
+    if (function != FUNCTION_COUNT && load(slot) == hooked_functions[function].hook) {
+        swap(context, slot, hooked_functions[function].hook, real_functions[function]);
+    }
+}
+
+void patch_remove(const struct dl_phdr_info *module) {
+    struct job job = {.module = module};
+    slots_for_each(module, remove_slot, &job);
+}

@@ -1,0 +1,12 @@
+// Points one module's slots at the hooks, and back. Only from a dl_iterate_phdr callback, one
+// thread at a time, and never for a module that the loader is still relocating.
+//
+// Nothing is remembered: a slot's value says all, so an unloaded module leaves nothing behind.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+void patch_install(const struct dl_phdr_info *module, bool with_mappings);
+// A slot that was not bound yet is left bound, to the function that its hook forwarded to.
+void patch_remove(const struct dl_phdr_info *module);

@@ -1,0 +1,26 @@
+// Finds the words in which the loader put the addresses of a module's imports.
+// Only from a dl_iterate_phdr callback, which keeps the module mapped.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum slot_kind {
+    SLOT_CALL,    // Behind a PLT stub; it may not be bound yet.
+    SLOT_ADDRESS, // In the GOT, for -fno-plt and for code that takes the address.
+    SLOT_DATA,    // A static function pointer, which the program may overwrite.
+};
+
+struct slot {
+    uintptr_t *word;
+    enum slot_kind kind;
+    const char *symbol;
+    uintptr_t own_definition; // Where the module defines the symbol itself, or 0.
+    uintptr_t own_stub;       // The stub that stands for the function's address, or 0.
+};
+
+void slots_for_each(const struct dl_phdr_info *module,
+                    void (*visit)(const struct slot *slot, void *context), void *context);
+// Whether `address` is in a segment of the module that has all of these PF_ flags.
+bool slots_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags);

@@ -1,0 +1,16 @@
+// The names of recordings. Not for use inside a hook. `out` holds PATH_MAX bytes, and each
+// function is false when the name does not fit.
+#pragma once
+
+#include <stdbool.h>
+
+// Expands %p, %t and %%, and makes the name absolute, since the program may change its folder.
+bool file_name_expand(char *out, const char *pattern);
+// out.jfr with the tag "7" gives out.7.jfr.
+bool file_name_tagged(char *out, const char *path, const char *tag);
+
+enum {
+    TIME_TAG_SIZE = sizeof "20240131-235959"
+};
+// The recording's start, in UTC.
+void file_name_time_tag(char out[TIME_TAG_SIZE]);

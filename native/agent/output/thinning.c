@@ -1,0 +1,172 @@
+#include "output/thinning.h"
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "schema.h"
+
+#include <math.h>
+
+// At some 48 bytes for a Malloc and its Free, this is 15 MB an hour.
+#define KEPT_PER_SECOND 88.0
+#define NO_PEAK INT64_MIN
+enum {
+    MOST_ROUNDS = 16
+};
+
+struct change {
+    int64_t time;
+    int64_t bytes;
+};
+
+static struct {
+    bool is_on;
+    uint64_t random;
+    int64_t planned_at;
+    double allowance;
+    int64_t highest;
+    int64_t peak_time; // Of a new peak in this cut.
+    double threshold;  // Weighted bytes from which a sample surely stays.
+    struct buffer changes;
+} thinning;
+
+void thinning_start(bool is_on) {
+    thinning.is_on = is_on;
+    thinning.random = random_seed();
+    thinning.planned_at = 0;
+    thinning.allowance = KEPT_PER_SECOND;
+    thinning.highest = 0;
+    thinning.threshold = 0;
+}
+
+void thinning_forget_peak(void) {
+    thinning.highest = 0;
+}
+
+void thinning_stop(void) {
+    buffer_free(&thinning.changes);
+}
+
+static void sift_down(struct change *heap, size_t at, size_t count) {
+    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && heap[child + 1].time > heap[child].time;
+        if (heap[child].time <= heap[at].time) {
+            return;
+        }
+        struct change parent = heap[at];
+        heap[at] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+// A heap sort, since qsort takes memory from the allocator that is being measured.
+static void sort_by_time(struct change *changes, size_t count) {
+    for (size_t at = count / 2; at-- > 0;) {
+        sift_down(changes, at, count);
+    }
+    while (count-- > 1) {
+        struct change latest = changes[0];
+        changes[0] = changes[count];
+        changes[count] = latest;
+        sift_down(changes, 0, count);
+    }
+}
+
+static void note_change(int64_t time, int64_t bytes) {
+    buffer_bytes(&thinning.changes, &(struct change){time, bytes}, sizeof(struct change));
+}
+
+// Summing thinned samples would make a peak out of their noise.
+static void find_peak(struct buffer *out, const struct cut *cut, int64_t live) {
+    thinning.peak_time = NO_PEAK;
+    thinning.changes.size = 0;
+    int64_t ceiling = live;
+    for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
+        for (sample_ref at = cut->allocated[shard]; at; at = sample_at(at)->next_allocated) {
+            note_change(sample_at(at)->allocated_at, sample_bytes(sample_at(at)));
+            ceiling += sample_bytes(sample_at(at));
+        }
+        for (sample_ref at = cut->freed[shard]; at; at = sample_at(at)->next) {
+            note_change(sample_at(at)->freed_at, -sample_bytes(sample_at(at)));
+        }
+    }
+    if (live > thinning.highest) {
+        thinning.highest = live;
+        thinning.peak_time = thinning.planned_at;
+    }
+    struct change *changes = (struct change *)thinning.changes.bytes;
+    bool may_peak = ceiling > thinning.highest && !thinning.changes.overflowed;
+    size_t count = may_peak ? thinning.changes.size / sizeof *changes : 0;
+    sort_by_time(changes, count);
+    for (size_t i = 0; i < count; i++) {
+        live += changes[i].bytes;
+        if (live > thinning.highest) {
+            thinning.highest = live;
+            thinning.peak_time = changes[i].time;
+        }
+    }
+    if (thinning.peak_time != NO_PEAK) {
+        emit_peak(out, &(struct peak_event){thinning.peak_time, thinning.highest});
+    }
+}
+
+static bool may_be_left_out(const struct sample *sample) {
+    if (!sample->freed_in_cut || sample->shows_unseen_free || sample->fate != FATE_FREED) {
+        return false;
+    }
+    return thinning.peak_time < sample->allocated_at || thinning.peak_time >= sample->freed_at;
+}
+
+struct tally {
+    double count;
+    double sure_count; // Of those at the threshold or over it.
+    double lesser_bytes;
+};
+
+static struct tally tally_at(const struct cut *cut, double threshold) {
+    struct tally tally = {0};
+    for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
+        for (sample_ref at = cut->allocated[shard]; at; at = sample_at(at)->next_allocated) {
+            if (may_be_left_out(sample_at(at))) {
+                double bytes = (double)sample_bytes(sample_at(at));
+                tally.count++;
+                tally.sure_count += bytes >= threshold;
+                tally.lesser_bytes += bytes >= threshold ? 0 : bytes;
+            }
+        }
+    }
+    return tally;
+}
+
+// Lowers the threshold until the chances of staying add up to the allowance.
+static void choose_threshold(const struct cut *cut) {
+    struct tally tally = tally_at(cut, INFINITY);
+    thinning.threshold = 0;
+    double wanted = fmax(thinning.allowance, 1);
+    thinning.allowance -= fmin(tally.count, wanted);
+    for (int round = 0; round < MOST_ROUNDS && tally.count > wanted; round++) {
+        double sure_before = tally.sure_count;
+        thinning.threshold = tally.lesser_bytes / (wanted - tally.sure_count);
+        tally = tally_at(cut, thinning.threshold);
+        if (tally.sure_count == sure_before || tally.sure_count >= wanted) {
+            break;
+        }
+    }
+}
+
+void thinning_plan(struct buffer *out, const struct cut *cut, int64_t live_bytes_before) {
+    if (thinning.is_on) {
+        double earned = KEPT_PER_SECOND * (double)(cut->time - thinning.planned_at) / SECOND;
+        thinning.allowance = fmin(thinning.allowance + earned, fmax(earned, 2 * KEPT_PER_SECOND));
+        find_peak(out, cut, live_bytes_before);
+        choose_threshold(cut);
+        thinning.planned_at = cut->time;
+    }
+}
+
+float thinning_weigh(const struct sample *sample) {
+    if (thinning.threshold == 0 || !may_be_left_out(sample)) {
+        return sample->weight;
+    }
+    double chance = fmin((double)sample_bytes(sample) / thinning.threshold, 1);
+    return random_fraction(&thinning.random) <= chance ? (float)(sample->weight / chance) : 0;
+}

@@ -1,0 +1,24 @@
+// The writer thread: flushes, starts chunks, rotates files and sweeps the constants.
+#pragma once
+
+#include "base/failure.h"
+#include "control/options.h"
+
+// These are for one controlling thread at a time, and not for use inside a hook.
+// Writes the first chunk, so that a file that cannot be written is a failure to start.
+bool writer_start(const struct options *options, struct failure *failure);
+// Returns once all that has happened so far is in the file, or the writer has stalled or ended.
+bool writer_flush(void);
+// Ends sampling and finishes the file. Unless `is_patient`, it gives up on a writer that has
+// stalled, and is then false.
+bool writer_finish(bool is_patient);
+// True after writer_finish, and after a failed write.
+bool writer_has_ended(void);
+// The errno of that write, or 0. Once the writer has ended.
+int writer_error(void);
+void writer_close(void);
+
+// For a hook that has no room for its sample: read the progress first, then try, then wait outside
+// of any site. False when the writer has stalled. Keeps errno.
+unsigned writer_progress(void);
+bool writer_await_progress(unsigned seen);

@@ -1,0 +1,83 @@
+#include "sampling/countdown.h"
+
+#include "base/random.h"
+
+#include <math.h>
+
+// A longer gap is cut to this, and drawn again from there. The floor rises by more than any gap.
+#define LONGEST_GAP (UINT64_C(1) << 32)
+#define FLOOR_STEP (2 * LONGEST_GAP)
+#define STOPPED (-1.0)
+
+_Thread_local struct thread_state this_thread AGENT_TLS;
+struct countdown_settings countdown_settings = {UINT64_MAX, FLOOR_STEP, false};
+
+static _Atomic double current_mean = STOPPED;
+static bool tail_calls;
+
+static double draw_gap(double mean) {
+    if (this_thread.random == 0) {
+        this_thread.random = random_seed();
+    }
+    return -mean * log(random_fraction(&this_thread.random));
+}
+
+static void arm(uint64_t floor, double gap, double mean) {
+    this_thread.gap_mean = mean;
+    this_thread.gap_is_capped = gap >= (double)LONGEST_GAP;
+    this_thread.countdown = floor + (this_thread.gap_is_capped ? LONGEST_GAP : (uint64_t)gap);
+}
+
+float countdown_expire(uint64_t cost) {
+    uint64_t floor = atomic_load(&countdown_settings.floor);
+    double mean = atomic_load(&current_mean);
+    if (mean == 0) {
+        return 1;
+    }
+    if (mean == STOPPED) {
+        this_thread.countdown = floor + LONGEST_GAP;
+        this_thread.gap_is_capped = true;
+        this_thread.gap_mean = INFINITY;
+        return 0;
+    }
+
+    // The weight follows the mean under which this allocation's fate was decided.
+    bool is_void = this_thread.countdown < floor || this_thread.gap_mean == INFINITY;
+    double gap_mean = is_void ? mean : this_thread.gap_mean;
+    double gap = is_void ? 0 : (double)(this_thread.countdown - floor);
+    if (is_void || this_thread.gap_is_capped) {
+        gap += draw_gap(gap_mean);
+    }
+    if (gap >= (double)cost) {
+        arm(floor, gap - (double)cost, gap_mean);
+        return 0;
+    }
+    arm(floor, draw_gap(mean), mean);
+    return (float)(-1 / expm1(-(double)cost / gap_mean));
+}
+
+// The mean is set first: a thread that sees the new floor must not draw from the old mean.
+static void change_mean(double mean) {
+    atomic_store(&current_mean, mean);
+    uint64_t floor = atomic_fetch_add(&countdown_settings.floor, FLOOR_STEP) + FLOOR_STEP;
+    atomic_store(&countdown_settings.tail_call_floor, tail_calls ? floor : UINT64_MAX);
+}
+
+void countdown_set_interval(uint64_t interval) {
+    double mean = (double)interval;
+    if (atomic_load(&countdown_settings.by_calls)) {
+        // The mean at which one call in `interval` holds a mark.
+        mean = interval > 1 ? -1 / log1p(-1 / mean) : 0;
+    }
+    change_mean(mean);
+}
+
+void countdown_start(uint64_t interval, bool by_calls, bool allow_tail_calls) {
+    tail_calls = allow_tail_calls && !by_calls && interval > 0;
+    atomic_store(&countdown_settings.by_calls, by_calls);
+    countdown_set_interval(interval);
+}
+
+void countdown_stop(void) {
+    change_mean(STOPPED);
+}

@@ -1,0 +1,49 @@
+// Decides which allocations are sampled, and what each one weighs.
+//
+// Marks fall at random on the bytes that a thread allocates (on its calls, under `every`), and an
+// allocation that holds one is sampled. A thread's countdown is the distance to its next mark,
+// plus a floor that all threads share. Raising the floor voids every countdown at once, and since
+// gaps have no memory, drawing again keeps the estimates unbiased.
+//
+// countdown_pass and countdown_expire run inside hooks. The others may not run at the same time
+// as each other.
+#pragma once
+
+#include "sampling/thread.h"
+
+#include <stdatomic.h>
+
+struct countdown_settings {
+    // The floor, or UINT64_MAX when a hook has more to do than count bytes and jump on.
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t tail_call_floor;
+    atomic_uint_fast64_t floor;
+    atomic_bool by_calls;
+};
+
+extern INTERNAL struct countdown_settings countdown_settings;
+
+// Counts `cost` off, if no mark lies within it.
+static ALWAYS_INLINE bool countdown_pass(uint64_t cost, atomic_uint_fast64_t *floor) {
+    uint64_t left;
+    if (unlikely(__builtin_sub_overflow(this_thread.countdown, cost, &left)) ||
+        unlikely(left < atomic_load_explicit(floor, memory_order_relaxed))) {
+        return false;
+    }
+    this_thread.countdown = left;
+    return true;
+}
+
+// For a cost that did not pass: its weight if it is sampled, or else 0.
+float countdown_expire(uint64_t cost);
+
+// The weight of an allocation, or 0 when it is not sampled.
+static ALWAYS_INLINE float countdown_weigh(size_t size) {
+    bool by_calls = atomic_load_explicit(&countdown_settings.by_calls, memory_order_relaxed);
+    uint64_t cost = by_calls ? 1 : size;
+    return countdown_pass(cost, &countdown_settings.floor) ? 0 : countdown_expire(cost);
+}
+
+// `interval` is the mean distance between marks; 0 samples everything.
+void countdown_start(uint64_t interval, bool by_calls, bool allow_tail_calls);
+void countdown_set_interval(uint64_t interval);
+void countdown_stop(void);

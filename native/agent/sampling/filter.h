@@ -1,0 +1,43 @@
+// One bit for each 16 bytes of address, modulo 1 GiB: set while a live sample maps to it.
+// It lets free pass over a block that was not sampled, without a lock or a write.
+// filter_may_hold runs inside hooks, also long after a recording, so the bits are never unmapped.
+#pragma once
+
+#include "base/compiler.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    FILTER_WORDS = 1 << 20
+};
+
+struct filter {
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t *words;
+    atomic_size_t word_mask; // 0 with word 0 full: every address matches.
+};
+
+extern INTERNAL struct filter filter;
+
+static ALWAYS_INLINE size_t filter_word_of(uintptr_t address) {
+    return (address >> 10) % FILTER_WORDS;
+}
+
+static ALWAYS_INLINE unsigned filter_bit_of(uintptr_t address) {
+    return (address >> 4) % 64;
+}
+
+static ALWAYS_INLINE bool filter_may_hold(uintptr_t address) {
+    size_t word = (address >> 10) & atomic_load_explicit(&filter.word_mask, memory_order_relaxed);
+    uint64_t bits = atomic_load_explicit(&filter.words[word], memory_order_relaxed);
+    return (bits >> filter_bit_of(address)) & 1;
+}
+
+// Before any slot is patched. `match_all` sends every free down the slow path.
+bool filter_open(bool match_all);
+void filter_close(void);
+// The caller holds the lock that covers the address's word.
+void filter_set(uintptr_t address);
+void filter_clear(uintptr_t address);

@@ -1,0 +1,226 @@
+#include "sampling/live.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "sampling/filter.h"
+
+#include <string.h>
+
+enum {
+    FIRST_BUCKETS = 1024
+};
+
+struct shard {
+    _Alignas(CACHE_LINE) struct lock lock;
+    uint32_t count;
+    uint32_t bucket_mask;
+    sample_ref spare;
+    sample_ref first_allocated;
+    sample_ref last_allocated;
+    sample_ref freed;
+    int64_t last_stamp;
+    sample_ref *buckets;
+};
+
+static struct shard shards[LIVE_SHARDS];
+static sample_ref *all_buckets;
+static size_t most_buckets;
+static bool tracks_frees;
+
+bool live_open(bool track_frees) {
+    tracks_frees = track_frees;
+    most_buckets = FIRST_BUCKETS;
+    while (most_buckets * LIVE_SHARDS < samples_capacity()) {
+        most_buckets *= 2;
+    }
+    all_buckets = memory_map(LIVE_SHARDS * most_buckets * sizeof(sample_ref));
+    memset(shards, 0, sizeof shards);
+    for (size_t i = 0; all_buckets != NULL && i < LIVE_SHARDS; i++) {
+        shards[i].buckets = all_buckets + i * most_buckets;
+        shards[i].bucket_mask = FIRST_BUCKETS - 1;
+    }
+    return all_buckets != NULL;
+}
+
+void live_close(void) {
+    memory_unmap(all_buckets);
+    all_buckets = NULL;
+}
+
+// A word of the filter belongs to one shard, and the blocks that share a bit share a bucket.
+static struct shard *lock_shard_of(uintptr_t address) {
+    struct shard *shard = &shards[hash_mix(0, filter_word_of(address)) % LIVE_SHARDS];
+    lock_acquire(&shard->lock);
+    return shard;
+}
+
+static size_t bit_number(uintptr_t address) {
+    return filter_word_of(address) * 64 + filter_bit_of(address);
+}
+
+static sample_ref *bucket_of(struct shard *shard, uintptr_t address) {
+    return &shard->buckets[(hash_mix(0, bit_number(address)) >> 8) & shard->bucket_mask];
+}
+
+// The link that leads to the block, or the one that ends its bucket.
+static sample_ref *link_to(struct shard *shard, uintptr_t address) {
+    sample_ref *link = bucket_of(shard, address);
+    while (*link != NO_SAMPLE && sample_at(*link)->address != address) {
+        link = &sample_at(*link)->next;
+    }
+    return link;
+}
+
+static void enter_bucket(struct shard *shard, sample_ref sample) {
+    sample_ref *bucket = bucket_of(shard, sample_at(sample)->address);
+    sample_at(sample)->next = *bucket;
+    *bucket = sample;
+}
+
+static void double_buckets(struct shard *shard) {
+    size_t old_count = (size_t)shard->bucket_mask + 1;
+    shard->bucket_mask = shard->bucket_mask * 2 + 1;
+    for (size_t i = 0; i < old_count; i++) {
+        sample_ref at = shard->buckets[i];
+        shard->buckets[i] = NO_SAMPLE;
+        while (at != NO_SAMPLE) {
+            sample_ref next = sample_at(at)->next;
+            enter_bucket(shard, at);
+            at = next;
+        }
+    }
+}
+
+static int64_t stamp(struct shard *shard, int64_t now) {
+    shard->last_stamp = now > shard->last_stamp ? now : shard->last_stamp + 1;
+    return shard->last_stamp;
+}
+
+static void note_release(struct shard *shard, struct sample *sample, struct release release) {
+    sample->freed_at = stamp(shard, clock_ticks());
+    sample->freeing_thread = release.thread;
+    sample->outlived_collection = release.collections != sample->collections;
+}
+
+static void retire(struct shard *shard, sample_ref *link, enum sample_fate fate) {
+    sample_ref retired = *link;
+    struct sample *sample = sample_at(retired);
+    *link = sample->next;
+    sample->fate = (uint8_t)fate;
+    sample->next = shard->freed;
+    shard->freed = retired;
+    shard->count--;
+
+    for (sample_ref at = *bucket_of(shard, sample->address); at; at = sample_at(at)->next) {
+        if (bit_number(sample_at(at)->address) == bit_number(sample->address)) {
+            return;
+        }
+    }
+    filter_clear(sample->address);
+}
+
+static void track(struct shard *shard, sample_ref added) {
+    struct sample *sample = sample_at(added);
+    sample_ref *link = link_to(shard, sample->address);
+    if (*link != NO_SAMPLE) {
+        // A realloc that is still under way has succeeded, since its address is free again.
+        struct sample *earlier = sample_at(*link);
+        sample->shows_unseen_free = earlier->fate != FATE_RESIZING;
+        if (sample->shows_unseen_free) {
+            earlier->freed_at = sample->allocated_at;
+        }
+        retire(shard, link, sample->shows_unseen_free ? FATE_REPLACED : FATE_FREED);
+    }
+    if (++shard->count > shard->bucket_mask && shard->bucket_mask < most_buckets - 1) {
+        double_buckets(shard);
+    }
+    enter_bucket(shard, added);
+    filter_set(sample->address);
+}
+
+enum shortage live_add(const struct sample *sample) {
+    int64_t now = clock_ticks();
+    struct shard *shard = lock_shard_of(sample->address);
+    enum shortage shortage = shard->spare ? SHORTAGE_NONE : samples_take(&shard->spare);
+    if (shortage == SHORTAGE_NONE) {
+        sample_ref added = shard->spare;
+        struct sample *record = sample_at(added);
+        shard->spare = record->next;
+        __builtin_prefetch(sample_at(shard->spare), 1);
+        // The writer's fields are left alone: it may be reading them, and they are all false.
+        memcpy(record, sample, offsetof(struct sample, freed_in_cut));
+        record->allocated_at = stamp(shard, now);
+        if (shard->first_allocated == NO_SAMPLE) {
+            shard->first_allocated = added;
+        } else {
+            sample_at(shard->last_allocated)->next_allocated = added;
+        }
+        shard->last_allocated = added;
+        if (tracks_frees) {
+            track(shard, added);
+        }
+    }
+    lock_release(&shard->lock);
+    return shortage;
+}
+
+void live_remove(uintptr_t address, struct release release) {
+    struct shard *shard = lock_shard_of(address);
+    sample_ref *link = link_to(shard, address);
+    if (*link != NO_SAMPLE) {
+        if (sample_at(*link)->fate != FATE_RESIZING) {
+            note_release(shard, sample_at(*link), release);
+        }
+        retire(shard, link, FATE_FREED);
+    }
+    lock_release(&shard->lock);
+}
+
+struct resize live_begin_resize(uintptr_t address, struct release release) {
+    struct resize resize = {0};
+    struct shard *shard = lock_shard_of(address);
+    sample_ref *link = link_to(shard, address);
+    if (*link != NO_SAMPLE && sample_at(*link)->fate == FATE_RESIZING) {
+        retire(shard, link, FATE_FREED); // That realloc gave the address to this block.
+    } else if (*link != NO_SAMPLE) {
+        struct sample *sample = sample_at(*link);
+        note_release(shard, sample, release);
+        sample->fate = FATE_RESIZING;
+        resize = (struct resize){sample->freed_at, sample->inherited};
+    }
+    lock_release(&shard->lock);
+    return resize;
+}
+
+void live_end_resize(uintptr_t address, struct resize resize, bool succeeded) {
+    struct shard *shard = lock_shard_of(address);
+    sample_ref *link = link_to(shard, address);
+    struct sample *sample = sample_at(*link);
+    if (*link != NO_SAMPLE && sample->fate == FATE_RESIZING && sample->freed_at == resize.stamp) {
+        if (succeeded) {
+            retire(shard, link, FATE_FREED);
+        } else {
+            sample->fate = FATE_LIVE;
+        }
+    }
+    lock_release(&shard->lock);
+}
+
+void live_cut(struct cut *cut) {
+    for (size_t i = 0; i < LIVE_SHARDS; i++) {
+        lock_acquire(&shards[i].lock);
+    }
+    cut->time = clock_ticks();
+    samples_clear_backlog();
+    for (size_t i = 0; i < LIVE_SHARDS; i++) {
+        struct shard *shard = &shards[i];
+        cut->allocated[i] = shard->first_allocated;
+        cut->freed[i] = shard->freed;
+        shard->first_allocated = NO_SAMPLE;
+        shard->freed = NO_SAMPLE;
+        stamp(shard, cut->time);
+        lock_release(&shard->lock);
+    }
+}

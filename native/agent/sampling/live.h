@@ -1,0 +1,44 @@
+// The sampled blocks that are not freed yet, and what happened to them since the last flush.
+//
+// All that concerns one address happens under one shard's lock, where it is also stamped, so
+// stamps rise strictly for each address. Hooks call this from within a site.
+#pragma once
+
+#include "sampling/samples.h"
+
+enum {
+    LIVE_SHARDS = 64
+};
+
+// Who frees a block, and how many collections there have been by then.
+struct release {
+    constant_ref thread;
+    uint16_t collections;
+};
+
+// Under `nofree` no table is kept, and samples only pass through.
+bool live_open(bool track_frees);
+void live_close(void);
+
+// After the real allocation. Copies the fields of `sample` that describe the block.
+enum shortage live_add(const struct sample *sample);
+// Before the real free, since another thread may get the address at once.
+void live_remove(uintptr_t address, struct release release);
+
+// A realloc frees its block only if it succeeds, yet must be stamped before the call.
+struct resize {
+    int64_t stamp; // 0 when the block is no sample.
+    uint64_t inherited;
+};
+struct resize live_begin_resize(uintptr_t address, struct release release);
+void live_end_resize(uintptr_t address, struct resize resize, bool succeeded);
+
+// Everything up to one moment, across all threads.
+struct cut {
+    int64_t time;
+    sample_ref allocated[LIVE_SHARDS]; // Oldest first, linked by `next_allocated`.
+    sample_ref freed[LIVE_SHARDS];     // Linked by `next`.
+};
+
+// Writer thread only.
+void live_cut(struct cut *cut);

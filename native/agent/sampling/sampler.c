@@ -1,0 +1,174 @@
+#include "sampling/sampler.h"
+
+#include "base/notice.h"
+#include "output/writer.h"
+#include "sampling/collections.h"
+#include "sampling/countdown.h"
+#include "sampling/filter.h"
+#include "sampling/rate.h"
+#include "sampling/site.h"
+
+#include <fnmatch.h>
+
+enum {
+    // A block of this many intervals escapes sampling less than once in a thousand times.
+    SURELY_SAMPLED_INTERVALS = 7,
+    // Below this, an allocator's rounding would be much of the figure.
+    SMALLEST_INHERITED = 1024,
+};
+
+atomic_bool sampler_is_tracing;
+
+static const struct options *options;
+static bool function_is_selected[FUNCTION_COUNT];
+static atomic_uint_fast64_t declined_samples;
+static atomic_uint_fast64_t declined_bytes;
+
+bool sampler_open(const struct options *given) {
+    options = given;
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        function_is_selected[i] = options->function_glob[0] == '\0' ||
+                                  fnmatch(options->function_glob, hooked_functions[i].name, 0) == 0;
+    }
+    atomic_store(&declined_samples, 0);
+    atomic_store(&declined_bytes, 0);
+    rate_start(options->every > 0 ? options->every : options->interval, options->rate);
+    return filter_open(options->trace) && samples_open(options->memory_limit / 4 * 3) &&
+           live_open(!options->nofree);
+}
+
+void sampler_start(void) {
+#ifdef __GLIBC__
+    // glibc's malloc is known to call no hooked function. Any other runs under a guard.
+    bool tail_calls = functions_allocator_is_libc() && !options->trace;
+#else
+    bool tail_calls = false;
+#endif
+    countdown_start(rate_interval(), options->every > 0, tail_calls);
+    atomic_store(&sampler_is_tracing, options->trace);
+    sites_open();
+}
+
+void sampler_stop(void) {
+    atomic_store(&sampler_is_tracing, false);
+    sites_close();
+}
+
+void sampler_close(void) {
+    countdown_stop();
+    filter_close();
+    live_close();
+    samples_close();
+}
+
+void sampler_after_fork(void) {
+    atomic_store(&sampler_is_tracing, false);
+    sites_after_fork();
+    countdown_stop();
+}
+
+uint64_t sampler_declined_samples(void) {
+    return atomic_load_explicit(&declined_samples, memory_order_relaxed);
+}
+
+uint64_t sampler_declined_bytes(void) {
+    return atomic_load_explicit(&declined_bytes, memory_order_relaxed);
+}
+
+bool sampler_selects(enum function function, size_t size) {
+    return function_is_selected[function] && size >= options->min_size && size <= options->max_size;
+}
+
+static void decline(const struct new_block *block, enum shortage shortage) {
+    atomic_fetch_add(&declined_samples, 1);
+    atomic_fetch_add(&declined_bytes, (uint64_t)weighted_bytes(block->size, block->weight));
+    if (shortage == SHORTAGE_LIMIT) {
+        notice_raise("sample-limit",
+                     "The table of live samples was full, so later samples were declined and "
+                     "leaks may be larger than shown. Raise memlimit or the nativemem interval.");
+    } else {
+        notice_raise("writer-behind",
+                     "The file could not be written fast enough, so samples were declined and "
+                     "leaks may be larger than shown. Raise the nativemem interval.");
+    }
+}
+
+static enum shortage try_to_add(struct site *site, const struct new_block *block) {
+    rate_count_walk();
+    struct sample sample = {
+        .address = block->address,
+        .size = block->size,
+        .inherited = block->inherited < block->size ? block->inherited : block->size,
+        .weight = block->weight,
+        .stack = site_stack(site, block->function),
+        .thread = site_thread(site),
+        .collections = collections_now(),
+    };
+    return live_add(&sample);
+}
+
+void sampler_allocated(const struct new_block *block) {
+    bool writer_is_moving = true;
+    struct site site;
+    while (site_enter(&site)) {
+        unsigned progress = writer_progress();
+        bool selected = sampler_selects(block->function, block->size);
+        enum shortage shortage = selected ? try_to_add(&site, block) : SHORTAGE_NONE;
+        bool waits = shortage == SHORTAGE_BACKLOG && options->interval == 0 && writer_is_moving;
+        if (shortage != SHORTAGE_NONE && !waits) {
+            decline(block, shortage);
+        }
+        site_leave(&site);
+        if (!waits) {
+            return;
+        }
+        writer_is_moving = writer_await_progress(progress);
+    }
+}
+
+static struct release release_at(struct site *site) {
+    return (struct release){site_thread(site), collections_now()};
+}
+
+void sampler_freeing(uintptr_t address) {
+    struct site site;
+    if (site_enter(&site)) {
+        live_remove(address, release_at(&site));
+        site_leave(&site);
+    }
+}
+
+struct resize sampler_resizing(uintptr_t address) {
+    struct resize resize = {0};
+    struct site site;
+    if (site_enter(&site)) {
+        resize = live_begin_resize(address, release_at(&site));
+        site_leave(&site);
+    }
+    return resize;
+}
+
+void sampler_resized(uintptr_t address, struct resize resize, bool succeeded) {
+    struct site site;
+    if (site_enter(&site)) {
+        live_end_resize(address, resize, succeeded);
+        site_leave(&site);
+    }
+}
+
+size_t sampler_size_from_before(void *block) {
+    struct guard_frame before = guard_enter(GUARD_FORWARDING);
+    size_t size = functions_usable_size(block);
+    guard_leave(before);
+    struct site site;
+    if (size < SMALLEST_INHERITED || !site_enter(&site)) {
+        return 0;
+    }
+    bool nothing_was_passed_over = !options->nofree && options->every == 0 &&
+                                   options->min_size == 0 && size <= options->max_size &&
+                                   options->function_glob[0] == '\0' &&
+                                   sampler_declined_samples() == 0;
+    bool is_large = size / SURELY_SAMPLED_INTERVALS >= rate_highest_interval();
+    site_leave(&site);
+    return nothing_was_passed_over && is_large ? size : 0;
+}
