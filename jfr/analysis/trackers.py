@@ -52,4 +52,6 @@ class Tracker(Protocol):
 
 def new_trackers() -> list[Tracker]:
     """A fresh tracker for each kind of memory besides malloc's."""
-    return []
+    from jfr.memory.tracker import MappingTracker
+
+    return [MappingTracker()]

@@ -48,24 +48,29 @@ class Unmapping:
 @event("profiler.Call", label="Traced Call", category=NATIVE_MEMORY)
 @dataclass(frozen=True)
 class Call:
-    """One call under the `trace` option. Arguments that the function lacks are 0.
+    """One call under the `trace` option, by its symbol. `error` is the errno of a failed one.
 
-    `error` is the errno of a failed call. `lostBefore` counts the calls just before this one for
-    which there was no room; an event without a `function` holds only that count.
+    Arguments that the function lacks mean nothing.
     """
 
     startTime: Ticks
     eventThread: Thread | None
     stackTrace: StackTrace | None
-    function: str | None
-    symbol: str | None
+    function: str
     argument0: int
     argument1: int
     argument2: int
     argument3: int
     argument4: int
     argument5: int
-    size: Bytes
     result: Address
     error: int
-    lostBefore: int
+
+
+@event("profiler.LostCalls", category=NATIVE_MEMORY)
+@dataclass(frozen=True)
+class LostCalls:
+    """Calls that were not traced, because they came faster than they could be written."""
+
+    startTime: Ticks
+    count: int

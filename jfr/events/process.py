@@ -43,6 +43,7 @@ class ResidentParts:
     unexplained: Bytes
     reclaimable: Bytes
     javaHeapLimit: Bytes
+    loadedClasses: int
     stackCount: int
     mappingCount: int
     mappingLimit: int
