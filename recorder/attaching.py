@@ -51,10 +51,9 @@ def start_recording(
     with _turn_at(process), contextlib.ExitStack() as on_failure:
         channel = RemoteChannel(process)
         on_failure.callback(channel.close)
-        is_listening = _is_idle_and_listening(channel, target)
+        _require_idle(channel, target)
         require_writable(path)
-        if not is_listening:
-            _load_agent(process)
+        _make_agent_listen(process)
         session = Session.start(channel, checked, path, lambda f: sees_same_file(process, str(f)))
         on_failure.pop_all()
     return session
@@ -78,26 +77,22 @@ def control(process: Process, request: str) -> Status:
         return status
 
 
-def _is_idle_and_listening(channel: RemoteChannel, target: Target) -> bool:
+def _require_idle(channel: RemoteChannel, target: Target) -> None:
     """Refuses a process that has a recording, which another one would displace."""
     try:
         status = Status.from_reply(channel.request("status"))
     except NotRecordingError:
-        return False
+        return
     if status.recording:
         raise RecorderError(
             f"process {target.pid} is already being recorded to {status.file}, for "
             f"{status.elapsed_ms // 1000} s now: end that with `recorder stop {target}`"
         )
     if status.failure:
-        raise RecorderError(
-            f"process {target.pid}'s recording to {status.file} ended early ({status.failure}): "
-            f"clear it with `recorder stop {target}`"
-        )
-    return True
+        raise RecorderError(f"{status.failure}. Clear that with `recorder stop {target}`")
 
 
-def _load_agent(process: Process) -> None:
+def _make_agent_listen(process: Process) -> None:
     if process.is_jvm():
         make_agent_listen(process)
     else:

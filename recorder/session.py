@@ -25,6 +25,8 @@ class Session:
         """Where a file that had this name was moved."""
         self.target_died = False
         """The process ended before the agent could finish the file."""
+        self.has_last_status = True
+        """False if the recording ended unheard, as when the process dies or execs."""
         self._channel = channel
         self._latest = first
         self._ended = False
@@ -90,10 +92,12 @@ class Session:
                     return None
                 if last.id == self._latest.id:
                     self._latest = last
-                if self._latest.failure:
-                    self._channel.request("stop")  # The agent waits for this to be collected.
             except NotRecordingError:
+                self.has_last_status = not self._latest.recording
                 self.target_died = self._latest.recording and not self._channel.is_alive()
+            if self._latest.failure:
+                with contextlib.suppress(RecorderError):
+                    self._channel.request("stop")  # The agent keeps its socket until this comes.
             self._end()
         return self.latest
 
@@ -119,7 +123,7 @@ class Session:
     ) -> None:
         failure = self.stop().failure
         if failure and error is None:
-            raise RecorderError(f"the recording ended early: {failure}")
+            raise RecorderError(failure)
 
     def _ask(self, request: str) -> Status:
         # Once ours has ended, a request could reach somebody else's recording.

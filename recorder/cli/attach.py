@@ -54,6 +54,8 @@ def command(
         status = follow(session, stop)
     if session.target_died:
         say(f"Process {target.pid} died; {short_path(session.path)} holds all but its last second.")
+    elif not session.has_last_status:
+        say(f"The recording has ended; it is in {short_path(session.path)}.")
     else:
         say_finished(status, session.path)
     if report:

@@ -40,7 +40,7 @@ def details(status: Status) -> list[tuple[str, str]]:
     declined = f"{status.declined_samples:,} samples, for {size(status.declined_bytes)}"
     rotated = f", after {status.file_index} rotations" if status.file_index else ""
     return [
-        ("State", "recording" if status.recording else f"ended: {status.failure or 'stopped'}"),
+        ("State", "recording" if status.recording else status.failure or "stopped"),
         ("File", f"{status.file} ({size(status.file_bytes)}{rotated})"),
         ("Options", status.options),
         ("Elapsed", duration(status.elapsed_ms / 1000)),
@@ -58,8 +58,5 @@ def details(status: Status) -> list[tuple[str, str]]:
 def say_finished(status: Status, path: str | os.PathLike[str]) -> None:
     """Sums up a recording that has ended, and raises if it ended early."""
     if status.failure:
-        raise RecorderError(
-            f"the recording ended early: {status.failure}; "
-            f"what was written until then is in {short_path(path)}"
-        )
+        raise RecorderError(status.failure)
     say(f"Wrote {short_path(path)}: {progress(status)}.")

@@ -81,7 +81,7 @@ class FileSupply:
 
     def _advance(self) -> None:
         path, started = self._path, timestamp(self._first.started_ms / 1000)
-        finished = path.with_name(f"{path.stem}.{started}-{self._index}{path.suffix}")
+        finished = path.with_name(f"{path.stem}.{started}-{self._index:06}{path.suffix}")
         with contextlib.suppress(FileNotFoundError):
             self._finished.append(path.rename(finished))
         self._spare.rename(path)

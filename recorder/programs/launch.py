@@ -51,20 +51,24 @@ def under_agent(
     text = options.with_file(as_pattern(output))
     environment = original_environment()
     is_java = os.path.basename(path) == "java" and "children" not in options.text.split(",")
-    if is_java and not always_preload:
-        agent = _agent_for(path, preloading=False, separators="=")
+    wants_agentpath = is_java and not always_preload
+    agent = build_for(platform_of_file(path, preloading=not wants_agentpath))
+    if wants_agentpath and "=" not in str(agent):
         return Launch(path, [command[0], f"-agentpath:{agent}={text}", *command[1:]], environment)
-    agent = _agent_for(path, preloading=True, separators=": ")
-    environment["LD_PRELOAD"] = ":".join(filter(None, [environment.get("LD_PRELOAD"), agent]))
+    _preload(environment, agent)
     environment["JFR_RECORDER_OPTIONS"] = text
     return Launch(path, command, environment, is_preloaded=True)
 
 
-def _agent_for(program: str, *, preloading: bool, separators: str) -> str:
-    agent = str(build_for(platform_of_file(program, preloading=preloading)))
-    if not set(agent) & set(separators):
-        return agent
-    # Neither LD_PRELOAD nor -agentpath can quote; an inherited descriptor gives a plain name.
-    descriptor = os.open(agent, os.O_RDONLY)
-    os.set_inheritable(descriptor, True)
-    return f"/proc/self/fd/{descriptor}"
+def _preload(environment: dict[str, str], agent: Path) -> None:
+    def append(name: str, item: object) -> None:
+        environment[name] = ":".join(filter(None, [environment.get(name), str(item)]))
+
+    # The loader's lists cannot quote. Both end at a colon, and LD_PRELOAD's also at a space.
+    if set(str(agent)) & set(":;"):
+        raise RecorderError(f"cannot preload {agent}: install it under a path without : or ;")
+    if " " in str(agent):
+        append("LD_LIBRARY_PATH", agent.parent)
+        append("LD_PRELOAD", agent.name)
+    else:
+        append("LD_PRELOAD", agent)

@@ -27,7 +27,8 @@ class Blocks:
 
 def blocks_left(recording: jfr.Recording, suppress: Iterable[str] = ()) -> list[Blocks]:
     """The worst class first, and within it the largest."""
-    patterns, namer = Patterns(suppress), StackNamer(DebugInfo().symbolizer(_libraries(recording)))
+    patterns, namer = Patterns(suppress), StackNamer()
+    namer.symbolizer = DebugInfo().symbolizer(_libraries(recording))
     sizes: dict[tuple[str, Stack], list[int]] = defaultdict(list)
     for chunk in recording.chunks():
         by_key = defaultdict(list)

@@ -29,7 +29,9 @@ _FAILED_BY_A_STOP |= {0, 1, 19, 20, 43, 44, 45, 46, 47, 288, 299, 307}
 
 # The kernel resets the handler of a fault's signal if it finds that signal blocked.
 _FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL, signal.SIGFPE, signal.SIGTRAP)
-_ALL_BUT_FAULTS = (1 << 64) - 1 - sum(1 << number - 1 for number in (*_FAULTS, signal.SIGSYS))
+# A thread in glibc's setuid waits for all others to take this one, with a lock that we need.
+_SIGSETXID = 33
+_HELD_SIGNALS = (1 << 64) - 1 - sum(1 << n - 1 for n in (*_FAULTS, signal.SIGSYS, _SIGSETXID))
 
 _libc = ffi.dlopen(None)
 
@@ -96,7 +98,7 @@ class StoppedThread:
     def signals_held(self) -> Iterator[None]:
         """Signals wait, so that no handler runs on top of what we make the thread do."""
         before = self.signal_mask()
-        self._request(_SETSIGMASK, 8, ffi.new("uint64_t *", _ALL_BUT_FAULTS))
+        self._request(_SETSIGMASK, 8, ffi.new("uint64_t *", _HELD_SIGNALS))
         try:
             yield
         finally:
@@ -129,12 +131,13 @@ class StoppedThread:
 
     def run_until_return(self) -> Registers:
         """Runs a function whose return address is 0, up to the fault that this causes."""
+        number = 0
         while True:
-            self._request(_CONT)
+            self._request(_CONT, 0, number if number == _SIGSETXID else 0)
             number = self._wait()
             if number == signal.SIGSTOP:
                 self.pending_signal = number
-            elif number:
+            elif number not in (0, _SIGSETXID):
                 registers = self.registers()
                 if number == signal.SIGSEGV and registers.rip == 0:
                     return registers
