@@ -6,8 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tools.build.toolchain import OLDEST_GLIBC
 from tools.jdks import CACHE, find_jdks
 
+OLD_GLIBC_ROOT = CACHE / "old-glibc" / "x86_64-conda-linux-gnu" / "sysroot"
 AARCH64_ROOT = CACHE / "aarch64-root"
 AARCH64_JDK = AARCH64_ROOT / "usr/lib/jvm/java-17-openjdk-arm64"
 AARCH64_PACKAGES = ("openjdk-17-jre-headless", "libc6", "libgcc-s1", "libstdc++6", "zlib1g", "musl")
@@ -34,6 +36,10 @@ def provide_jdk(version: int) -> None:
     if not any(jdk.version == version and jdk.has("javac") for jdk in find_jdks()):
         conda_install(f"jdk-{version}", f"openjdk={version}")
         find_jdks.cache_clear()
+
+
+def provide_old_glibc() -> None:
+    conda_install("old-glibc", "--no-deps", f"sysroot_linux-64={OLDEST_GLIBC}")
 
 
 def provide_aarch64_root() -> None:

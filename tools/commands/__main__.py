@@ -7,10 +7,11 @@ from tools.commands.lint import format_files, lint
 from tools.commands.run import bench, demo, stress
 from tools.commands.setup import setup
 from tools.commands.test import test
+from tools.commands.wheel import wheel
 
 
 @click.group(
-    commands=[bench, build, demo, format_files, lint, setup, stress, test],
+    commands=[bench, build, demo, format_files, lint, setup, stress, test, wheel],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 def dev() -> None:

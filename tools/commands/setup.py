@@ -5,16 +5,17 @@ import platform
 import click
 
 from tools.jdks import SUPPORTED
-from tools.provision import ProvisionError, provide_aarch64_root, provide_jdk
+from tools.provision import ProvisionError, provide_aarch64_root, provide_jdk, provide_old_glibc
 
 
 @click.command()
 def setup() -> None:
-    """Install the missing JDKs from conda-forge, and Debian's aarch64 JDK, into ~/.cache."""
+    """Install the missing JDKs, glibc 2.17 and an aarch64 system into ~/.cache."""
     try:
         for version in SUPPORTED:
             provide_jdk(version)
-        if platform.machine() != "aarch64":
+        if platform.machine() == "x86_64":
+            provide_old_glibc()
             provide_aarch64_root()
     except ProvisionError as error:
         raise click.ClickException(str(error)) from None
