@@ -1,0 +1,25 @@
+"""The statistics that the agent's benchmark reports."""
+
+import pytest
+
+from benchmarks.agent.figures import Figure, interleave, median_interval
+
+
+@pytest.mark.parametrize(
+    ("count", "ranks"), [(1, (1, 1)), (8, (1, 8)), (9, (2, 8)), (20, (6, 15)), (100, (40, 61))]
+)
+def test_the_interval_has_the_ranks_of_the_sign_test(count, ranks):
+    assert median_interval(range(count, 0, -1)) == ranks
+
+
+@pytest.mark.parametrize(
+    ("limit", "verdict"), [(3, "met"), (2.5, "within the spread"), (0.5, "missed"), (None, "")]
+)
+def test_a_verdict_needs_the_whole_interval(limit, verdict):
+    assert Figure.of("work", "tool", "ns", [1, 2, 3], limit).verdict == verdict
+
+
+def test_each_variant_goes_first_in_turn():
+    clock = iter(range(9))
+    variants = dict.fromkeys("abc", lambda: next(clock))
+    assert interleave(variants, 3) == {"a": [0, 5, 7], "b": [1, 3, 8], "c": [2, 4, 6]}
