@@ -77,7 +77,10 @@ def print_rows(events: int, costs: dict[str, list[Cost]]) -> None:
         cells = [f"{events:,}", tool, f"{cost.seconds:.2f} s ({min(times):.2f}–{max(times):.2f})"]
         cells.append(f"{cost.megabytes:.0f} MB")
         if peer := medians.get(PEER):
-            cells += [f"{cost.seconds / peer.seconds:.2f}", f"{cost.megabytes / peer.megabytes:.2f}"]
+            cells += [
+                f"{cost.seconds / peer.seconds:.2f}",
+                f"{cost.megabytes / peer.megabytes:.2f}",
+            ]
         print(f"| {' | '.join([*cells, '', ''][:6])} |", flush=True)
 
 
@@ -87,7 +90,9 @@ def print_rows(events: int, costs: dict[str, list[Cost]]) -> None:
 @click.option("--large", is_flag=True, help="Also ten times the events, for jfr-read alone.")
 @click.option("--rounds", default=3, show_default=True)
 def main(events: int, interval: str, large: bool, rounds: int) -> None:
-    print(f"async-profiler {ASYNC_PROFILER_VERSION}, nativemem={interval}, {os.cpu_count()} cores\n")
+    print(
+        f"async-profiler {ASYNC_PROFILER_VERSION}, nativemem={interval}, {os.cpu_count()} cores\n"
+    )
     print("| Events | Tool | Time (range) | Memory | Time / jfrconv's | Memory / jfrconv's |")
     print("|---|---|---|---|---|---|")
     plan = [(SMALL_EVENTS, [OURS, PEER], 3 * rounds), (events, [OURS, PEER], rounds)]

@@ -43,7 +43,9 @@ def simulate(mix: dict[int, int], runs: int, seed: int = 1) -> Outcome:
     sizes, counts = np.array(list(mix), float), np.array(list(mix.values()))
     chance = -np.expm1(-sizes / INTERVAL)
     one_sample = [Estimate.of_sample(int(s), 1 / p) for s, p in zip(sizes, chance, strict=True)]
-    sums = np.array([(e.bytes, e.count, e.samples, e.sampled_bytes, e.variance) for e in one_sample])
+    sums = np.array(
+        [(e.bytes, e.count, e.samples, e.sampled_bytes, e.variance) for e in one_sample]
+    )
     taken = np.random.default_rng(seed).binomial(counts, chance, (runs, len(sizes)))
     estimates = [
         Estimate(int(nbytes), count, int(samples), int(seen), variance)

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from jfr.analysis import units
 from jfr.analysis.carried import CarriedHistory
 from jfr.analysis.causes import known_cause
-from jfr.analysis.context import recording_event
 from jfr.analysis.correlator import Correlator
 from jfr.analysis.diagnose import diagnose
 from jfr.analysis.estimate import Estimate
@@ -31,7 +30,8 @@ from jfr.analysis.verdict import Circumstances
 from jfr.errors import JfrError
 
 if TYPE_CHECKING:
-    from jfr.read.chunk import Chunk
+    from jfr.analysis.order import OrderedChunk
+    from jfr.read.record import Record
 
 
 class Analysis:
@@ -47,20 +47,21 @@ class Analysis:
         self._starts: set[int] = set()
         self._library_count = -1
 
-    def read(self, chunk: Chunk, recording: Any | None = None) -> None:
+    def read(self, ordered: OrderedChunk, recording: Record | None) -> None:
         """Take the next chunk. One that was read before, from a copy of its file, is skipped."""
+        chunk = ordered.chunk
         if chunk.clock.start_nanos in self._starts:
             return
         self._starts.add(chunk.clock.start_nanos)
         facts = self._facts
-        facts.read(chunk, recording or recording_event(chunk))
+        facts.read(chunk, recording)
         if self._query.symbolizer and len(facts.libraries) != self._library_count:
             self._library_count = len(facts.libraries)
             self._namer.symbolizer = self._query.symbolizer(facts.process())
         self._malloc.enter(chunk, facts)
         if facts.follows_gap and self._query.takes_whole_stacks:
             self._carried.read(chunk, facts, self._malloc.row_of)
-        self._malloc.read(facts)
+        self._malloc.read(ordered, facts)
         self._malloc.leave()
         for tracker, ledger in self._others:
             ledger.enter(chunk, facts)

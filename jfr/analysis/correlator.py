@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jfr.analysis.layouts import KINDS, layouts_of
 from jfr.analysis.model import Stack, View
 from jfr.analysis.naming import StackNamer
 from jfr.analysis.query import Query
@@ -20,6 +18,7 @@ from jfr.lib import ffi, lib
 
 if TYPE_CHECKING:
     from jfr.analysis.facts import Facts
+    from jfr.analysis.order import OrderedChunk
     from jfr.read.chunk import Chunk
 
 STEPS: int = lib.CORRELATE_STEPS
@@ -77,17 +76,17 @@ class Correlator:
         if not facts.is_ours:
             lib.correlate_forget_keys(c)
 
-    def read(self, facts: Facts) -> None:
+    def read(self, ordered: OrderedChunk, facts: Facts) -> None:
         """Take the allocations and frees of the chunk that was entered."""
-        chunk = self._entered
         if facts.begins_later_file:
             _require(lib.correlate_forget_blocks(self._c))
         self._c.interval = facts.interval or 0
-        layouts = layouts_of(chunk.types)
-        lib.correlate_begin_chunk(self._c, chunk.metadata.decoder.c, layouts, len(layouts))
-        for _ in chunk.walk(partial(lib.correlate_scan, self._c), KINDS):
-            pass
-        self._run(lib.correlate_continue)
+        while (status := lib.correlate_continue(self._c, ordered.c)) != lib.CORRELATE_DONE:
+            if status == lib.CORRELATE_NEEDS_BYTES:
+                ordered.load_wanted_window()
+            else:
+                self._answer(status)
+        ordered.warn_of_unsound_events()
 
     def leave(self) -> None:
         self._chunk = None
@@ -182,25 +181,22 @@ class Correlator:
 
     def _apply(self, kind: int, *values: int) -> None:
         padding = [0] * (lib.CORRELATE_ROLES - len(values))
-        self._c.pending = (kind, [value & _KEY_MASK for value in values] + padding)
-        self._run(lib.correlate_apply)
+        self._c.pending = ([value & _KEY_MASK for value in values] + padding, kind)
+        while (status := lib.correlate_apply(self._c)) != lib.CORRELATE_DONE:
+            self._answer(status)
 
-    def _run(self, function: Any) -> None:
+    def _answer(self, status: int) -> None:
         """Names are looked up only when the loop meets a key for the first time."""
         c = self._c
-        while (status := function(c)) != lib.CORRELATE_DONE:
-            _require(status != lib.CORRELATE_NO_MEMORY)
-            if status == lib.CORRELATE_NEEDS_BYTES:
-                offset, size = c.request.offset, c.request.size
-                ffi.memmove(c.request.bytes, self._entered.region.read(offset, size), size)
-            elif status == lib.CORRELATE_NEEDS_SITE:
-                thread = self._pending_thread() if c.site_by_thread else None
-                row = self.row_of(self._pending_key(lib.CORRELATE_STACK), thread)
-                _require(lib.correlate_name_site(c, row))
-            else:
-                thread = self._pending_thread()
-                number = self.threads.setdefault(thread, len(self.threads))
-                _require(lib.correlate_name_thread(c, number, bool(_CLEANER.fullmatch(thread))))
+        _require(status != lib.CORRELATE_NO_MEMORY)
+        if status == lib.CORRELATE_NEEDS_SITE:
+            thread = self._pending_thread() if c.site_by_thread else None
+            row = self.row_of(self._pending_key(lib.CORRELATE_STACK), thread)
+            _require(lib.correlate_name_site(c, row))
+        else:
+            thread = self._pending_thread()
+            number = self.threads.setdefault(thread, len(self.threads))
+            _require(lib.correlate_name_thread(c, number, bool(_CLEANER.fullmatch(thread))))
 
     def _pending_key(self, role: int) -> int:
         return int(self._c.pending.values[role])

@@ -6,8 +6,8 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from jfr.analysis.context import context_events
-from jfr.analysis.layouts import ALLOCATION_TYPES
 from jfr.analysis.model import Library, Process
+from jfr.analysis.order import ALLOCATION_TYPES
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk

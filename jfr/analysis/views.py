@@ -11,6 +11,7 @@ from jfr.analysis.context import recording_event
 from jfr.analysis.diff import diff
 from jfr.analysis.merge import merge_reports
 from jfr.analysis.model import Report, View
+from jfr.analysis.order import OrderedChunk
 from jfr.analysis.query import Query
 from jfr.analysis.selection import select
 from jfr.errors import UsageError
@@ -58,12 +59,13 @@ def process_reports(sources: Any, view: View, query: Query) -> Iterator[Report]:
         for recording in recordings:
             identity: Hashable = None
             for chunk in recording.chunks():
+                ordered = OrderedChunk(chunk)
                 ours = recording_event(chunk)
                 # Other producers' files do not say which of them belong together.
                 identity = ours.id if ours else identity or chunk.clock.start_nanos
                 if identity not in analyses:
                     analyses[identity] = Analysis(recording.name, view, query)
-                analyses[identity].read(chunk, ours)
+                analyses[identity].read(ordered, ours)
         for identity in list(analyses):
             yield analyses.pop(identity).report()
 

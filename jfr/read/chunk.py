@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from jfr.format.header import CHECKPOINT_TYPE_ID, HEADER_SIZE, ChunkHeader
@@ -79,19 +79,22 @@ class Chunk:
     def tallies(self) -> dict[str, Tally]:
         """Check and count every event, once. Later passes read only where their types lie."""
         if self._tallies is None:
-            counted = ffi.new("struct jfr_tally[]", len(self._decoder.ordered))
-            for _ in self.walk(lambda walk: lib.jfr_count_events(self._decoder.c, walk, counted)):
-                pass
-            tallies: dict[str, Tally] = {}
-            for declared, each in zip(self._decoder.ordered, counted, strict=True):
-                if each.count:
-                    events, size, begin, end = tallies.get(declared.name, (0, 0, each.begin, 0))
-                    begin, end = min(begin, each.begin), max(end, each.end)
-                    tallies[declared.name] = Tally(
-                        events + each.count, size + each.bytes, begin, end
-                    )
-            self._tallies = tallies
+            return self.count_with(partial(lib.jfr_count_events, self._decoder.c))
         return self._tallies
+
+    def count_with(self, count: Callable[[Any, Any], int]) -> dict[str, Tally]:
+        """Take the tallies by a C walk that does more in the same pass."""
+        counted = ffi.new("struct jfr_tally[]", len(self._decoder.ordered))
+        for _ in self.walk(lambda walk: count(walk, counted)):
+            pass
+        tallies: dict[str, Tally] = {}
+        for declared, each in zip(self._decoder.ordered, counted, strict=True):
+            if each.count:
+                events, size, begin, end = tallies.get(declared.name, (0, 0, each.begin, 0))
+                begin, end = min(begin, each.begin), max(end, each.end)
+                tallies[declared.name] = Tally(events + each.count, size + each.bytes, begin, end)
+        self._tallies = tallies
+        return tallies
 
     def counts(self) -> dict[str, int]:
         """The number of sound events of each type that has any."""

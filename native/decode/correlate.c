@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "correlate_merge.h"
 #include "correlate_table.h"
 
 // A free is prompt within this share of the time between the last two collections.
@@ -12,9 +11,14 @@ static const double PROMPT_SHARE = 0.25;
 // No block is this large, and no sample stands for this much: the event is damaged.
 static const double MOST_BYTES = 0x1p56;
 
+enum {
+    BATCH_EVENTS = 128
+};
+
 struct correlate_state {
-    struct merge merge;
-    bool has_pending;
+    struct correlate_event batch[BATCH_EVENTS];
+    size_t batch_next, batch_size;
+    const struct correlate_event *event; // The one that is being applied.
     struct block_table live;
     double live_bytes;
     struct key_table sites, threads;
@@ -34,14 +38,12 @@ struct correlation *correlate_new(void) {
         free(state);
         return NULL;
     }
-    state->last_collection = -1;
     c->state = state;
     return c;
 }
 
 void correlate_delete(struct correlation *c) {
     correlate_forget_keys(c);
-    merge_clear(&c->state->merge);
     block_table_clear(&c->state->live);
     free(c->state->freed_since_peak);
     free(c->state);
@@ -54,29 +56,30 @@ void correlate_forget_keys(struct correlation *c) {
 }
 
 static uint64_t thread_of_site(const struct correlation *c) {
-    return c->site_by_thread ? c->pending.values[CORRELATE_THREAD] : 0;
+    return c->site_by_thread ? c->state->event->values[CORRELATE_THREAD] : 0;
 }
 
 bool correlate_name_site(struct correlation *c, uint32_t site) {
-    struct key_entry entry = {
-        .first = c->pending.values[CORRELATE_STACK], .second = thread_of_site(c), .value = site};
+    struct key_entry entry = {.first = c->state->event->values[CORRELATE_STACK],
+                              .second = thread_of_site(c),
+                              .value = site};
     return key_add(&c->state->sites, entry);
 }
 
 bool correlate_name_thread(struct correlation *c, uint32_t thread, bool is_cleaner) {
     struct key_entry entry = {
-        .first = c->pending.values[CORRELATE_THREAD], .value = thread, .flag = is_cleaner};
+        .first = c->state->event->values[CORRELATE_THREAD], .value = thread, .flag = is_cleaner};
     return key_add(&c->state->threads, entry);
 }
 
 static double time_of(const struct correlation *c, enum correlate_role role) {
-    int64_t ticks = (int64_t)(c->pending.values[role] - (uint64_t)c->start_ticks);
+    int64_t ticks = (int64_t)(c->state->event->values[role] - (uint64_t)c->start_ticks);
     double time = c->start_time + (double)ticks * c->seconds_per_tick;
     return time > 0 ? time : 0;
 }
 
 static double amount_of(const struct correlation *c, enum correlate_role role) {
-    return (double)(int64_t)c->pending.values[role];
+    return (double)(int64_t)c->state->event->values[role];
 }
 
 static size_t cell_of(const struct correlation *c, uint32_t site, double time) {
@@ -181,7 +184,7 @@ static double rounded(double bytes) {
 // Fills in the size, weight and bytes. Returns false if no allocation can have them.
 static bool weigh(const struct correlation *c, struct correlate_block *block) {
     block->size = amount_of(c, CORRELATE_SIZE);
-    memcpy(&block->weight, &c->pending.values[CORRELATE_WEIGHT], sizeof block->weight);
+    memcpy(&block->weight, &c->state->event->values[CORRELATE_WEIGHT], sizeof block->weight);
     if (block->weight == 0) {
         block->weight =
             block->size > 0 && block->size < c->interval ? c->interval / block->size : 1;
@@ -215,8 +218,8 @@ static bool is_wanted(const struct correlation *c, const struct correlate_block 
 
 static enum correlate_status add_block(struct correlation *c, double time) {
     struct correlate_state *state = c->state;
-    const uint64_t *values = c->pending.values;
-    bool is_new = c->pending.kind == CORRELATE_ALLOCATE;
+    const uint64_t *values = c->state->event->values;
+    bool is_new = c->state->event->kind == CORRELATE_ALLOCATE;
     struct correlate_block block = {.address = values[CORRELATE_ADDRESS],
                                     .born = is_new ? time : time_of(c, CORRELATE_BORN),
                                     .peaks_before = state->peak_count};
@@ -259,19 +262,19 @@ static enum correlate_status add_block(struct correlation *c, double time) {
 
 static enum correlate_status change_block(struct correlation *c, double time) {
     struct correlate_block *block =
-        block_find(&c->state->live, c->pending.values[CORRELATE_ADDRESS]);
+        block_find(&c->state->live, c->state->event->values[CORRELATE_ADDRESS]);
     if (block == NULL) {
         return CORRELATE_DONE;
     }
-    if (c->pending.kind == CORRELATE_INHERIT) {
+    if (c->state->event->kind == CORRELATE_INHERIT) {
         if (block->born == time) {
             change_live(c, block->site, time, -take_inherited(block, amount_of(c, CORRELATE_SIZE)));
         }
         return CORRELATE_DONE;
     }
-    if (c->pending.kind == CORRELATE_FREE) {
+    if (c->state->event->kind == CORRELATE_FREE) {
         const struct key_entry *thread =
-            key_find(&c->state->threads, c->pending.values[CORRELATE_THREAD], 0);
+            key_find(&c->state->threads, c->state->event->values[CORRELATE_THREAD], 0);
         if (thread == NULL) {
             return CORRELATE_NEEDS_THREAD;
         }
@@ -280,20 +283,19 @@ static enum correlate_status change_block(struct correlation *c, double time) {
     return remove_block(c, block, time) ? CORRELATE_DONE : CORRELATE_NO_MEMORY;
 }
 
-static inline enum correlate_status apply(struct correlation *c) {
+static enum correlate_status apply(struct correlation *c, const struct correlate_event *event) {
     struct correlate_state *state = c->state;
+    state->event = event;
     double time = time_of(c, CORRELATE_TICKS);
     if (c->peaks != CORRELATE_NO_PEAKS) {
         pass_time(c, time);
     }
-    switch (c->pending.kind) {
+    switch (event->kind) {
     case CORRELATE_ALLOCATE:
     case CORRELATE_KEEP:
         return add_block(c, time);
     case CORRELATE_COLLECTION:
-        state->prompt_until =
-            time +
-            PROMPT_SHARE * (time - (state->last_collection > 0 ? state->last_collection : 0));
+        state->prompt_until = time + PROMPT_SHARE * (time - state->last_collection);
         state->last_collection = time;
         return CORRELATE_DONE;
     case CORRELATE_PEAK:
@@ -307,42 +309,50 @@ static inline enum correlate_status apply(struct correlation *c) {
 }
 
 enum correlate_status correlate_apply(struct correlation *c) {
-    return apply(c);
+    return apply(c, &c->pending);
 }
 
-void correlate_begin_chunk(struct correlation *c, const struct jfr_schema *schema,
-                           const struct correlate_layout *layouts, size_t layout_count) {
-    merge_clear(&c->state->merge);
-    c->state->merge =
-        (struct merge){.schema = schema, .layouts = layouts, .layout_count = layout_count};
-    c->state->has_pending = false;
-}
-
-enum jfr_stop correlate_scan(struct correlation *c, struct jfr_walk *walk) {
-    return merge_scan(&c->state->merge, walk);
-}
-
-enum correlate_status correlate_continue(struct correlation *c) {
+static enum correlate_status apply_batch(struct correlation *c) {
     struct correlate_state *state = c->state;
-    enum merge_status next = MERGE_EVENT;
-    while (state->has_pending ||
-           (next = merge_next(&state->merge, &c->pending, &c->request)) == MERGE_EVENT) {
-        if (c->pending.kind == CORRELATE_KEEP) {
-            c->pending.values[CORRELATE_TICKS] = (uint64_t)c->start_ticks;
+    for (size_t index = state->batch_next; index < state->batch_size; index++) {
+        struct correlate_event *event = &state->batch[index];
+        // Some profilers write every free, and nearly all are of blocks that were not sampled.
+        if (event->kind == CORRELATE_FREE &&
+            block_find(&state->live, event->values[CORRELATE_ADDRESS]) == NULL) {
+            continue;
         }
-        enum correlate_status status = apply(c);
-        state->has_pending = status != CORRELATE_DONE;
-        if (state->has_pending) {
+        if (event->kind == CORRELATE_KEEP) {
+            event->values[CORRELATE_TICKS] = (uint64_t)c->start_ticks;
+        }
+        enum correlate_status status = apply(c, event);
+        if (status != CORRELATE_DONE) {
+            c->pending = *event;
+            state->batch_next = index;
             return status;
         }
     }
-    if (next != MERGE_END) {
-        return next == MERGE_NEEDS_BYTES ? CORRELATE_NEEDS_BYTES : CORRELATE_NO_MEMORY;
+    return CORRELATE_DONE;
+}
+
+enum correlate_status correlate_continue(struct correlation *c, struct correlate_order *order) {
+    struct correlate_state *state = c->state;
+    if (order->has_no_memory) {
+        return CORRELATE_NO_MEMORY;
+    }
+    do {
+        enum correlate_status status = apply_batch(c);
+        if (status != CORRELATE_DONE) {
+            return status;
+        }
+        state->batch_next = 0;
+        state->batch_size = order_take(order, state->batch, BATCH_EVENTS);
+    } while (state->batch_size > 0);
+    if (order->wanted != NULL) {
+        return CORRELATE_NEEDS_BYTES;
     }
     if (c->peaks == CORRELATE_EVERY_MOMENT || c->peaks == CORRELATE_MARKED_MOMENTS_AND_STEPS) {
         consider_peak(c, state->last_time > c->begin ? state->last_time : c->begin);
     }
-    merge_clear(&state->merge);
     return CORRELATE_DONE;
 }
 

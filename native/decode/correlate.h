@@ -2,42 +2,17 @@
 // One thread at a time uses a correlation. The caller owns the tables that the sums go into.
 #pragma once
 
-#include "decode.h"
+#include "correlate_order.h"
 
 // cffi: begin
 #define CORRELATE_STEPS 64
 #define CORRELATE_SIZE_CLASSES 64
-#define CORRELATE_MAX_FIELDS 256
-
-enum correlate_kind {
-    CORRELATE_ALLOCATE,
-    CORRELATE_FREE,
-    CORRELATE_KEEP,       // A live block that is no new allocation.
-    CORRELATE_FORGET,     // The end of a block that is no free.
-    CORRELATE_INHERIT,    // Part of the block that was just allocated predates the recording.
-    CORRELATE_COLLECTION, // A garbage collection ran.
-    CORRELATE_PEAK,       // The agent saw a new highest total.
-};
-
-enum correlate_role {
-    CORRELATE_TICKS,
-    CORRELATE_THREAD,
-    CORRELATE_STACK,
-    CORRELATE_ADDRESS,
-    CORRELATE_SIZE,
-    CORRELATE_ESTIMATED_SIZE,
-    CORRELATE_BORN,
-    CORRELATE_INHERITED_SIZE,
-    CORRELATE_WEIGHT, // The bits of a double.
-    CORRELATE_UNUSED,
-    CORRELATE_ROLES,
-};
 
 enum correlate_status {
     CORRELATE_DONE,
     CORRELATE_NEEDS_SITE,   // For `pending`: call correlate_name_site, then call again.
     CORRELATE_NEEDS_THREAD, // For `pending`: call correlate_name_thread, then call again.
-    CORRELATE_NEEDS_BYTES,  // Fill `request` from the chunk, then call again.
+    CORRELATE_NEEDS_BYTES,  // Give the order's `wanted` window its bytes, then call again.
     CORRELATE_NO_MEMORY,
 };
 
@@ -47,24 +22,6 @@ enum correlate_peaks {
     // A thinned sample stands for many brief blocks, and would make a peak that never was.
     CORRELATE_MARKED_MOMENTS,
     CORRELATE_MARKED_MOMENTS_AND_STEPS,
-};
-
-// What an event type is, and the role of each of its fields.
-struct correlate_layout {
-    uint64_t type_id;
-    enum correlate_kind kind;
-    uint8_t roles[CORRELATE_MAX_FIELDS];
-};
-
-// A field that the event does not have is 0.
-struct correlate_event {
-    enum correlate_kind kind;
-    uint64_t values[CORRELATE_ROLES];
-};
-
-struct correlate_request {
-    uint64_t offset, size;
-    uint8_t *bytes;
 };
 
 struct correlate_block {
@@ -116,7 +73,6 @@ struct correlation {
 
     // Set by the functions below.
     struct correlate_event pending;
-    struct correlate_request request;
     uint64_t unseen_frees;
     uint64_t invalid_events;
     double peak_time, peak_bytes;
@@ -131,12 +87,8 @@ void correlate_forget_keys(struct correlation *c);
 bool correlate_name_site(struct correlation *c, uint32_t site);
 bool correlate_name_thread(struct correlation *c, uint32_t thread, bool is_cleaner);
 
-// A chunk is begun, scanned window by window, and then continued until it is done. The schema and
-// the layouts must last that long.
-void correlate_begin_chunk(struct correlation *c, const struct jfr_schema *schema,
-                           const struct correlate_layout *layouts, size_t layout_count);
-enum jfr_stop correlate_scan(struct correlation *c, struct jfr_walk *walk);
-enum correlate_status correlate_continue(struct correlation *c);
+// Takes the events of a chunk that was scanned. Call it until it is done.
+enum correlate_status correlate_continue(struct correlation *c, struct correlate_order *order);
 
 // Applies `pending`, for events that come from elsewhere than a chunk.
 enum correlate_status correlate_apply(struct correlation *c);
