@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
-#pragma weak calls_trace
-
 void forward_trace(enum function function, struct arguments arguments, size_t size, void *block,
                    int error) {
     struct traced_call call = {
         .function = function, .size = size, .result = (uintptr_t)block, .error = error};
-    memcpy(call.arguments, arguments.values, sizeof call.arguments);
+    memcpy(call.arguments, arguments.values, sizeof arguments.values);
     if (error == 0 && block == NULL && size > 0) {
         call.error = errno != 0 ? errno : ENOMEM;
     }

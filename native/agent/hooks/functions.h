@@ -64,6 +64,11 @@ enum function_origin {
     X(delete_array_aligned, "_ZdaPvSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_sized_aligned, "_ZdaPvmSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_aligned_nothrow, "_ZdaPvSt11align_val_tRKSt9nothrow_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
+    X(mmap, "mmap", "mmap", MAPS, ANYWHERE) \
+    X(mmap64, "mmap64", "mmap", MAPS, ANYWHERE) \
+    X(munmap, "munmap", "munmap", MAPS, ANYWHERE) \
+    X(mremap, "mremap", "mremap", MAPS, ANYWHERE) \
+    X(mprotect, "mprotect", "mprotect", MAPS, ANYWHERE) \
     X(dlsym, "dlsym", "dlsym", WATCHES, ANYWHERE) \
     X(dlclose, "dlclose", "dlclose", WATCHES, ANYWHERE) \
     X(_exit, "_exit", "_exit", WATCHES, ANYWHERE) \

@@ -1,0 +1,200 @@
+#include "calls/mappings.h"
+
+#include "base/memory.h"
+#include "calls/ledger.h"
+#include "hotspot/vm.h"
+#include "process/libraries.h"
+#include "sampling/sampler.h"
+#include "sampling/site.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// Names share their table with the stacks, so beyond this many ranges only folders are kept.
+enum {
+    MOST_NAMED_RANGES = 1 << 14,
+    LONGEST_PATH = 1024
+};
+
+static struct span allocator;
+static bool records;
+
+static uintptr_t page_end(uintptr_t start, size_t size) {
+    return (start + size + memory_page_size() - 1) & -memory_page_size();
+}
+
+// What an allocator maps is counted as the blocks that it hands out.
+static bool is_allocator(const struct site *site, uintptr_t caller) {
+    return site->before.guard != GUARD_NONE ||
+           (caller >= allocator.start && caller < allocator.end);
+}
+
+static enum range_owner owner_of(uintptr_t caller, size_t size) {
+    if (vm_contains(caller)) {
+        return RANGE_OF_JVM;
+    }
+    return sampler_selects(FUNCTION_mmap, size) ? RANGE_OF_PROGRAM : RANGE_FILTERED_OUT;
+}
+
+static bool enter(struct site *site) {
+    if (!site_enter(site)) {
+        return false;
+    }
+    if (!records) {
+        site_leave(site);
+        return false;
+    }
+    return true;
+}
+
+static struct change change_of(struct mapping_call call, enum cause cause, uintptr_t start,
+                               size_t size) {
+    return (struct change){start, page_end(start, size), cause, .ticket = call.ticket};
+}
+
+static void add_origin(struct site *site, struct mapping_call call, struct change *change) {
+    if (!is_allocator(site, call.caller) && !vm_contains(call.caller)) {
+        change->origin = (struct origin){site_thread(site), site_stack(site, call.function)};
+    }
+}
+
+// Walks the stack only for a change that concerns the ledger.
+static bool touches_ledger(struct site *site, struct mapping_call call, struct change *change) {
+    if (ledger_look(change->start, change->end).size == 0) {
+        return false;
+    }
+    add_origin(site, call, change);
+    return true;
+}
+
+static void unmap(struct site *site, struct mapping_call call, struct change change) {
+    if (touches_ledger(site, call, &change)) {
+        ledger_unmap(&change);
+    }
+}
+
+static NEVER_INLINE void name_file(struct range *range, int fd) {
+    static const char folder[] = "/proc/self/fd/";
+    char link[32] = {0};
+    char *at = link + sizeof link - 1;
+    do {
+        *--at = (char)('0' + (unsigned)fd % 10);
+    } while ((fd /= 10) > 0);
+    at = memcpy(at - strlen(folder), folder, strlen(folder));
+
+    char path[LONGEST_PATH + 2] = {0};
+    const long current_folder = -100;
+    if (syscall(SYS_readlinkat, current_folder, at, path, LONGEST_PATH) <= 0) {
+        path[0] = '?';
+    }
+    range->anonymous = strcmp(path, "/dev/zero") == 0;
+    char *slash = strrchr(path, '/');
+    if (slash != NULL && ledger_size() > MOST_NAMED_RANGES) {
+        memcpy(slash, "/*", sizeof "/*");
+    }
+    range->path = range->anonymous ? NO_CONSTANT : constants_symbol(path, strlen(path));
+}
+
+void mappings_mapped(struct mapping_call call, uintptr_t start, size_t size, int protection,
+                     int flags, int fd) {
+    struct site site;
+    if (!enter(&site)) {
+        return;
+    }
+    struct change change = change_of(call, CAUSE_MMAP, start, size);
+    struct range like = {.owner = (uint8_t)owner_of(call.caller, size),
+                         .committed = protection != PROT_NONE,
+                         .anonymous = (flags & MAP_ANONYMOUS) != 0};
+    bool of_jvm = like.owner == RANGE_OF_JVM;
+    if (of_jvm && (flags & MAP_FIXED) != 0) {
+        // It commits or uncommits within its own space, or puts guard pages on a stack.
+    } else if (is_allocator(&site, call.caller) || (of_jvm && !like.anonymous)) {
+        unmap(&site, call, change);
+    } else {
+        if (!like.anonymous) {
+            name_file(&like, fd);
+        }
+        add_origin(&site, call, &change);
+        ledger_map(&change, &like);
+    }
+    site_leave(&site);
+}
+
+void mappings_unmapped(struct mapping_call call, uintptr_t start, size_t size) {
+    struct site site;
+    if (enter(&site)) {
+        unmap(&site, call, change_of(call, CAUSE_MUNMAP, start, size));
+        site_leave(&site);
+    }
+}
+
+void mappings_protected(struct mapping_call call, uintptr_t start, size_t size, int protection) {
+    struct site site;
+    // The JVM does this in safepoints, and only to its own pages.
+    if (!vm_contains(call.caller) && enter(&site)) {
+        struct change change = change_of(call, CAUSE_MPROTECT, start, size);
+        if (touches_ledger(&site, call, &change)) {
+            ledger_protect(&change, protection != PROT_NONE);
+        }
+        site_leave(&site);
+    }
+}
+
+struct remapping mappings_remapping(uintptr_t start, size_t size) {
+    struct site site;
+    struct holding held = {0};
+    if (enter(&site)) {
+        held = ledger_look(start, page_end(start, size));
+        site_leave(&site);
+    }
+    // Of a mapping from before the recording nothing is known, and mremap is mostly used on these.
+    return held.size == 0
+               ? (struct remapping){0, true, true}
+               : (struct remapping){held.size, held.first.committed, held.first.anonymous};
+}
+
+void mappings_remapped(struct mapping_call call, struct remapping before, uintptr_t old_start,
+                       size_t old_size, uintptr_t start, size_t size) {
+    struct site site;
+    if (!enter(&site)) {
+        return;
+    }
+    struct change old = change_of(call, CAUSE_MREMAP, old_start, old_size);
+    struct change new = change_of(call, CAUSE_MREMAP, start, size);
+    if (new.start == old.start && new.end <= old.end) {
+        old.start = new.end;
+        unmap(&site, call, old);
+    } else {
+        struct range like = {.owner = (uint8_t)owner_of(call.caller, size),
+                             .committed = before.committed,
+                             .anonymous = before.anonymous,
+                             .path = ledger_look(old.start, old.end).first.path};
+        add_origin(&site, call, &new);
+        old.origin = new.origin;
+        ledger_unmap(&old);
+        ledger_unmap(&new);
+        // The bytes from before the recording are no leak, wherever they are now.
+        new.start += old_size > 0 ? old.end - old.start - before.recorded_size : 0;
+        if (new.start < new.end && !is_allocator(&site, call.caller)) {
+            ledger_map(&new, &like);
+        }
+    }
+    site_leave(&site);
+}
+
+static void start(const struct options *options) {
+    records = !options->nommap && ledger_start(options);
+    allocator = functions_allocator_is_libc()
+                    ? (struct span){0}
+                    : libraries_find(real_functions[FUNCTION_malloc]).whole;
+}
+
+const struct source mappings_source = {
+    .start = start,
+    .carry_over = ledger_carry_over,
+    .flush = ledger_flush,
+    .stop = ledger_stop,
+    .after_fork = ledger_after_fork,
+};

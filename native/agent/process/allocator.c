@@ -1,0 +1,85 @@
+#include "process/allocator.h"
+
+#include "process/glibc_totals.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+
+typedef int mallctl_function(const char *name, void *old, size_t *old_size, void *new, size_t size);
+typedef int property_function(const char *name, size_t *value);
+
+static enum allocator_kind kind;
+static uintptr_t query;
+
+// A function of that name in another library would describe an allocator that is not in use.
+static uintptr_t find_beside(uintptr_t malloc_address, const char *name) {
+    void *found = dlsym(RTLD_DEFAULT, name);
+    Dl_info allocator;
+    Dl_info library;
+    if (found == NULL) {
+        dlerror();
+        return 0;
+    }
+    bool beside = dladdr((void *)malloc_address, &allocator) != 0 && dladdr(found, &library) != 0 &&
+                  allocator.dli_fbase == library.dli_fbase;
+    return beside ? (uintptr_t)found : 0;
+}
+
+enum allocator_kind allocator_identify(uintptr_t malloc_address) {
+    if (find_beside(malloc_address, "gnu_get_libc_version") != 0) {
+        query = find_beside(malloc_address, "mallinfo2");
+        kind = ALLOCATOR_GLIBC;
+    } else if ((query = find_beside(malloc_address, "mallctl")) != 0) {
+        kind = ALLOCATOR_JEMALLOC;
+    } else if ((query = find_beside(malloc_address, "MallocExtension_GetNumericProperty")) != 0) {
+        kind = ALLOCATOR_TCMALLOC;
+    } else {
+        kind = ALLOCATOR_OTHER;
+    }
+    return kind;
+}
+
+static bool set_totals(struct allocator_totals *totals, size_t in_use, size_t held) {
+    *totals = (struct allocator_totals){in_use, held > in_use ? held - in_use : 0, 0};
+    return true;
+}
+
+static bool jemalloc_totals(mallctl_function *mallctl, struct allocator_totals *totals) {
+    uint64_t epoch = 1; // Writing it refreshes the statistics.
+    size_t allocated;
+    size_t resident;
+    size_t size = sizeof(size_t);
+    return mallctl("epoch", NULL, NULL, &epoch, sizeof epoch) == 0 &&
+           mallctl("stats.allocated", &allocated, &size, NULL, 0) == 0 &&
+           mallctl("stats.resident", &resident, &size, NULL, 0) == 0 &&
+           set_totals(totals, allocated, resident);
+}
+
+static bool tcmalloc_totals(property_function *property, struct allocator_totals *totals) {
+    size_t allocated;
+    size_t held;
+    size_t unmapped;
+    if (!property("generic.current_allocated_bytes", &allocated)) {
+        return false;
+    }
+    // Only newer versions have the first, which includes their own bookkeeping.
+    if (property("generic.total_physical_bytes", &held)) {
+        return set_totals(totals, allocated, held);
+    }
+    return property("generic.heap_size", &held) &&
+           property("tcmalloc.pageheap_unmapped_bytes", &unmapped) && unmapped <= held &&
+           set_totals(totals, allocated, held - unmapped);
+}
+
+bool allocator_totals(struct allocator_totals *totals) {
+    switch (kind) {
+    case ALLOCATOR_GLIBC:
+        return glibc_totals(query, totals);
+    case ALLOCATOR_JEMALLOC:
+        return jemalloc_totals((mallctl_function *)query, totals);
+    case ALLOCATOR_TCMALLOC:
+        return tcmalloc_totals((property_function *)query, totals);
+    default:
+        return false;
+    }
+}

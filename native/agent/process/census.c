@@ -1,0 +1,212 @@
+#include "process/census.h"
+
+#include "base/memory.h"
+#include "base/notice.h"
+#include "base/probe.h"
+#include "hotspot/counters.h"
+#include "hotspot/vm.h"
+#include "process/counters.h"
+#include "process/glibc_free.h"
+#include "process/lines.h"
+#include "process/maps.h"
+#include "process/owners.h"
+#include "process/pages.h"
+
+// Even absent pages cost time, and a sanitizer or a database may map terabytes.
+#define LARGEST_SPARSE_AREA (UINT64_C(256) << 30)
+
+struct census {
+    struct layout layout;
+    struct owners owners;
+    struct span libc_data;
+    uint64_t unexplained_at_search;
+    struct pages pages;
+    struct folders folders;
+};
+
+struct resident {
+    uint64_t total;
+    uint64_t owned[OWNER_COUNT];
+};
+
+static uint64_t least(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static uint64_t excess(uint64_t a, uint64_t b) {
+    return a > b ? a - b : 0;
+}
+
+static double share(uint64_t part, uint64_t whole) {
+    return part < whole ? (double)part / (double)whole : 1;
+}
+
+struct census *census_new(enum allocator_kind allocator, uintptr_t malloc_address) {
+    struct census *census = memory_map(sizeof *census);
+    if (census != NULL) {
+        census->owners.allocator = allocator;
+        census->owners.search_jvm = true;
+        census->libc_data = libraries_find(malloc_address).data;
+    }
+    return census;
+}
+
+void census_free(struct census *census) {
+    if (census != NULL) {
+        layout_free(&census->layout);
+        buffer_free(&census->owners.jvm_spaces);
+        memory_unmap(census);
+    }
+}
+
+static void add_tally(struct tally *sum, struct tally more) {
+    sum->anonymous += more.anonymous;
+    sum->file += more.file;
+    sum->doubtful += more.doubtful;
+}
+
+// Gives true if it passed over a file that is too large to look at.
+static bool tally_areas(struct census *census, uint64_t rss, struct tally tallies[OWNER_COUNT]) {
+    bool passed_over_file = false;
+    pages_open(&census->pages);
+    for (size_t i = 0; i < layout_count(&census->layout); i++) {
+        const struct area *area = &layout_areas(&census->layout)[i];
+        if ((area->flags & AREA_ACCESSIBLE) == 0) {
+            continue;
+        }
+        if (area->end - area->start > LARGEST_SPARSE_AREA + 4 * rss) {
+            passed_over_file |= area->owner == OWNER_FILE;
+            continue;
+        }
+        struct tally tally = pages_count(&census->pages, area);
+        add_tally(&tallies[area->owner], tally);
+        census->folders.all[area->folder].resident += tally.anonymous + tally.file;
+    }
+    pages_close(&census->pages);
+    return passed_over_file;
+}
+
+// The kernel's own counts settle what the pages leave in doubt.
+static bool count_resident(struct census *census, struct counters *after,
+                           struct resident *resident) {
+    struct counters before;
+    struct tally tallies[OWNER_COUNT] = {0};
+    if (!counters_read(&before)) {
+        return false;
+    }
+    bool passed_over_file = tally_areas(census, before.rss, tallies);
+    if (!counters_read(after)) {
+        return false;
+    }
+    struct tally all = {0};
+    for (int owner = 0; owner < OWNER_COUNT; owner++) {
+        add_tally(&all, tallies[owner]);
+    }
+    uint64_t file = after->rss - after->anonymous;
+    double file_share = share(file + excess(before.rss - before.anonymous, file), all.file);
+    double doubtful_share =
+        share(excess(least(before.anonymous, after->anonymous), all.anonymous), all.doubtful);
+    if (census->pages.pagemap < 0 && doubtful_share < 0.5) {
+        notice_raise("no-resident-parts", "This kernel does not tell which pages are resident, so "
+                                          "--memory cannot split RSS.");
+        return false;
+    }
+    tallies[OWNER_FILE].file += passed_over_file ? excess(file, all.file) : 0;
+    *resident = (struct resident){0};
+    for (int owner = 0; owner < OWNER_COUNT; owner++) {
+        resident->owned[owner] =
+            tallies[owner].anonymous + (uint64_t)((double)tallies[owner].file * file_share +
+                                                  (double)tallies[owner].doubtful * doubtful_share);
+        resident->total += resident->owned[owner];
+    }
+    // Pages that came too late for the list of areas, or lie behind PROT_NONE.
+    uint64_t unseen = excess(least(before.rss, after->rss), resident->total);
+    resident->owned[OWNER_NONE] += unseen;
+    resident->total += unseen;
+    return true;
+}
+
+static uint64_t glibc_retained(const struct census *census, const struct allocator_totals *totals,
+                               const struct resident *resident) {
+    uint64_t arenas = resident->owned[OWNER_ARENA];
+    uint64_t most = least(totals->retained, arenas);
+    uint64_t fewest = least(excess(arenas, totals->in_use - totals->mapped_singly), most);
+    if (most - fewest <= resident->total / 500) {
+        return fewest + (most - fewest) / 2;
+    }
+    uint64_t absent =
+        glibc_absent_free_bytes(&census->owners.arenas, census->libc_data, totals->retained);
+    return fewest + excess(least(totals->retained - absent, most), fewest);
+}
+
+// Other allocators' pages bear no mark. They get as many ownerless ones as they say they hold.
+static void split_malloc(const struct census *census, const struct allocator_totals *totals,
+                         const struct resident *resident, struct resident_parts_event *parts) {
+    uint64_t ownerless = resident->owned[OWNER_NONE];
+    uint64_t held = resident->owned[OWNER_ARENA] + resident->owned[OWNER_LARGE_BLOCK];
+    uint64_t retained = 0;
+    if (census->owners.allocator == ALLOCATOR_GLIBC) {
+        retained = glibc_retained(census, totals, resident);
+    } else {
+        held = least(totals->in_use + totals->retained, ownerless);
+        retained = least(totals->retained, held);
+        ownerless -= held;
+    }
+    parts->malloc_in_use = (int64_t)(held - retained);
+    parts->malloc_retained = (int64_t)retained;
+    parts->unexplained = (int64_t)ownerless;
+}
+
+// The JVM may have mapped more out of the hooks' sight, as it does under `nommap`.
+static void plan_search(struct census *census, bool just_searched, uint64_t unexplained,
+                        uint64_t rss) {
+    if (just_searched || unexplained < census->unexplained_at_search) {
+        census->unexplained_at_search = unexplained;
+    }
+    census->owners.search_jvm |= unexplained > census->unexplained_at_search + rss / 100;
+}
+
+static int64_t jvm_count(const char *name) {
+    uintptr_t counter = vm_is_ready() ? vm_counter(name) : 0;
+    int64_t count;
+    return counter != 0 && probe_read(&count, counter, sizeof count) ? count : 0;
+}
+
+bool census_take(struct census *census, const struct allocator_totals *totals,
+                 struct resident_parts_event *parts) {
+    static const struct allocator_totals none;
+    totals = totals != NULL ? totals : &none;
+    size_t mapping_count = maps_read(&census->layout, &census->folders);
+    if (mapping_count == 0) {
+        return false;
+    }
+    bool searching = census->owners.search_jvm;
+    owners_assign(&census->owners, &census->layout, totals);
+    struct counters counters;
+    struct resident resident;
+    if (!layout_is_whole(&census->layout) || !count_resident(census, &counters, &resident)) {
+        return false;
+    }
+    parts->rss = (int64_t)resident.total;
+    parts->java_heap = (int64_t)resident.owned[OWNER_JAVA_HEAP];
+    parts->jvm = (int64_t)resident.owned[OWNER_JVM];
+    parts->thread_stacks = (int64_t)resident.owned[OWNER_STACK];
+    parts->mappings = (int64_t)resident.owned[OWNER_MAPPING];
+    parts->files = (int64_t)resident.owned[OWNER_FILE];
+    parts->agent = (int64_t)resident.owned[OWNER_AGENT];
+    split_malloc(census, totals, &resident, parts);
+    parts->reclaimable = (int64_t)least(counters.page_cache, resident.total);
+    parts->java_heap_limit = (int64_t)census->owners.java_heap_limit;
+    parts->loaded_classes = jvm_count("java.cls.loadedClasses") +
+                            jvm_count("java.cls.sharedLoadedClasses") -
+                            jvm_count("java.cls.unloadedClasses");
+    parts->stack_count = (int64_t)census->owners.stack_count;
+    parts->mapping_count = (int64_t)mapping_count;
+    parts->mapping_limit = (int64_t)number_in_file("/proc/sys/vm/max_map_count");
+    plan_search(census, searching, (uint64_t)parts->unexplained, resident.total);
+    return true;
+}
+
+void census_emit_folders(const struct census *census, struct buffer *out, int64_t time) {
+    folders_emit(&census->folders, out, time);
+}

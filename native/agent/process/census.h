@@ -1,0 +1,19 @@
+// Splits the resident memory into its parts. One thread at a time, not inside a hook.
+#pragma once
+
+#include "output/buffer.h"
+#include "process/allocator.h"
+#include "schema.h"
+
+struct census;
+
+// NULL without memory.
+struct census *census_new(enum allocator_kind allocator, uintptr_t malloc_address);
+void census_free(struct census *census);
+
+// `totals` were just read, or are NULL for an allocator without any. Leaves the event's time and
+// cost alone. False when the process cannot be seen.
+bool census_take(struct census *census, const struct allocator_totals *totals,
+                 struct resident_parts_event *parts);
+// The file mappings at the last census_take.
+void census_emit_folders(const struct census *census, struct buffer *out, int64_t time);

@@ -1,0 +1,17 @@
+// The memory limit of this process's container, under cgroups v1 or v2. Not for use inside a hook.
+#pragma once
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct cgroup {
+    char folder[PATH_MAX]; // Empty when no memory controller is in sight.
+    size_t mount_length;   // The start of `folder` that is the mount point.
+    const char *limit_file;
+};
+
+// From the paths of a process's `cgroup` and `mountinfo` files.
+void cgroup_find(struct cgroup *cgroup, const char *membership, const char *mounts);
+// The lowest limit on the group or on one above it. 0 when there is none.
+uint64_t cgroup_limit(const struct cgroup *cgroup);

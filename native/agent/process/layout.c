@@ -1,0 +1,119 @@
+#include "process/layout.h"
+
+void layout_clear(struct layout *layout) {
+    layout->areas.size = 0;
+    layout->claims.size = 0;
+}
+
+void layout_add(struct layout *layout, struct area area) {
+    size_t count = layout_count(layout);
+    if (count > 0 && area.start < layout_areas(layout)[count - 1].end) {
+        area.start = layout_areas(layout)[count - 1].end;
+    }
+    if (area.start < area.end) {
+        buffer_bytes(&layout->areas, &area, sizeof area);
+    }
+}
+
+const struct area *layout_find(const struct layout *layout, uintptr_t address) {
+    const struct area *areas = layout_areas(layout);
+    for (size_t low = 0, high = layout_count(layout); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (address < areas[middle].start) {
+            high = middle;
+        } else if (address >= areas[middle].end) {
+            low = middle + 1;
+        } else {
+            return &areas[middle];
+        }
+    }
+    return NULL;
+}
+
+void layout_claim(struct layout *layout, uintptr_t start, uintptr_t end, enum owner owner) {
+    struct area claim = {start, end, .owner = (uint8_t)owner};
+    buffer_bytes(&layout->claims, &claim, sizeof claim);
+}
+
+void layout_claim_with_files(struct layout *layout, uintptr_t start, uintptr_t end,
+                             enum owner owner) {
+    struct area claim = {start, end, .owner = (uint8_t)owner, .flags = AREA_FILE};
+    buffer_bytes(&layout->claims, &claim, sizeof claim);
+}
+
+static void sift_down(struct area *heap, size_t at, size_t count) {
+    struct area moving = heap[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1].start > heap[child].start;
+        if (heap[child].start <= moving.start) {
+            break;
+        }
+        heap[at] = heap[child];
+    }
+    heap[at] = moving;
+}
+
+// A heap sort, since qsort allocates from the heaps that are being measured.
+static void sort_by_start(struct area *areas, size_t count) {
+    for (size_t i = count / 2; i-- > 0;) {
+        sift_down(areas, i, count);
+    }
+    while (count-- > 1) {
+        struct area highest = areas[0];
+        areas[0] = areas[count];
+        areas[count] = highest;
+        sift_down(areas, 0, count);
+    }
+}
+
+// Moves the start of `area`, up to `end`, to the new list.
+static void cut_front(struct layout *layout, struct area *area, uintptr_t end, uint8_t owner) {
+    struct area front = *area;
+    front.end = end < area->end ? end : area->end;
+    front.owner = owner;
+    if (front.start < front.end) {
+        layout_add(layout, front);
+        area->start = front.end;
+    }
+}
+
+void layout_settle(struct layout *layout) {
+    struct area *claims = (struct area *)layout->claims.bytes;
+    size_t claim_count = layout->claims.size / sizeof *claims;
+    if (claim_count == 0) {
+        return;
+    }
+    sort_by_start(claims, claim_count);
+    struct area *areas = layout_areas(layout);
+    size_t count = layout_count(layout);
+    struct buffer old = layout->areas;
+    layout->areas = layout->spare;
+    layout->spare = old;
+    layout_clear(layout);
+
+    size_t first = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct area area = areas[i];
+        while (first < claim_count && claims[first].end <= area.start) {
+            first++;
+        }
+        for (size_t c = first;
+             area.owner == OWNER_NONE && c < claim_count && claims[c].start < area.end; c++) {
+            if ((area.flags & AREA_FILE & ~claims[c].flags) == 0) {
+                cut_front(layout, &area, claims[c].start, OWNER_NONE);
+                cut_front(layout, &area, claims[c].end, claims[c].owner);
+            }
+        }
+        cut_front(layout, &area, area.end, area.owner);
+    }
+}
+
+bool layout_is_whole(const struct layout *layout) {
+    return !layout->areas.overflowed && !layout->claims.overflowed && !layout->spare.overflowed;
+}
+
+void layout_free(struct layout *layout) {
+    buffer_free(&layout->areas);
+    buffer_free(&layout->claims);
+    buffer_free(&layout->spare);
+}

@@ -1,0 +1,67 @@
+#include "process/owners.h"
+
+#include "base/memory.h"
+#include "calls/ledger.h"
+#include "hotspot/vm.h"
+#include "process/jvm_spaces.h"
+#include "process/libraries.h"
+#include "process/stacks.h"
+
+enum {
+    MOST_AGENT_REGIONS = 4096
+};
+
+static void claim_agent_region(uintptr_t start, size_t size, void *context) {
+    struct layout *layout = context;
+    // The list may not grow now: that would map memory under the lock that is held.
+    if (layout->claims.capacity - layout->claims.size >= sizeof(struct area)) {
+        layout_claim(layout, start, start + size, OWNER_AGENT);
+    }
+}
+
+static void claim_recorded(const struct range *range, void *context) {
+    layout_claim(context, range->start, range->end,
+                 range->owner == RANGE_OF_JVM ? OWNER_JVM : OWNER_MAPPING);
+}
+
+static void give_files_away(struct layout *layout) {
+    for (size_t i = 0; i < layout_count(layout); i++) {
+        struct area *area = &layout_areas(layout)[i];
+        if (area->owner == OWNER_NONE && (area->flags & AREA_FILE) != 0) {
+            area->owner = (area->flags & AREA_CLASSES) != 0 ? OWNER_JVM : OWNER_FILE;
+        }
+    }
+}
+
+void owners_assign(struct owners *owners, struct layout *layout,
+                   const struct allocator_totals *totals) {
+    bool glibc = owners->allocator == ALLOCATOR_GLIBC;
+    buffer_reserve(&layout->claims, MOST_AGENT_REGIONS * sizeof(struct area));
+    memory_for_each(claim_agent_region, layout);
+    struct span heap = {0};
+    if (vm_java_heap(&heap.start, &heap.end)) {
+        layout_claim_with_files(layout, heap.start, heap.end, OWNER_JAVA_HEAP);
+        owners->java_heap_limit = heap.end - heap.start;
+    }
+    struct span jvm_data = libraries_claim(layout);
+
+    if (glibc) {
+        glibc_claim_arenas(layout, &owners->arenas);
+    }
+    owners->stack_count = stacks_claim(layout);
+    ledger_for_each_anonymous(claim_recorded, layout);
+    layout_settle(layout);
+
+    uint64_t large_blocks = glibc ? glibc_claim_large_blocks(layout, 0) : 0;
+    if (owners->search_jvm && jvm_data.end != 0) {
+        jvm_spaces_find(&owners->jvm_spaces, layout, jvm_data, glibc);
+        owners->search_jvm = false;
+    }
+    jvm_spaces_claim(&owners->jvm_spaces, layout);
+    if (glibc) {
+        // The rest are merged with a mapping below them.
+        uint64_t most = totals->mapped_singly - totals->mapped_singly / 64;
+        glibc_claim_large_blocks(layout, most > large_blocks ? most - large_blocks : 0);
+    }
+    give_files_away(layout);
+}

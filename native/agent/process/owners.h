@@ -1,0 +1,22 @@
+// Gives each area of the address space to its owner, where there is evidence of one.
+// One thread at a time, not inside a hook.
+#pragma once
+
+#include "process/allocator.h"
+#include "process/glibc_heap.h"
+#include "process/layout.h"
+
+struct owners {
+    enum allocator_kind allocator;
+    // Set to look for the JVM's older spaces, which is slow. Cleared once that is done.
+    bool search_jvm;
+    struct buffer jvm_spaces;
+
+    // Found on the way.
+    struct arenas arenas;
+    size_t stack_count;
+    uint64_t java_heap_limit;
+};
+
+void owners_assign(struct owners *owners, struct layout *layout,
+                   const struct allocator_totals *totals);

@@ -1,0 +1,198 @@
+#include "process/process.h"
+
+#include "base/clock.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "hooks/functions.h"
+#include "process/allocator.h"
+#include "process/census.h"
+#include "process/cgroup.h"
+#include "process/counters.h"
+#include "process/lines.h"
+#include "process/milestones.h"
+#include "process/pace.h"
+
+// Of one core, the totals may take 0.1% and the census 0.25%.
+enum {
+    TOTALS_PARTS = 1000,
+    CENSUS_PARTS = 400
+};
+
+// A recording of a few seconds needs its points closer together.
+#define YOUNG (10 * SECOND)
+#define LIMIT_PERIOD (10 * SECOND)
+#define LONGEST_FOLDER_PERIOD (60 * SECOND)
+
+struct watcher {
+    // Of the thread that polls.
+    struct census *census;
+    struct cgroup cgroup;
+    struct allocator_totals totals;
+    struct snapshot latest;
+    struct pace totals_pace, census_pace;
+    int64_t next_limit, next_folders, cost;
+
+    // Shared with the writer, under `lock`.
+    struct buffer unwritten;
+    struct milestones milestones;
+};
+
+static struct lock lock;
+static struct watcher *watcher;
+
+static void take_totals(void) {
+    struct snapshot *latest = &watcher->latest;
+    int64_t began = thread_cpu_time();
+    latest->has_totals = allocator_totals(&watcher->totals);
+    latest->totals = (struct allocator_totals_event){
+        .start_time = clock_ticks(),
+        .in_use = (int64_t)watcher->totals.in_use,
+        .retained = (int64_t)watcher->totals.retained,
+    };
+    pace_charge(&watcher->totals_pace, latest->totals.start_time, thread_cpu_time() - began,
+                TOTALS_PARTS);
+    if (latest->has_totals) {
+        lock_acquire(&lock);
+        emit_allocator_totals(&watcher->unwritten, &latest->totals);
+        lock_release(&lock);
+    }
+}
+
+static void take_machine_memory(char *line, void *context) {
+    parse_labelled(line, "MemTotal:", context);
+}
+
+static void take_counters(int64_t now) {
+    struct process_memory_event *event = &watcher->latest.counters;
+    event->start_time = now;
+    if (now >= watcher->next_limit) {
+        uint64_t machine_memory = 0;
+        lines_read("/proc/meminfo", take_machine_memory, &machine_memory);
+        event->machine_memory = (int64_t)machine_memory;
+        event->limit = (int64_t)cgroup_limit(&watcher->cgroup);
+        watcher->next_limit = now + LIMIT_PERIOD;
+    }
+    struct counters counters;
+    if (counters_read(&counters)) {
+        event->rss = (int64_t)counters.rss;
+        event->swap = (int64_t)counters.swap;
+        event->threads = (int64_t)counters.threads;
+        lock_acquire(&lock);
+        emit_process_memory(&watcher->unwritten, event);
+        lock_release(&lock);
+    }
+}
+
+static void take_census(int64_t now, bool last) {
+    struct snapshot *latest = &watcher->latest;
+    bool first = watcher->census_pace.last_run == 0;
+    int64_t began = thread_cpu_time();
+    latest->has_parts =
+        watcher->census != NULL &&
+        census_take(watcher->census, latest->has_totals ? &watcher->totals : NULL, &latest->parts);
+    int64_t cost = thread_cpu_time() - began;
+    // The first has to search the JVM, which says little about the cost of the next.
+    pace_charge(&watcher->census_pace, now, first ? cost / 4 : cost, CENSUS_PARTS);
+    latest->parts.start_time = now;
+    latest->parts.snapshot_cost = watcher->cost + cost;
+
+    lock_acquire(&lock);
+    milestones_add(&watcher->milestones, latest);
+    if (latest->has_parts) {
+        emit_resident_parts(&watcher->unwritten, &latest->parts);
+        if (last || now >= watcher->next_folders) {
+            census_emit_folders(watcher->census, &watcher->unwritten, now);
+            watcher->next_folders =
+                now + (now / 2 < LONGEST_FOLDER_PERIOD ? now / 2 : LONGEST_FOLDER_PERIOD);
+        }
+    }
+    lock_release(&lock);
+}
+
+static void poll_process(bool last) {
+    if (watcher == NULL) {
+        return;
+    }
+    int64_t now = clock_ticks();
+    // A little under the round figures, since polls do not come exactly on time.
+    int64_t totals_gap = (now < YOUNG ? 90 : 450) * MILLISECOND;
+    int64_t census_gap = (now < YOUNG ? 250 : 950) * MILLISECOND;
+    // A census is only as good as its totals are fresh, so it waits for them.
+    bool first = watcher->census_pace.last_run == 0;
+    bool totals_due = last || pace_is_due(&watcher->totals_pace, now, totals_gap);
+    bool census_due = last || first || pace_is_due(&watcher->census_pace, now, census_gap);
+    census_due &= totals_due || first;
+    bool counters_due = census_due || now - watcher->latest.counters.start_time >= SECOND;
+    if (!totals_due && !counters_due) {
+        return;
+    }
+    int64_t began = thread_cpu_time();
+    if (totals_due) {
+        take_totals();
+    }
+    if (counters_due) {
+        take_counters(now);
+    }
+    int64_t cost_before = watcher->cost;
+    if (census_due) {
+        watcher->cost += thread_cpu_time() - began;
+        take_census(now, last);
+    }
+    watcher->cost = cost_before + thread_cpu_time() - began;
+}
+
+static void start(const struct options *options) {
+    (void)options;
+    watcher = memory_map(sizeof *watcher);
+    if (watcher != NULL) {
+        uintptr_t malloc_address = real_functions[FUNCTION_malloc];
+        watcher->census = census_new(allocator_identify(malloc_address), malloc_address);
+        cgroup_find(&watcher->cgroup, "/proc/self/cgroup", "/proc/self/mountinfo");
+        take_totals();
+        take_counters(clock_ticks());
+        milestones_add(&watcher->milestones, &watcher->latest);
+    }
+}
+
+static void carry_over(struct buffer *out) {
+    if (watcher != NULL) {
+        lock_acquire(&lock);
+        milestones_emit(&watcher->milestones, out);
+        lock_release(&lock);
+    }
+}
+
+static void flush(struct buffer *out, bool last) {
+    (void)last;
+    if (watcher != NULL) {
+        lock_acquire(&lock);
+        if (watcher->unwritten.overflowed) {
+            buffer_free(&watcher->unwritten);
+        }
+        buffer_bytes(out, watcher->unwritten.bytes, watcher->unwritten.size);
+        watcher->unwritten.size = 0;
+        lock_release(&lock);
+    }
+}
+
+static void stop(void) {
+    if (watcher != NULL) {
+        census_free(watcher->census);
+        buffer_free(&watcher->unwritten);
+        memory_unmap(watcher);
+        watcher = NULL;
+    }
+}
+
+static void after_fork(void) {
+    lock_reset(&lock);
+}
+
+const struct source process_source = {
+    .start = start,
+    .poll = poll_process,
+    .carry_over = carry_over,
+    .flush = flush,
+    .stop = stop,
+    .after_fork = after_fork,
+};

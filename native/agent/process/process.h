@@ -1,0 +1,7 @@
+// Periodic snapshots of the whole process. They are taken in `poll`, so no flush waits for one.
+#pragma once
+
+#include "output/source.h"
+
+// Writes profiler.AllocatorTotals, ProcessMemory, ResidentParts and MappedFolder.
+extern const struct source process_source;

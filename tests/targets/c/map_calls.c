@@ -1,0 +1,191 @@
+// Makes mappings in the way that its argument names. Sizes are in units of 64 KiB.
+// It says "ready", waits for a line, does that, says "done", and waits for the end of its input.
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define UNIT ((size_t)64 << 10)
+#define SITE __attribute__((noinline))
+#define WRITABLE (PROT_READ | PROT_WRITE)
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
+#define MAP(units) ((char *)mmap(NULL, (units) * UNIT, WRITABLE, ANONYMOUS, -1, 0))
+
+static char *older[2];
+
+SITE void whole(void)
+{
+    MAP(3);
+    munmap(MAP(100), 100 * UNIT);
+}
+
+SITE void trimmed(void)
+{
+    char *start = MAP(20);
+    munmap(start, 2 * UNIT);
+    munmap(start + 9 * UNIT, 3 * UNIT);
+    munmap(start + 18 * UNIT, 2 * UNIT);
+}
+
+SITE void fixed(char *start)
+{
+    mmap(start, 4 * UNIT, WRITABLE, ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+SITE void mapped_over(void)
+{
+    fixed(MAP(11) + UNIT);
+}
+
+SITE void unmapped_together(void)
+{
+    char *start = MAP(12);
+    munmap(start + 4 * UNIT, UNIT);
+    munmap(start, 12 * UNIT);
+}
+
+SITE void committed(char *start)
+{
+    mprotect(start, 8 * UNIT, WRITABLE);
+    mprotect(start + 2 * UNIT, 2 * UNIT, PROT_NONE);
+    mprotect(start, UNIT, PROT_READ);
+}
+
+SITE void reserved(void)
+{
+    committed(mmap(NULL, 1006 * UNIT, PROT_NONE, ANONYMOUS | MAP_NORESERVE, -1, 0));
+}
+
+SITE void grown(char *start)
+{
+    mremap(start, 2 * UNIT, 17 * UNIT, MREMAP_MAYMOVE);
+}
+
+SITE void moved(void)
+{
+    grown(MAP(2));
+}
+
+SITE void shrunk(void)
+{
+    mremap(MAP(30), 30 * UNIT, 5 * UNIT, 0);
+}
+
+SITE void from_before(void)
+{
+    char *start = mremap(older[0], 500 * UNIT, 501 * UNIT, MREMAP_MAYMOVE);
+    mremap(start, 501 * UNIT, 502 * UNIT, MREMAP_MAYMOVE);
+    munmap(older[1], 10 * UNIT);
+}
+
+SITE void failed(void)
+{
+    char *start = MAP(9);
+    if (munmap(start + 1, UNIT) == 0 || errno != EINVAL ||
+        mmap(NULL, UNIT, PROT_READ, MAP_SHARED, 999, 0) != MAP_FAILED || errno != EBADF) {
+        abort();
+    }
+}
+
+SITE void of_file(void)
+{
+    int file = open("data.bin", O_RDWR | O_CREAT, 0600);
+    mmap(NULL, 10 * UNIT, PROT_READ, MAP_SHARED, file, 0);
+    close(file);
+    unlink("data.bin");
+}
+
+SITE void by_malloc(void)
+{
+    memset(malloc(512 * UNIT), 1, UNIT);
+}
+
+// Threads get each other's addresses at once. Each leaves 50 mappings.
+SITE void *churn(void *unused)
+{
+    for (int i = 0; i < 3000; i++) {
+        char *start = MAP(1);
+        if (i % 3 == 1) {
+            munmap(mremap(start, UNIT, 2 * UNIT, MREMAP_MAYMOVE), 2 * UNIT);
+        } else if (i % 60 != 0) {
+            munmap(start, UNIT);
+        }
+    }
+    return unused;
+}
+
+// The kernel cannot merge these.
+SITE void pile_up(int count)
+{
+    size_t page = getpagesize();
+    int file = open("pile.bin", O_RDWR | O_CREAT, 0600);
+    ftruncate(file, page);
+    unlink("pile.bin");
+    for (int i = 0; i < count; i++) {
+        (void)*(volatile char *)mmap(NULL, page, PROT_READ, MAP_SHARED, file, 0);
+    }
+}
+
+SITE void only_read(void)
+{
+    volatile char *start = MAP(1024);
+    for (size_t at = 0; at < 1024 * UNIT; at += 4096) {
+        (void)start[at];
+    }
+    memset((char *)start, 1, 256 * UNIT);
+}
+
+static void *touch_stack(void *unused)
+{
+    char frame[8 * UNIT];
+    memset(frame, 1, sizeof frame);
+    return unused;
+}
+
+static void run(const char *way, int count)
+{
+    pthread_t threads[64];
+    if (strcmp(way, "shapes") == 0) {
+        void (*shapes[])(void) = {whole,  trimmed,     mapped_over, unmapped_together,
+                                  moved,  shrunk,      from_before, reserved,
+                                  failed, of_file,     by_malloc};
+        for (size_t i = 0; i < sizeof shapes / sizeof shapes[0]; i++) {
+            shapes[i]();
+        }
+    } else if (strcmp(way, "churn") == 0) {
+        for (int i = 0; i < 8; i++) {
+            pthread_create(&threads[i], NULL, churn, NULL);
+        }
+        for (int i = 0; i < 8; i++) {
+            pthread_join(threads[i], NULL);
+        }
+    } else if (strcmp(way, "unjoined") == 0) {
+        for (int i = 0; i < 64; i++) {
+            pthread_create(&threads[i], NULL, touch_stack, NULL);
+        }
+    } else if (strcmp(way, "pile") == 0) {
+        pile_up(count);
+    } else if (strcmp(way, "read") == 0) {
+        only_read();
+    } else {
+        abort();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    older[0] = MAP(500);
+    older[1] = MAP(10);
+    puts("ready");
+    fflush(stdout);
+    getchar();
+    run(argv[1], argc > 2 ? atoi(argv[2]) : 0);
+    puts("done");
+    fflush(stdout);
+    while (getchar() != EOF) {
+    }
+}
