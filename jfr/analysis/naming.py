@@ -49,7 +49,7 @@ class StackNamer:
             _readable(frame.method),
             "native",
             library=frame.class_name or None,
-            file=frame.package,
+            file=frame.source_file,
             line=line,
             build_id=build_id,
             inlined=bool(frame.modifiers & INLINED_MODIFIER),

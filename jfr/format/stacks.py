@@ -29,7 +29,8 @@ class Frame:
 
     A Java class's name has dots, as in `java.util.zip.Deflater`. In a native frame from the
     agent, `class_name` is the library's base name, `loader` its build id, and
-    `bytecode_index` the return address within it.
+    `bytecode_index` the return address within it. `source_file` is for symbolized native
+    frames: JFR has no field for it, so it is stored as the name of the loader's class.
     """
 
     class_name: str
@@ -41,7 +42,7 @@ class Frame:
     loader: str | None = None
     modifiers: int = 0
     hidden: bool = False
-    package: str | None = None
+    source_file: str | None = None
 
     @property
     def is_native(self) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from jfr.format.stacks import NATIVE_FRAME_TYPES, Frame, StackTrace, Thread
+from jfr.format.stacks import Frame, StackTrace, Thread
 from jfr.read.record import Record
 from jfr.read.resolve import Resolver
 
@@ -39,20 +40,20 @@ def _frame(record: Record | None) -> Frame:
     method = _part(record, "method")
     owner = _part(method, "type")
     frame_type = _get(record, "type", "") or _get(_part(record, "type"), "description", "Unknown")
-    package = _get(_part(owner, "package"), "name", "")
-    return Frame(
+    loader = _part(owner, "classLoader")
+    loader_class = _get(_part(loader, "type"), "name", "")
+    frame = Frame(
         class_name=_get(owner, "name", "").replace("/", "."),
         method=_get(method, "name", UNKNOWN),
         line=_get(record, "lineNumber", -1),
         type=frame_type,
         descriptor=_get(method, "descriptor", "()V"),
         bytecode_index=_get(record, "bytecodeIndex", -1),
-        loader=_get(_part(owner, "classLoader"), "name", "") or None,
+        loader=_get(loader, "name", "") or None,
         modifiers=_get(method, "modifiers", 0),
         hidden=_get(method, "hidden", False),
-        package=(package if frame_type in NATIVE_FRAME_TYPES else package.replace("/", "."))
-        or None,
     )
+    return replace(frame, source_file=loader_class) if loader_class and frame.is_native else frame
 
 
 def stack_of(record: Record | None) -> StackTrace | None:

@@ -1,8 +1,4 @@
-"""Writes a copy of a recording whose native frames carry their lines and inlined callees.
-
-A frame has no field for its source file or for being inlined. The file becomes the package of
-the frame's class, and an inlined function gets the modifier `synthetic`.
-"""
+"""Writes a copy of a recording whose native frames carry their lines and inlined callees."""
 
 from __future__ import annotations
 
@@ -107,7 +103,7 @@ class _Embedder:
 
 def _as_recorded(frame: stacks.Frame, source: Frame) -> stacks.Frame:
     modifiers = frame.modifiers | INLINED_MODIFIER * source.inlined
-    return replace(frame, method=source.name, package=source.file, modifiers=modifiers)
+    return replace(frame, method=source.name, source_file=source.file, modifiers=modifiers)
 
 
 def _has_our_constants(chunk: Chunk) -> bool:

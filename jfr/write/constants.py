@@ -66,14 +66,15 @@ class Constants:
         return self._key(builtin.METHOD, *values)
 
     def _class(self, frame: Frame) -> int:
-        name, package = frame.class_name, frame.package
-        if not frame.is_native:
-            name, package = name.replace(".", "/"), package and package.replace(".", "/")
-        loader = _NULL
-        if frame.loader is not None:
-            loader = self._key(builtin.CLASS_LOADER, _NULL, self._symbol(frame.loader))
-        package_key = self._key(builtin.PACKAGE, self._symbol(package)) if package else _NULL
-        return self._key(builtin.CLASS, loader, self._symbol(name), package_key, 0)
+        name = frame.class_name if frame.is_native else frame.class_name.replace(".", "/")
+        return self._key(builtin.CLASS, self._loader(frame), self._symbol(name), _NULL, 0)
+
+    def _loader(self, frame: Frame) -> int:
+        source = _NULL
+        if frame.source_file and frame.is_native:
+            source = self._key(builtin.CLASS, _NULL, self._symbol(frame.source_file), _NULL, 0)
+        name = _NULL if frame.loader is None else self._symbol(frame.loader)
+        return self._key(builtin.CLASS_LOADER, source, name) if source or name else _NULL
 
     def _symbol(self, text: str) -> int:
         return self._key(builtin.SYMBOL, text)
