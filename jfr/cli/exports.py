@@ -105,7 +105,10 @@ def _write(target: str, content: bytes) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(content)
     elif os.path.exists(target) and not os.path.isfile(target):  # a pipe, or a device
-        Path(target).write_bytes(content)
+        try:
+            Path(target).write_bytes(content)
+        except OSError as error:
+            raise JfrError(f"cannot write {target}: {error.strerror}") from error
     else:
         with replacing(target) as file:
             file.write(content)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+from functools import reduce
+from operator import add
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import label, own_frame
@@ -33,7 +35,7 @@ def sites_with_rest(report: Report) -> tuple[Site, ...]:
         report.omitted,
         allocated=Estimate.sum(site.allocated for site in report.unlisted),
         live=Estimate.sum(site.live for site in report.unlisted),
-        timeline=Timeline(*(sum(arrays) for arrays in series)) if timelines else None,
+        timeline=Timeline(*(reduce(add, arrays) for arrays in series)) if timelines else None,
     )
     return (*report.sites, rest)
 
