@@ -1,5 +1,7 @@
 #include "hotspot/library.h"
 
+#include "base/loaded.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
@@ -26,7 +28,7 @@ static int match_libjvm(struct dl_phdr_info *info, size_t size, void *context) {
 }
 
 bool jvm_library_find(struct jvm_library *library) {
-    return dl_iterate_phdr(match_libjvm, library) != 0;
+    return loaded_for_each(match_libjvm, library) != 0;
 }
 
 static const void *dynamic_table(const struct jvm_library *library, int64_t tag) {
