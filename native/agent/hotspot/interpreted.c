@@ -1,6 +1,7 @@
 #include "hotspot/interpreted.h"
 
 #include "base/memory.h"
+#include "hotspot/code_cache.h"
 #include "hotspot/method.h"
 
 enum {
@@ -28,7 +29,8 @@ void interpreted_stop(void) {
 }
 
 static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci) {
-    if (method_is_native(method)) {
+    // While JDK 8 moves a running loop to compiled code, it keeps that code in this slot.
+    if (method_is_native(method) || code_range_holds(code_cache, bcp)) {
         *bci = NO_BYTECODE;
         return true;
     }

@@ -29,9 +29,13 @@ public class Foreign {
         Witness.save();
     }
 
-    private static void allocateBoth() throws Throwable {
-        PLAIN.invokeExact(noted(new Throwable()));
-        CRITICAL.invokeExact(noted(new Throwable()));
+    private static void allocateBoth() {
+        try {
+            PLAIN.invokeExact(noted(new Throwable()));
+            CRITICAL.invokeExact(noted(new Throwable()));
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static int noted(Throwable here) {
