@@ -16,10 +16,9 @@ void file_name_time_tag(char out[TIME_TAG_SIZE]) {
 
 bool file_name_expand(char *out, const char *pattern) {
     size_t length = 0;
-    if (*pattern != '/' && getcwd(out, PATH_MAX - 1) != NULL) {
-        length = strlen(out);
-        out[length] = '/';
-        length += out[length - 1] != '/';
+    char folder[PATH_MAX - 1];
+    if (*pattern != '/' && getcwd(folder, sizeof folder) != NULL) {
+        length = (size_t)snprintf(out, PATH_MAX, "%s/", strcmp(folder, "/") != 0 ? folder : "");
     }
     for (; *pattern != '\0'; pattern++) {
         char piece[32] = {*pattern};
@@ -31,10 +30,10 @@ bool file_name_expand(char *out, const char *pattern) {
                 file_name_time_tag(piece);
             }
         }
-        length += (size_t)snprintf(out + length, PATH_MAX - length, "%s", piece);
-        if (length >= PATH_MAX) {
+        if (length + strlen(piece) >= PATH_MAX) {
             return false;
         }
+        length += (size_t)snprintf(out + length, PATH_MAX - length, "%s", piece);
     }
     return true;
 }

@@ -6,11 +6,13 @@
 
 #include <math.h>
 
-// At some 48 bytes for a Malloc and its Free, this is 15 MB an hour.
-#define KEPT_PER_SECOND 88.0
+// At some 48 bytes for a Malloc and its Free, these two make 15 MB an hour.
+#define KEPT_PER_SECOND 80.0
+#define GIANTS_PER_SECOND 8.0
 #define NO_PEAK INT64_MIN
 enum {
-    MOST_ROUNDS = 16
+    MOST_ROUNDS = 16,
+    SMALLEST_GIANT_POWER = 20
 };
 
 struct change {
@@ -23,6 +25,8 @@ static struct {
     uint64_t random;
     int64_t planned_at;
     double allowance;
+    double giant_allowance;
+    uint64_t giant_size; // From which a block stays, however many bytes the others stand for.
     int64_t highest;
     int64_t peak_time; // Of a new peak in this cut.
     double threshold;  // Weighted bytes from which a sample surely stays.
@@ -34,6 +38,7 @@ void thinning_start(bool is_on) {
     thinning.random = random_seed();
     thinning.planned_at = 0;
     thinning.allowance = KEPT_PER_SECOND;
+    thinning.giant_allowance = GIANTS_PER_SECOND;
     thinning.highest = 0;
     thinning.threshold = 0;
 }
@@ -110,10 +115,29 @@ static void find_peak(struct buffer *out, const struct cut *cut, int64_t live) {
 }
 
 static bool may_be_left_out(const struct sample *sample) {
-    if (!sample->freed_in_cut || sample->shows_unseen_free || sample->fate != FATE_FREED) {
+    if (!sample->freed_in_cut || sample->shows_unseen_free || sample->fate != FATE_FREED ||
+        sample->size >= thinning.giant_size) {
         return false;
     }
     return thinning.peak_time < sample->allocated_at || thinning.peak_time >= sample->freed_at;
+}
+
+// Takes whole powers of two from the top, for as long as there are few blocks in them.
+static void choose_giants(const struct cut *cut) {
+    size_t counts[64] = {0};
+    thinning.giant_size = UINT64_MAX;
+    for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
+        for (sample_ref at = cut->allocated[shard]; at; at = sample_at(at)->next_allocated) {
+            counts[63 - __builtin_clzl(sample_at(at)->size)] += may_be_left_out(sample_at(at));
+        }
+    }
+    for (int power = 63; power >= SMALLEST_GIANT_POWER; power--) {
+        if ((double)counts[power] > thinning.giant_allowance) {
+            break;
+        }
+        thinning.giant_allowance -= (double)counts[power];
+        thinning.giant_size = UINT64_C(1) << power;
+    }
 }
 
 struct tally {
@@ -153,11 +177,18 @@ static void choose_threshold(const struct cut *cut) {
     }
 }
 
+// Up to two seconds' worth can be saved.
+static void refill(double *allowance, double per_second, double seconds) {
+    *allowance = fmin(*allowance + per_second * seconds, per_second * fmax(seconds, 2));
+}
+
 void thinning_plan(struct buffer *out, const struct cut *cut, int64_t live_bytes_before) {
     if (thinning.is_on) {
-        double earned = KEPT_PER_SECOND * (double)(cut->time - thinning.planned_at) / SECOND;
-        thinning.allowance = fmin(thinning.allowance + earned, fmax(earned, 2 * KEPT_PER_SECOND));
+        double seconds = (double)(cut->time - thinning.planned_at) / SECOND;
+        refill(&thinning.allowance, KEPT_PER_SECOND, seconds);
+        refill(&thinning.giant_allowance, GIANTS_PER_SECOND, seconds);
         find_peak(out, cut, live_bytes_before);
+        choose_giants(cut);
         choose_threshold(cut);
         thinning.planned_at = cut->time;
     }

@@ -1,6 +1,6 @@
 // Chooses which of the samples that came and went within one flush are written. Each stays with a
 // chance that grows with its weighted bytes, and then weighs more, so that sums stay unbiased.
-// Writer thread only.
+// A few of the largest always stay. Writer thread only.
 #pragma once
 
 #include "output/buffer.h"
