@@ -110,6 +110,14 @@ _RULES = (
         cleaned=True,
     ),
     _Rule(
+        r"com\.sun\.jna\.(Native\.(invoke|malloc)|Function\.invoke)",
+        Cause(
+            "native calls through JNA",
+            "JNA never frees what a C function returns. Declare the result as a Pointer, not a "
+            "String, and pass it to the library's own free function.",
+        ),
+    ),
+    _Rule(
         r"jdk\.internal\.foreign\.(\w*Arena\w*|SegmentFactories|NativeMemorySegmentImpl)\.",
         Cause(
             "foreign memory segments",

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
     from jfr.read.record import Record
 
+_NUMBERS = (*INTEGER_BITS, "boolean")
 # For each type: the fields that must be numbers, and those that must be strings.
 _NEEDED = {
     "profiler.Recording": ("fileIndex pid", "id host commandLine"),
@@ -25,6 +26,11 @@ _NEEDED = {
     "profiler.AllocatorTotals": ("startTime inUse", ""),
     "profiler.SiteHistory": ("stackTrace time liveSize", ""),
     "profiler.SiteTotals": ("stackTrace freedSamples freedAfterCollection", ""),
+    "profiler.Mapping": (
+        "startTime eventThread stackTrace address size committed allocationTime",
+        "cause path",
+    ),
+    "profiler.Unmapping": ("startTime eventThread address size releasedSize", "cause"),
     "jdk.ActiveSetting": ("id", "name value"),
     "jdk.JVMInformation": ("pid", "javaArguments"),
 }
@@ -48,7 +54,7 @@ def _fits(chunk: Chunk, type_name: str) -> bool:
 
 
 def _is_number(field: Field | None) -> bool:
-    return field is not None and not field.array and (field.pooled or field.type in INTEGER_BITS)
+    return field is not None and not field.array and (field.pooled or field.type in _NUMBERS)
 
 
 def _is_string(field: Field | None) -> bool:

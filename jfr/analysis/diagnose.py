@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from itertools import takewhile
 
 from jfr.analysis import units
 from jfr.analysis.causes import COMPILER_ARENAS, JVM_INTERNAL
-from jfr.analysis.frames import allocating_frame, native_top, own_frame
+from jfr.analysis.frames import allocating_frame, own_frame
 from jfr.analysis.history import History, add_histories
 from jfr.analysis.model import Cause, Diagnosis
 from jfr.analysis.turnover import AllocatorTrend
@@ -93,5 +94,6 @@ def _same_line(history: History) -> Hashable:
 
 
 def _same_entry(history: History) -> Hashable:
-    """The native frames, and the Java method that called them."""
-    return history.kind, history.stack[: len(native_top(history.stack)) + 1]
+    """The native frames, and the native Java method that leads to them."""
+    frames = takewhile(lambda frame: frame.kind == "native" or frame.line is None, history.stack)
+    return history.kind, tuple(frames)

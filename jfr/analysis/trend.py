@@ -73,7 +73,7 @@ def floor_increases(levels: Sequence[float], sampling_noise: float) -> list[floa
     late = max(floor[-1 - len(floor) // 8], min(levels[-3:]))
     gained = late - floor[first + (len(floor) - first) // 5]
     deepest_fall = max(level - low for level, low in zip(smooth, floor, strict=True))
-    if gained <= 2.5 * sampling_noise or gained <= 2 * deepest_fall:
+    if gained <= 3 * sampling_noise or gained <= 2 * deepest_fall:
         return None
     return [later - earlier for earlier, later in pairwise([0.0, *floor])]
 

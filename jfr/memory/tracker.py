@@ -8,6 +8,7 @@ from posixpath import dirname
 from typing import TYPE_CHECKING, Any
 
 from jfr.analysis import units
+from jfr.analysis.context import context_events, recording_event
 from jfr.analysis.model import Cause, Note, SiteKind
 from jfr.analysis.trackers import Description, Ledger
 from jfr.memory.snapshots import Folders, Series
@@ -49,7 +50,7 @@ class MappingTracker:
 
     def read(self, chunk: Chunk, ledger: Ledger | None = None) -> None:
         self._leave_earlier_file(chunk, ledger)
-        events = chunk.events("profiler.Mapping", "profiler.Unmapping")
+        events = context_events(chunk, "profiler.Mapping", "profiler.Unmapping")
         for event in sorted(events, key=lambda each: int(each.raw("startTime"))):
             if "committed" in event:
                 self._map(event, ledger)
@@ -84,7 +85,7 @@ class MappingTracker:
 
     def _leave_earlier_file(self, chunk: Chunk, ledger: Ledger | None) -> None:
         """A rotated file states all that is live, and the files before it may be missing."""
-        for recording in chunk.events("profiler.Recording"):
+        if recording := recording_event(chunk):
             if self._file_index not in (None, recording.fileIndex):
                 for address in self._paths:
                     if ledger:

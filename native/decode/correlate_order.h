@@ -77,7 +77,7 @@ struct correlate_order {
 
 // Finds the runs in the walk's window. It also counts events as jfr_count_events does, except
 // that those with a layout are checked only later, when they are decoded.
-enum jfr_stop correlate_order_scan(struct correlate_order *order, struct jfr_walk *walk,
+enum jfr_stop correlate_order_scan(struct correlate_order *order, struct jfr_walk *shared,
                                    struct jfr_tally *tallies);
 void correlate_order_clear(struct correlate_order *order);
 // cffi: end

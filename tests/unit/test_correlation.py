@@ -128,9 +128,9 @@ def test_stacks_that_differ_only_in_compilation_are_one_site(tmp_path):
 
 def test_mangled_names_are_demangled(tmp_path):
     script = Script()
-    script.malloc(1, 100, stack("libdb.so!_ZN7rocksdb5Arena16AllocateNewBlockEm", "libdb.so!_Zoo"))
+    script.malloc(1, 100, stack("libdb.so!_ZN7rocksdb5Arena16AllocateNewBlockEm", "libdb.so!_Z9x"))
     [site] = jfr.leaks(script.write(tmp_path / "out.jfr")).sites
-    assert [frame.name for frame in site.stack[1:]] == ["rocksdb::Arena::AllocateNewBlock", "_Zoo"]
+    assert [frame.name for frame in site.stack[1:]] == ["rocksdb::Arena::AllocateNewBlock", "_Z9x"]
 
 
 @pytest.mark.parametrize(("size", "weight"), [(-5, 1), (5, 0.5), (5, float("nan")), (1 << 62, 1)])

@@ -39,7 +39,9 @@ class Shapes:
         for index in range(200):
             born = (index + 0.5) / 200
             dies = min((time for time in collections if time > born), default=2) + 0.001
-            self.block(born, 2 if kept_one_in and index % kept_one_in == 0 else dies, 64 * KIB, freed_by)
+            self.block(
+                born, 2 if kept_one_in and index % kept_one_in == 0 else dies, 64 * KIB, freed_by
+            )
 
 
 def even(count, end=1.0):
