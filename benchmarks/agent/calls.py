@@ -4,6 +4,7 @@ import re
 import statistics
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import jfr
 from benchmarks.agent.figures import Figure, Settings, differences, ratios
@@ -34,8 +35,8 @@ def pair(settings: Settings) -> Iterator[Figure]:
 
 def instructions(_: Settings) -> Iterator[Figure]:
     """The instructions added to that pair, by callgrind. Load does not change this figure."""
-    recorded = {"LD_PRELOAD": agent_path(), "JFR_RECORDER_OPTIONS": "nativemem=1g,file=out.jfr"}
-    added = (_count_instructions(recorded) - _count_instructions({})) / COUNTED_PAIRS
+    added = (_count_instructions(agent_path()) - _count_instructions()) / COUNTED_PAIRS
+    assert added >= 1, "the agent's hooks were not in place under valgrind"
     yield Figure.of(UNSAMPLED, OURS, "instructions added", [added])
 
 
@@ -76,12 +77,9 @@ def _record_pairs(launch: Launch, threads: int) -> tuple[float, float]:
         return path.stat().st_size / pairs, 100 * max(pairs - seen, 0) / pairs
 
 
-def _count_instructions(env: dict[str, object]) -> int:
-    program = c_program(PROGRAMS / "ring_main.c", "-O2")
-    callgrind = ["--tool=callgrind", "--toggle-collect=ring_turn*", "--trace-children=yes"]
-    # Through env, so that valgrind's own launcher does not load the agent.
-    settings = [f"{name}={value}" for name, value in env.items()]
-    command = [require_program("valgrind"), *callgrind, "env", *settings, program]
+def _count_instructions(*agent: Path) -> int:
+    program = c_program(PROGRAMS / "ring_main.c", "-O2", "-lm")
+    callgrind = [require_program("valgrind"), "--tool=callgrind", "--toggle-collect=ring_turn*"]
     with tempfile.TemporaryDirectory() as folder:
-        report = run([*command, COUNTED_PAIRS, 64], cwd=folder).stderr
+        report = run([*callgrind, program, COUNTED_PAIRS, 64, *agent], cwd=folder).stderr
     return int(re.findall(r"Collected : (\d+)", report)[-1])

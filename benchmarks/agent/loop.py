@@ -45,7 +45,7 @@ class Loop:
 
 @contextlib.contextmanager
 def started(launch: Launch, work: Work) -> Iterator[Loop]:
-    library = c_library(PROGRAMS / "malloc_loop.c", "-O2")
+    library = c_library(PROGRAMS / "malloc_loop.c", "-O2", "-lm")
     arguments = (work.threads, work.smallest, work.largest)
     source = PROGRAMS / "MallocLoop.java"
     command = java_command(default_jdk(), source, *arguments, flags=launch.flags, jni=[library])

@@ -30,6 +30,10 @@ public class DirectBuffers implements Runnable {
 
     @Override
     public void run() {
+        keepBuffers();
+    }
+
+    private static void keepBuffers() {
         for (int i = 0; i < COUNT; i++) {
             KEPT.add(makeBuffer());
         }

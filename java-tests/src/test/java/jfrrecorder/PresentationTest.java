@@ -128,7 +128,7 @@ class PresentationTest {
         for (Event buffer : recording.buffers()) {
             assertEquals(IMCFrame.Type.NATIVE, buffer.frames().get(0).getType());
             assertEquals(IMCFrame.Type.INTERPRETED, frame(buffer, "java.lang.Thread.run").getType());
-            IMCFrame outer = frame(buffer, "DirectBuffers.run");
+            IMCFrame outer = frame(buffer, "DirectBuffers.keepBuffers");
             assertEquals(IMCFrame.Type.JIT_COMPILED, outer.getType());
             assertEquals(lineOf("KEPT.add(makeBuffer())"), outer.getFrameLineNumber());
             IMCFrame inner = frame(buffer, "DirectBuffers.makeBuffer");
