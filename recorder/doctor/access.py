@@ -10,8 +10,12 @@ from recorder.attaching import Target, running_status
 from recorder.doctor.finding import Finding, checked
 from recorder.errors import RecorderError
 from recorder.jvm.listing import describe
-from recorder.jvm.protocol import socket_name
-from recorder.jvm.safety import require_attach_allowed, require_hotspot, require_safe_to_signal
+from recorder.jvm.safety import (
+    require_attach_allowed,
+    require_hotspot,
+    require_safe_to_signal,
+    socket_name,
+)
 from recorder.ptrace.permission import denial, require_traceable
 from recorder.target.files import open_temporary_folder, stat_inside
 from recorder.target.memory import Memory

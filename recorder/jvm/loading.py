@@ -1,8 +1,11 @@
 """Gets a JVM's agent to listen, loading it first unless it is there already."""
 
+import time
+
 from recorder.agent.builds import SONAME, build_for, loaded_agent
+from recorder.errors import RecorderError
 from recorder.jvm.protocol import load_library, open_connection
-from recorder.jvm.safety import require_hotspot
+from recorder.jvm.safety import START_UP_SECONDS, require_hotspot
 from recorder.target.placing import library_inside
 from recorder.target.platform import platform_of
 from recorder.target.process import Process
@@ -22,5 +25,13 @@ def make_agent_listen(process: Process) -> None:
 
 
 def _load(process: Process, path: str) -> None:
-    with open_connection(process) as connection:
-        load_library(process, connection, path, "listen")
+    deadline = time.monotonic() + START_UP_SECONDS
+    while True:
+        try:
+            with open_connection(process) as connection:
+                return load_library(process, connection, path, "listen")
+        except RecorderError as error:
+            # Newer JDKs open the socket a little before they accept an agent.
+            if "live phase" not in str(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)

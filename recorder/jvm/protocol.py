@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 
 from recorder.errors import RecorderError
-from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal
+from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal, socket_name
 from recorder.target.files import open_temporary_folder
 from recorder.target.placing import private_file
 from recorder.target.process import Process
@@ -19,10 +19,6 @@ from recorder.target.sockets import connect
 _SOCKET_SECONDS = 30
 _REPLY_SECONDS = 60
 _LONGEST_REPLY = 1 << 16
-
-
-def socket_name(process: Process) -> str:
-    return f".java_pid{process.inner_pid}"
 
 
 def open_connection(process: Process) -> socket.socket:

@@ -10,18 +10,24 @@ import time
 from recorder.errors import RecorderError
 from recorder.jvm.flags import attach_flags
 from recorder.jvm.perfdata import read_counters
+from recorder.target.files import stat_inside
 from recorder.target.process import Process
 
-_START_UP_SECONDS = 10
+START_UP_SECONDS = 10
 _POLL_SECONDS = 0.01
 # The kernel keeps 15 characters of a thread's name.
-_DISPATCHER, _LISTENER, _VM_THREAD = "Signal Dispatch", "Attach Listener", "VM Thread"
+_DISPATCHER, _LISTENER = "Signal Dispatch", "Attach Listener"
+_VM_THREAD, _SERVICE = "VM Thread", "Service Thread"
 _USE_AGENTPATH = "restart it without, or with -agentpath (see `recorder agent-path --help`)"
+
+
+def socket_name(process: Process) -> str:
+    return f".java_pid{process.inner_pid}"
 
 
 def wait_for_start_up(process: Process) -> None:
     """Gives a JVM that was launched a moment ago the time to get ready for signals."""
-    while process.age_seconds() < _START_UP_SECONDS and _is_starting(process):
+    while process.age_seconds() < START_UP_SECONDS and _is_starting(process):
         time.sleep(_POLL_SECONDS)
 
 
@@ -29,9 +35,11 @@ def _is_starting(process: Process) -> bool:
     if not process.is_jvm():
         return process.status()["Name"] == "java"
     names = set(process.threads().values())
-    if names & {_DISPATCHER, _LISTENER, "Service Thread"}:
-        return False
-    return not read_counters(process).get("sun.rt.vmInitDoneTime")
+    if _LISTENER in names:
+        # Under -Xrs the thread comes first, and then its socket.
+        return stat_inside(process, f"/tmp/{socket_name(process)}") is None
+    # Each of these comes after the JVM has set up its signals; an old one names no threads.
+    return _SERVICE not in names and not read_counters(process).get("sun.rt.createVmEndTime")
 
 
 def require_hotspot(process: Process) -> None:

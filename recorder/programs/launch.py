@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from recorder.agent.builds import build_for
 from recorder.agent.options import Options
-from recorder.errors import NotExecutableError
+from recorder.errors import NotExecutableError, RecorderError
 from recorder.output.file import as_pattern
 from recorder.programs.inspection import find_program, platform_of_file
 from recorder.target.process import Process

@@ -86,4 +86,6 @@ def test_a_failed_start_puts_the_earlier_file_back(tmp_path):
         assert earlier.read_text() == "earlier"
         raise RecorderError
 
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out.jfr", "earlier")]
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
+        ("out.jfr", "earlier")
+    ]
