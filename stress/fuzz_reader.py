@@ -32,7 +32,9 @@ def main(seconds: int, seed: int, library: str | None) -> None:
         sanitized = Path(scratch, "libjfr-decode.so")
         sources = sorted((ROOT / "native" / "decode").glob("*.c"))
         run(["gcc", *SANITIZE, "-O1", "-g", "-shared", "-fPIC", *sources, "-lm", "-o", sanitized])
-        runtimes = [run(["gcc", f"-print-file-name={n}"]).stdout for n in ("libasan.so", "libstdc++.so")]
+        runtimes = [
+            run(["gcc", f"-print-file-name={n}"]).stdout for n in ("libasan.so", "libstdc++.so")
+        ]
         options = ["--library", sanitized, "--seconds", seconds // 2, "--seed", seed]
         environment = {
             "LD_PRELOAD": " ".join(each.strip() for each in runtimes),

@@ -104,11 +104,11 @@ def _fields(cls: type) -> tuple[Field, ...]:
         raise DeclarationError(f"{cls.__name__} is no dataclass; put @dataclass under @jfr.event")
     hints = get_type_hints(cls, include_extras=True)
     fields = tuple(_field(cls, each.name, hints[each.name]) for each in dataclasses.fields(cls))
-    shapes = [(each.name, each.type, each.unit, each.array) for each in fields]
-    if shapes[:1] != [("startTime", "long", Unit.TICKS, False)]:
+    shapes = [(each.name, each.type, each.unit) for each in fields]
+    if shapes[:1] != [("startTime", "long", Unit.TICKS)]:
         raise DeclarationError(f"{cls.__name__} must start with the field 'startTime: datetime'")
     has_duration = any(each.name == "duration" for each in fields)
-    if has_duration and shapes[1] != ("duration", "long", Unit.SPAN_TICKS, False):
+    if has_duration and shapes[1] != ("duration", "long", Unit.SPAN_TICKS):
         raise DeclarationError(
             f"{cls.__name__}.duration must be a timedelta that follows startTime; "
             "move it there or rename it"
@@ -118,14 +118,10 @@ def _fields(cls: type) -> tuple[Field, ...]:
 
 def _field(cls: type, name: str, hint: Any) -> Field:
     base, notes = _unwrap(hint)
-    array = get_origin(base) in (tuple, list, Sequence) and get_args(base)[1:] in ((), (...,))
-    if array:
-        base, inner_notes = _unwrap(get_args(base)[0])
-        notes = inner_notes + notes
-    if base not in _STORAGE:
+    if base not in _STORAGE:  # no lists: as in Java, since `jfr print` crashes on them
         raise DeclarationError(
             f"{cls.__name__}.{name} has a type that JFR cannot hold; use bool, int, float, str, "
-            "datetime, timedelta, jfr.Thread, jfr.StackTrace, or a list of one of them"
+            "datetime, timedelta, jfr.Thread or jfr.StackTrace"
         )
     type_name, unit = _STORAGE[base]
     label = Label(_title(name))
@@ -137,7 +133,7 @@ def _field(cls: type, name: str, hint: Any) -> Field:
         elif isinstance(note, _StoredAs):
             type_name = note.primitive
     annotations = _labels(label) + ((unit.value,) if unit else ())
-    return Field(name, type_name, base in (Thread, StackTrace), array, annotations)
+    return Field(name, type_name, base in (Thread, StackTrace), annotations=annotations)
 
 
 def _unwrap(hint: Any) -> tuple[Any, list[Any]]:

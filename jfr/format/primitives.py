@@ -69,7 +69,7 @@ class _String(cs.Construct):  # type: ignore[misc]
             case StringEncoding.EMPTY:
                 return ""
             case StringEncoding.POOLED:
-                return PooledString(UNSIGNED.parse_stream(stream))
+                return PooledString(LONG.parse_stream(stream))
             case StringEncoding.UTF8:
                 return decode_utf8(_BYTES.parse_stream(stream))
             case StringEncoding.CHARS:

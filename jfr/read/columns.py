@@ -126,9 +126,7 @@ def read_columns(
     for batch in batches_in(recording, names, wanted, period):
         for name, arrays in parts.items():
             missing = name not in batch.columns
-            arrays.append(
-                _absent(batch.size, arrays[0].dtype) if missing else batch.array(name)
-            )
+            arrays.append(_absent(batch.size, arrays[0].dtype) if missing else batch.array(name))
     return {name: _joined(parts.pop(name)) for name in declared}
 
 

@@ -54,16 +54,12 @@ class EventEncoder:
         return with_size(body.getvalue()), min(raw[0] + lasted, FOREVER)
 
     def _converter(self, field: Field) -> _Converter | None:
-        convert = self._element_converter(field)
-        if not field.array:
-            return convert
-        return lambda values: [convert(each) if convert else each for each in _elements(values)]
-
-    def _element_converter(self, field: Field) -> _Converter | None:
         if field.pooled:
             is_thread = field.type == builtin.THREAD
             return self._constants.thread if is_thread else self._constants.stack
         unit = field.unit
+        if field.name == "startTime":
+            return self._start_time
         if field.type == "long" and unit in MOMENTS + SPANS:
             return lambda value: self._time(value, unit)
         if field.type == "boolean":
@@ -71,6 +67,11 @@ class EventEncoder:
         if field.type in ("int", "long") and not field.unsigned:
             return _signed(64 if field.type == "long" else 32)
         return None
+
+    def _start_time(self, value: Any) -> Any:
+        if value is None:
+            raise TypeError("every event needs its time")
+        return self._time(value, Unit.TICKS)
 
     def _time(self, value: Any, unit: Any) -> Any:
         if value is None:
@@ -83,12 +84,6 @@ class EventEncoder:
                 FOREVER if value == timedelta.max else span_nanos(value) // NANOS_IN.get(unit, 1)
             )
         return _LONG(value)
-
-
-def _elements(values: Any) -> Any:
-    if isinstance(values, str):
-        raise TypeError("it takes a list")
-    return values
 
 
 def _boolean(value: Any) -> bool:

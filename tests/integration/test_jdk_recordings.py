@@ -80,7 +80,10 @@ def test_every_field_of_every_event_equals_jfr_print(jdk, tmp_path):
 def test_the_repository_of_a_live_jvm_and_of_a_killed_one(jdk, launch, tmp_path):
     repository = tmp_path / "repository"
     repository.mkdir()
-    flags = [recorder_flag("settings=profile"), f"-XX:FlightRecorderOptions=repository={repository}"]
+    flags = [
+        recorder_flag("settings=profile"),
+        f"-XX:FlightRecorderOptions=repository={repository}",
+    ]
     target = launch(java_command(jdk, "Busy", flags=flags))
     target.wait_for("done")
     [chunk_file] = repository.rglob("*.jfr")

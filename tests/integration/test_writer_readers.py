@@ -12,7 +12,8 @@ from tests.support import jdk_events, jdk_jfr, jmc_counts, jmc_events, jmc_types
 from tests.support.recordings import malloc, quietly, random_queries, save, written
 
 QUERIES = random_queries(7, 150)
-PLAIN = ("sql", "rows", "shard", "received", "buffer", "hitRate", "cached", "tables", "sizes")
+PLAIN = ("sql", "rows", "shard", "received", "buffer", "hitRate", "cached")
+JMC_FRAME_TYPES = {"JIT Compiled": "JIT compiled", "NATIVE": "Native", "CPP": "C++"}
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +75,7 @@ def test_jmc_gives_back_every_value_with_its_unit(recording):
         }
 
     def frame(values):
-        kind = values["type"].replace("JIT Compiled", "JIT compiled")
+        kind = JMC_FRAME_TYPES.get(values["type"], values["type"])
         return values["class"], values["method"], values["descriptor"], values["line"] or -1, kind
 
     events = [found(each["values"]) for each in jmc_events(recording, ".*Query")]

@@ -7,11 +7,23 @@
 
 #include "decode.h"
 
-enum { TYPES = 6, FIELDS = 5, SCHEMA_BYTES = TYPES * (1 + FIELDS) + 2, ROWS = 3, LARGE_ID = 5000 };
+enum {
+    TYPES = 6,
+    FIELDS = 5,
+    SCHEMA_BYTES = TYPES * (1 + FIELDS) + 2,
+    ROWS = 3,
+    LARGE_ID = 5000
+};
 
 #define CHECK(condition) ((condition) ? (void)0 : abort())
 
-enum pass { COUNT, COLUMNS, EVENTS, RUNS, LANDMARKS };
+enum pass {
+    COUNT,
+    COLUMNS,
+    EVENTS,
+    RUNS,
+    LANDMARKS
+};
 
 struct result {
     uint64_t events;
@@ -34,7 +46,8 @@ static void choose_types(const uint8_t *choice) {
         }
         for (uint32_t j = 0; j < FIELDS; j++, choice++) {
             uint8_t kind = (*choice & 0xf) < JFR_STRUCT ? *choice & 0xf : JFR_STRUCT;
-            fields[(i * FIELDS) + j] = (struct jfr_field){(*choice >> 5) % TYPES, kind, *choice & 16};
+            fields[(i * FIELDS) + j] =
+                (struct jfr_field){(*choice >> 5) % TYPES, kind, *choice & 16};
         }
     }
 }

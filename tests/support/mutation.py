@@ -43,7 +43,9 @@ def mutate(rng: random.Random, original: bytes) -> bytes:
             case 3 | 4 | 5:
                 data[at : at + len(piece)] = piece
             case 6 | 7:  # ids in the metadata are digits, and indexes are near their neighbours
-                data[at : at + 1] = bytes((each + rng.randrange(-3, 4)) % 256 for each in data[at:][:1])
+                data[at : at + 1] = bytes(
+                    (each + rng.randrange(-3, 4)) % 256 for each in data[at:][:1]
+                )
             case _:
                 data[at : at + 1] = rng.randbytes(1)
     return bytes(data)

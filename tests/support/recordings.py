@@ -48,8 +48,6 @@ class Query:
     cached: bool
     deadline: Annotated[datetime, jfr.Unit.EPOCH_MILLIS]
     timeout: Annotated[timedelta, jfr.Unit.MILLISECONDS]
-    tables: list[str]
-    sizes: list[int]
 
 
 def random_integer(rng, bits=64):
@@ -96,8 +94,6 @@ def random_queries(seed, count):
             cached=rng.random() < 0.5,
             deadline=START + timedelta(milliseconds=rng.randrange(10**9)),
             timeout=timedelta(milliseconds=rng.randrange(10**6)),
-            tables=rng.sample(TEXTS, rng.randrange(3)),
-            sizes=[random_integer(rng) for _ in range(rng.randrange(4))],
         )
         for index in range(count)
     ]

@@ -9,7 +9,7 @@ import pytest
 
 import jfr
 from jfr.format.times import FOREVER, NO_VALUE
-from jfr.format.types import Field, Unit
+from jfr.format.types import Field, Type, Unit
 from tests.support.recordings import (
     MAIN,
     STACK,
@@ -24,7 +24,7 @@ from tests.support.recordings import (
 def test_columns_hold_what_was_written():
     queries = random_queries(3, 200)
     columns = jfr.open(written(queries, chunk_size=9000)).columns("com.example.Query")
-    for name in ("eventThread", "stackTrace", "sql", "rows", "shard", "buffer", "cost", "sizes"):
+    for name in ("eventThread", "stackTrace", "sql", "rows", "shard", "buffer", "cost"):
         assert columns[name].tolist() == [getattr(each, name) for each in queries]
     assert columns["startTime"].astype(np.int64).tolist() == [q.startTime.nanos for q in queries]
     assert columns["duration"].astype(np.int64).tolist() == [q.duration.nanos for q in queries]
@@ -37,7 +37,9 @@ def test_times_in_columns_are_those_of_events_on_any_clock():
     rows = [(10**15 + 7, 5), (3, FOREVER), (NO_VALUE, NO_VALUE), (FOREVER - 1, 10**17)]
     clock = {"ticks_per_second": 24_000_000, "start_ticks": 10**15}
     recording = jfr.open(raw_chunk([declared], [("t.A", row) for row in rows], **clock))
-    columns = {name: each.astype(np.int64).tolist() for name, each in recording.columns("A").items()}
+    columns = {
+        name: each.astype(np.int64).tolist() for name, each in recording.columns("A").items()
+    }
     times = [each.startTime and each.startTime.nanos for each in recording.events()]
     assert columns["startTime"] == [*times[:2], NO_VALUE, NO_VALUE]
     assert times[2:] == [None, None]
@@ -98,10 +100,20 @@ def test_duckdb_queries_the_arrow_table():
 
 def test_several_types_share_a_table():
     queries = random_queries(5, 20)
-    table = jfr.open(written([malloc(0), *queries])).to_arrow("*").to_pydict()
+    table = jfr.open(written([malloc(0), *queries])).to_arrow("*", ["sql", "size"]).to_pydict()
     assert table["event_type"] == ["profiler.Malloc"] + ["com.example.Query"] * 20
-    assert table["tables"] == [None] + [each.tables for each in queries]
+    assert table["sql"] == [None] + [each.sql for each in queries]
     assert table["size"] == [100] + [None] * 20
+
+
+def test_structs_and_arrays_keep_their_shape():
+    space = Type("t.Space", (Field("used", "int"), Field("names", "java.lang.String", array=True)))
+    types = [space, event_type("t.A", Field("space", "t.Space"), Field("ids", "long", array=True))]
+    recording = jfr.open(raw_chunk(types, [("t.A", (0, (5, ["a", None]), [1, -2]))]))
+    assert recording.to_arrow("A", ["space", "ids"]).to_pylist() == [
+        {"space": {"used": 5, "names": ["a", None]}, "ids": [1, -2]}
+    ]
+    assert recording.columns("A")["space"][0].used == 5
 
 
 def test_without_pyarrow_the_error_names_the_extra(monkeypatch):

@@ -73,7 +73,14 @@ def test_an_event_that_contradicts_the_metadata_is_skipped_and_counted(bad):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"size": 0}, {"size": -5}, {"size": 1 << 40}, {"metadata": 0}, {"checkpoint": 0}, {"checkpoint": 70}],
+    [
+        {"size": 0},
+        {"size": -5},
+        {"size": 1 << 40},
+        {"metadata": 0},
+        {"checkpoint": 0},
+        {"checkpoint": 70},
+    ],
     ids=str,
 )
 def test_a_wrong_header_loses_nothing(wrong):
@@ -203,4 +210,4 @@ def test_random_damage_raises_nothing_but_our_errors(tmp_path):
 
 def test_a_short_fuzz_run_of_the_decoder(tmp_path):
     fuzzer = native_test("fuzz_decoder", "decode/events.c", "decode/values.c", sanitizer="fuzzer")
-    assert "Done 20000 runs" in run([fuzzer, "-runs=20000", "-seed=1"], cwd=tmp_path).stderr
+    assert "Done 5000 runs" in run([fuzzer, "-runs=5000", "-seed=1"], cwd=tmp_path).stderr

@@ -63,7 +63,7 @@ def test_a_declaration_carries_labels_categories_and_units():
     assert query.category == ("Shop", "Database")
     assert (query.field("sql").label, query.field("hitRate").label) == ("Statement", "Hit Rate")
     assert query.field("received").unit is jfr.Unit.BYTES
-    assert (query.field("shard").type, query.field("tables").array) == ("int", True)
+    assert (query.field("shard").type, query.field("eventThread").pooled) == ("int", True)
 
 
 def test_malloc_and_free_have_the_documented_fields():
@@ -83,7 +83,7 @@ def test_malloc_and_free_have_the_documented_fields():
         ("a.B", [("count", int)], "must start with the field 'startTime"),
         ("a.B", [("startTime", datetime), ("x", int), ("duration", timedelta)], "follows start"),
         ("a.B", [("startTime", datetime), ("x", dict)], "B.x has a type that JFR cannot hold"),
-        ("a.B", [("startTime", datetime), ("x", list[list[int]])], "cannot hold"),
+        ("a.B", [("startTime", datetime), ("x", list[int])], "cannot hold"),
         ("a.B", [("startTime", datetime), ("x", int | str)], "cannot hold"),
     ],
 )

@@ -99,7 +99,10 @@ def test_a_closed_pipe_is_quiet(recording):
 def test_a_full_disk_is_one_line(recording):
     with open("/dev/full", "w") as full:
         done = subprocess.run([*JFR_READ, recording], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (1, b"jfr-read: cannot write: No space left on device\n")
+    assert (done.returncode, done.stderr) == (
+        1,
+        b"jfr-read: cannot write: No space left on device\n",
+    )
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,10 @@ def test_filters_by_type_and_time():
     recording = jfr.open(written([*map(malloc, range(50)), *random_queries(0, 3)], chunk_size=500))
     assert len(list(recording.events("com.*"))) == len(list(recording.events("Query"))) == 3
     assert len(list(recording.events("Query", "*.Mal?oc"))) == 53
-    period = {"start": START + timedelta(microseconds=10), "end": START + timedelta(microseconds=13)}
+    period = {
+        "start": START + timedelta(microseconds=10),
+        "end": START + timedelta(microseconds=13),
+    }
     assert [event.size for event in recording.events("Malloc", **period)] == [110, 111, 112]
     assert recording.columns("Malloc", ["size"], **period)["size"].tolist() == [110, 111, 112]
 

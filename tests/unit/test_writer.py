@@ -66,7 +66,6 @@ def test_missing_and_endless_times_come_back():
         ("sql", 5),
         ("cost", 1e300),
         ("cached", "no"),
-        ("tables", "orders"),
         ("duration", START),
         ("startTime", None),
         ("eventThread", "main"),

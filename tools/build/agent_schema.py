@@ -91,8 +91,8 @@ def _signature(event: Type) -> str:
 
 
 def _member(field: Field) -> tuple[str, str]:
-    if field.array or not (field.pooled or field.type in _MEMBERS):
-        raise TypeError(f"the agent writes no arrays and no doubles (use Float32): {field.name}")
+    if not field.pooled and field.type not in _MEMBERS:
+        raise TypeError(f"the agent writes no doubles; declare {field.name} as Float32")
     return _POOL_KEY if field.pooled else _MEMBERS[field.type]
 
 

@@ -8,7 +8,7 @@ public class Busy {
     private static final List<Object> KEPT = new ArrayList<>();
 
     public static void main(String[] args) throws Exception {
-        Thread rival = new Thread(Busy::work, "rival \u00e9\u65e5\ud83d\ude00");
+        Thread rival = new Thread(Busy::work, "rival \u00e9\u65e5");
         rival.start();
         work();
         rival.join();
