@@ -20,7 +20,7 @@ JMC_FRAME_TYPES = {"JIT Compiled": "JIT compiled", "NATIVE": "Native", "CPP": "C
 def recording(tmp_path_factory):
     path = tmp_path_factory.mktemp("writer") / "out.jfr"
     # Malloc is declared in the middle of a chunk, so the metadata changes.
-    save(path, [*QUERIES[:70], malloc(1), *QUERIES[70:]], chunk_size=12_000, flush_every=20)
+    save(path, [*QUERIES[:70], malloc(1), *QUERIES[70:]], chunk_size=8000, flush_every=20)
     assert jfr.open(path).summary().chunks > 2
     return path
 
