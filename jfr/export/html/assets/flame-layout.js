@@ -3,61 +3,76 @@
 
 const NARROWEST_BOX = 1.5;
 
-/** Rows of boxes {function, x, width, bytes, parent, holdsMatch}, from the root down. */
+/** A function at one place in the tree. The root and a crowd of narrow boxes have no function. */
+class Box {
+  x = 0;
+  width = 0;
+  bytes = 0;
+  crowdSize = 0;
+
+  constructor(parent, functionIndex, sites = []) {
+    this.parent = parent;
+    this.function = functionIndex;
+    this.sites = sites;
+    for (const site of sites) this.bytes += site.chosenBytes;
+  }
+
+  /** The functions from the root to here. */
+  path() {
+    const path = [];
+    for (let box = this.crowdSize ? this.parent : this; box.parent; box = box.parent) {
+      path.push(box.function);
+    }
+    return path.reverse();
+  }
+}
+
+/** Rows of boxes, from the root down. The zoomed box and its callers fill the width. */
 function layOutFlame(selection, width) {
-  const bytes = chosenTotal(selection.zoomed);
-  let box = { function: null, x: 0, width, bytes: chosenTotal(selection.drawn), parent: null };
+  let box = new Box(null, null, selection.drawn);
   const rows = [[box]];
-  let sites = selection.drawn;
   selection.zoom.forEach((wanted, level) => {
-    sites = sites.filter((site) => selection.functionAt(site, level) === wanted);
-    box = { function: wanted, x: 0, width, bytes: chosenTotal(sites), parent: box };
+    const sites = box.sites.filter((site) => selection.functionAt(site, level) === wanted);
+    box = new Box(box, wanted, sites);
     rows.push([box]);
   });
+  for (const [whole] of rows) whole.width = width;
 
-  const matching = new Set(selection.search ? selection.listed : []);
-  let open = bytes ? [{ box, sites }] : [];
-  while (open.length) {
+  const pixelsPerByte = width / box.bytes;
+  for (let row = box.bytes ? [box] : []; row.length; ) {
     const level = rows.length - 1;
-    open = open.flatMap((parent) => splitBox(selection, parent, level, width / bytes));
-    for (const child of open) child.box.holdsMatch = child.sites.some((site) => matching.has(site));
-    if (open.length) rows.push(open.map((child) => child.box));
-    open = open.filter((child) => !child.box.isCrowd);
+    row = row.flatMap((parent) => (parent.crowdSize ? [] : split(selection, parent, level, pixelsPerByte)));
+    if (row.length) rows.push(row);
   }
   return rows;
 }
 
-/** The callees of a box, widest first. Those too narrow to see become one box, the crowd. */
-function splitBox(selection, { box: parent, sites }, level, pixelsPerByte) {
-  const groups = new Map();
-  for (const site of sites) {
-    const callee = selection.functionAt(site, level);
-    if (callee === undefined) continue;
-    if (!groups.has(callee)) groups.set(callee, { box: { function: callee, bytes: 0, parent }, sites: [] });
-    const group = groups.get(callee);
-    group.box.bytes += site.chosenBytes;
-    group.sites.push(site);
-  }
-
-  const isWide = ({ box }) => box.bytes * pixelsPerByte >= NARROWEST_BOX;
-  const children = [...groups.values()].filter(isWide).sort((a, b) => b.box.bytes - a.box.bytes);
-  const narrow = [...groups.values()].filter((group) => !isWide(group));
-  const crowd = {
-    box: { isCrowd: true, count: narrow.length, bytes: sum(narrow.map(({ box }) => box.bytes)), parent },
-    sites: narrow.flatMap((group) => group.sites),
-  };
+/** The callees of a box, widest first. Those too narrow to see become one crowd. */
+function split(selection, parent, level, pixelsPerByte) {
+  const isWide = (box) => box.bytes * pixelsPerByte >= NARROWEST_BOX;
+  const all = callees(selection, parent, level);
+  const children = all.filter(isWide).sort((a, b) => b.bytes - a.bytes);
+  const narrow = all.filter((box) => !isWide(box));
+  const crowd = new Box(parent, null, narrow.flatMap((box) => box.sites));
+  crowd.crowdSize = narrow.length;
   if (isWide(crowd)) children.push(crowd);
 
   let x = parent.x;
-  for (const { box } of children) {
-    Object.assign(box, { x, width: box.bytes * pixelsPerByte });
+  for (const box of children) {
+    box.x = x;
+    box.width = box.bytes * pixelsPerByte;
     x += box.width;
   }
   return children;
 }
 
-function pathTo(box) {
-  const path = [];
-  for (let step = box.isCrowd ? box.parent : box; step.parent; step = step.parent) path.push(step.function);
-  return path.reverse();
+function callees(selection, parent, level) {
+  // Most functions have one callee, which can then share its caller's list.
+  const first = selection.functionAt(parent.sites[0], level);
+  if (parent.sites.every((site) => selection.functionAt(site, level) === first)) {
+    return first === undefined ? [] : [new Box(parent, first, parent.sites)];
+  }
+  const groups = Map.groupBy(parent.sites, (site) => selection.functionAt(site, level));
+  groups.delete(undefined);
+  return [...groups].map(([callee, sites]) => new Box(parent, callee, sites));
 }

@@ -1,6 +1,7 @@
 // Draws the flame graph on a canvas, only the rows that are scrolled into view.
 
 const FLAME_ROW = 20;
+const [FEWEST_ROWS_SHOWN, MOST_ROWS_SHOWN, NARROWEST_LABELLED] = [10, 24, 40];
 
 class FlameGraph {
   scroller = byId("flame-scroller");
@@ -14,7 +15,7 @@ class FlameGraph {
     this.canvas.onpointerleave = hideTooltip;
     this.canvas.onclick = (event) => {
       const box = this.#boxAt(event);
-      if (box) selection.change({ zoom: pathTo(box) });
+      if (box) selection.change({ zoom: box.path() });
       hideTooltip();
     };
     onWidthChange(this.scroller, () => this.#update());
@@ -38,7 +39,8 @@ class FlameGraph {
       const y = (first + index) * FLAME_ROW - scroller.scrollTop;
       for (const box of row) {
         const isAboveZoom = first + index < this.selection.zoom.length;
-        pen.globalAlpha = isAboveZoom || (this.selection.search && box.holdsMatch === false) ? 0.4 : 1;
+        const isFaded = isAboveZoom || !box.sites.some((site) => site.isFound);
+        pen.globalAlpha = isFaded ? 0.4 : 1;
         pen.fillStyle = colours[this.#colourOf(box)];
         pen.beginPath();
         pen.roundRect(box.x, y, Math.max(1, box.width - 1), FLAME_ROW - 1, 2);
@@ -65,8 +67,17 @@ class FlameGraph {
 
   #update() {
     const { selection } = this;
-    this.rows = layOutFlame(selection, this.scroller.clientWidth);
+    const width = this.scroller.clientWidth;
+    // A search changes only colours.
+    if (this.laidOut !== selection.zoomed || this.rows[0][0].width !== width) {
+      this.rows = layOutFlame(selection, width);
+      this.laidOut = selection.zoomed;
+    }
     byId("flame-extent").style.height = `${this.rows.length * FLAME_ROW}px`;
+    // Deep, thin stacks are left to scrolling, so that they do not open a mostly empty space.
+    const labelled = this.rows.filter((row) => row.some((box) => box.width >= NARROWEST_LABELLED));
+    const shownRows = Math.min(MOST_ROWS_SHOWN, Math.max(FEWEST_ROWS_SHOWN, labelled.length + 0.5));
+    this.scroller.style.maxHeight = `${shownRows * FLAME_ROW}px`;
     byId("invert").setAttribute("aria-pressed", selection.inverted);
     byId("zoom-reset").disabled = !selection.zoom.length;
     if (!selection.search && document.activeElement !== byId("search")) byId("search").value = "";
@@ -82,7 +93,7 @@ class FlameGraph {
   }
 
   #nameOf(box) {
-    return box.isCrowd ? plural(box.count, "small frame") : (this.#functionOf(box)?.name ?? "all");
+    return box.crowdSize ? plural(box.crowdSize, "small frame") : (this.#functionOf(box)?.name ?? "all");
   }
 
   #colourOf(box) {

@@ -16,10 +16,13 @@ class Selection {
   zoom = [];
 
   #listeners = [];
+  #functionOfFrame;
 
   constructor(data) {
     this.data = data;
-    this.#derive();
+    this.#functionOfFrame = data.frames.map((frame) => frame.function);
+    this.#narrow();
+    this.#find();
   }
 
   /** Call `listener` now, and after each change. */
@@ -30,36 +33,31 @@ class Selection {
 
   change(choices) {
     Object.assign(this, choices);
-    this.#derive();
+    if (Object.keys(choices).some((name) => name !== "search")) this.#narrow();
+    this.#find();
     for (const listener of this.#listeners) listener();
   }
 
   /** The site's function at a level of the flame graph; undefined beyond its stack's end. */
   functionAt(site, level) {
-    const frame = site.stack[this.inverted ? level : site.stack.length - 1 - level];
-    return frame === undefined ? undefined : this.data.frames[frame].function;
+    if (level >= site.stack.length) return undefined;
+    return this.#functionOfFrame[site.stack[this.inverted ? level : site.stack.length - 1 - level]];
   }
 
   bytesOf(site) {
     if (!this.range) return site.bytes;
     const [from, to] = this.range;
     let bytes = 0;
-    site.steps.forEach((step, index) => {
-      if (step >= from && step < to) bytes += site.counted[index];
-    });
+    for (let index = 0; index < site.steps.length && site.steps[index] < to; index++) {
+      if (site.steps[index] >= from) bytes += site.counted[index];
+    }
     return bytes;
   }
 
-  #derive() {
-    const { sites, frames, functions } = this.data;
-    const needle = this.search.toLowerCase();
-    const isMatch = functions.map(
-      ({ name, library }) => !!needle && `${name} ${library ?? ""}`.toLowerCase().includes(needle),
-    );
-    this.isMatch = isMatch;
+  /** `drawn` is what the flame graph has, and `zoomed` the part of it under the clicked frame. */
+  #narrow() {
+    const { sites } = this.data;
     for (const site of sites) site.chosenBytes = this.bytesOf(site);
-
-    /** What the flame graph draws, and the part of that which the table lists. */
     this.drawn = sites.filter(
       (site) => (!this.range || site.chosenBytes) && (!this.verdict || site.verdict === this.verdict),
     );
@@ -67,9 +65,17 @@ class Selection {
       this.zoom.every((wanted, level) => this.functionAt(site, level) === wanted),
     );
     if (!this.zoomed.length) [this.zoom, this.zoomed] = [[], this.drawn];
-    this.listed = this.zoomed.filter(
-      (site) => !needle || site.stack.some((frame) => isMatch[frames[frame].function]),
+  }
+
+  /** `listed` is the part of `zoomed` that has a frame which matches the search. */
+  #find() {
+    const needle = this.search.toLowerCase();
+    this.isMatch = this.data.functions.map(
+      ({ name, library }) => !!needle && `${name} ${library ?? ""}`.toLowerCase().includes(needle),
     );
+    const frameMatches = this.#functionOfFrame.map((index) => this.isMatch[index]);
+    for (const site of this.drawn) site.isFound = !needle || site.stack.some((frame) => frameMatches[frame]);
+    this.listed = this.zoomed.filter((site) => site.isFound);
   }
 }
 

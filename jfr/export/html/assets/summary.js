@@ -28,5 +28,8 @@ function figures({ data, range }) {
   return shown;
 }
 
-const formatInterval = ({ low, high }) =>
-  low === high ? "exact" : `${formatSize(low)} to ${formatSize(high)}`;
+function formatInterval({ low, high }) {
+  if (low === high) return "exact";
+  const [from, to] = [low, high].map(formatSize);
+  return from === to ? "nearly exact" : `${from} to ${to}`;
+}
