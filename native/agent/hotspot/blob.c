@@ -124,19 +124,25 @@ static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames 
     return CODE_UNKNOWN;
 }
 
-struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
+// 0 for a blob that has no frame. A frame holds at least a return address and a frame pointer.
+static uint32_t frame_size(uintptr_t blob) {
     uint32_t words = load_u32(blob + layout.blob.frame_size);
-    // A frame holds at least the return address and the caller's frame pointer.
-    bool has_frame = words >= 2 && words < FRAME_WORDS_LIMIT;
-    struct code_site site = {CODE_UNKNOWN, has_frame ? words * WORD : 0};
+    return words >= 2 && words < FRAME_WORDS_LIMIT ? words * WORD : 0;
+}
+
+struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
+    struct code_site site = {CODE_UNKNOWN, frame_size(blob)};
     if (blob_is_method(blob)) {
-        site.kind = has_frame ? decode_method(blob, pc, frames) : CODE_UNKNOWN;
+        site.kind = site.offset ? decode_method(blob, pc, frames) : CODE_UNKNOWN;
         if (site.kind == CODE_DEOPTIMIZED) {
             site.offset = load_u32(blob + layout.nmethod.original_pc);
         }
     } else if (name_holds(blob, "upcall_stub")) {
         site.kind = CODE_UPCALL;
-    } else if (has_frame) {
+    } else if (name_holds(blob, "g1_pre_barrier_slow") ||
+               name_holds(blob, "g1_post_barrier_slow")) {
+        site.kind = CODE_G1_BARRIER;
+    } else if (site.offset) {
         site.kind = name_holds(blob, "nep_invoker") ? CODE_DOWNCALL : CODE_STUB;
     } else if (name_holds(blob, "(continuation")) {
         site.kind = CODE_RETURN_BARRIER;
@@ -144,9 +150,12 @@ struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames
     return site;
 }
 
-void blob_add_outermost(uintptr_t blob, struct frames *frames) {
+uint32_t blob_add_outermost(uintptr_t blob, struct frames *frames) {
     struct method method;
-    if (blob_is_method(blob) && method_read(&method, load_word(blob + layout.nmethod.method))) {
-        frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));
+    if (!blob || !blob_is_method(blob) || !frame_size(blob) ||
+        !method_read(&method, load_word(blob + layout.nmethod.method))) {
+        return 0;
     }
+    frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));
+    return frame_size(blob);
 }

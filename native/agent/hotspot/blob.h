@@ -13,6 +13,7 @@ enum code_kind {
     CODE_STUB,           // A frame of the JVM's own, with no Java method.
     CODE_DOWNCALL,       // A stub through which the foreign function API calls out.
     CODE_UPCALL,         // A stub through which it is called back.
+    CODE_G1_BARRIER,     // A stub that leaves Java code without an anchor.
     CODE_DEOPTIMIZED,    // Stands in for the real return address, which is within the frame.
     CODE_CONTINUATION,   // The frame on which a continuation is mounted.
     CODE_RETURN_BARRIER, // Stands in for frames that are frozen on the Java heap.
@@ -28,5 +29,6 @@ struct code_site {
 bool blob_is_method(uintptr_t blob);
 // Adds the frames at `pc`, the inlined ones first, for CODE_JAVA only.
 struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames);
-// Adds the method that `blob` was compiled from, without a line.
-void blob_add_outermost(uintptr_t blob, struct frames *frames);
+// Adds the method that `blob` was compiled from, without a line, and gives the size of its frame.
+// 0, with nothing added, for any other blob and for none.
+uint32_t blob_add_outermost(uintptr_t blob, struct frames *frames);

@@ -62,16 +62,31 @@ bool java_walk_lacks_anchor(const struct java_walk *walk) {
     return !walk->at.sp && load_i32(walk->thread + layout.thread.state) == layout.thread.in_java;
 }
 
-// Only a downcall stub is sure to keep to its frame size. Other code pushes registers around such
-// a call, and a walk from there could take an old return address for a live one.
+// C1 calls G1's barriers through a stub that has a frame pointer, and pushes nothing for it.
+static bool enter_by_barrier(struct java_walk *walk, struct registers stub, struct frames *frames) {
+    if (!on_stack(walk, stub.sp, stub.fp, (size_t)LINK_WORDS * WORD)) {
+        return false;
+    }
+    struct registers method = caller_by_link(stub.fp, slot(stub.fp, LINK_WORDS));
+    uint32_t size = blob_add_outermost(code_cache_find(method.pc), frames);
+    if (!size || !on_stack(walk, method.sp, method.sp, size)) {
+        return false;
+    }
+    walk->at = caller_by_link(slot(method.sp + size, -LINK_WORDS), method.sp + size);
+    return true;
+}
+
+// Other code may push registers around such a call, and a walk from there could take an old return
+// address for a live one.
 bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames) {
     uintptr_t blob = code_cache_find(first.pc);
-    if (blob && blob_is_method(blob)) {
-        blob_add_outermost(blob, frames);
+    if (!blob || blob_add_outermost(blob, frames)) {
         return false;
     }
     walk->at = first;
-    return blob && compiled_add(first.pc, frames).kind == CODE_DOWNCALL;
+    enum code_kind kind = compiled_add(first.pc, frames).kind;
+    return kind == CODE_DOWNCALL ||
+           (kind == CODE_G1_BARRIER && enter_by_barrier(walk, first, frames));
 }
 
 // `entry` is the stub through which native code called Java, and `anchor` what it saved.
