@@ -111,6 +111,8 @@ static void catch_up(bool covers_all) {
         modules_refresh();
         vm_discover();
         loaded_for_each(patch_settled_modules, &pass);
+    } else if (atomic_load(&is_active) && vm_is_starting()) {
+        vm_discover();
     }
     atomic_fetch_sub(&threads_catching_up, 1);
     guard_leave(before);

@@ -59,7 +59,11 @@ static const char *examine(const struct jvm_library *library) {
 
 void vm_discover(void) {
     struct jvm_library library;
-    if (vm_is_ready() || !jvm_library_find(&library)) {
+    if (vm_is_ready()) {
+        return;
+    }
+    if (!jvm_library_find(&library)) {
+        library_end = 0;
         return;
     }
     library_start = library.start;
@@ -78,6 +82,10 @@ void vm_discover(void) {
                      "to 25 does. For Java frames, run the program on one of those. The JVM is %s",
                      missing, library.path);
     }
+}
+
+bool vm_is_starting(void) {
+    return library_end && !vm_is_ready() && !missing;
 }
 
 void vm_after_fork(void) {

@@ -11,6 +11,9 @@
 // Finds libjvm and reads its tables, if that has not been done. Called after stack_start and
 // after each modules_refresh, under the same conditions.
 void vm_discover(void);
+// Whether vm_discover found a JVM too early, and should be called again at each dlsym. A JVM looks
+// up its first native method that way, before it has run more than a few Java frames.
+bool vm_is_starting(void);
 void vm_after_fork(void);
 
 // The rest takes a few loads, on any thread, also inside a hook.
