@@ -12,6 +12,9 @@ public class InsideVm {
     private static void outer() {
         intern();
         loop();
+        for (int i = 0; i < 1000; i++) {
+            store(new Object[1], 0); // Until it is compiled.
+        }
         Object[] old = new Object[4 << 20];
         System.gc();
         for (int round = 0; round < 400; round++) {
