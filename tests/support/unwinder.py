@@ -7,7 +7,10 @@ from tests.support import c_library, c_program, native_test, run
 from tests.support.native import NATIVE_TESTS
 from tools.build import agent
 
-BASE = [f"agent/base/{name}.c" for name in ("file", "lock", "memory", "notice", "probe")]
+BASE = [
+    f"agent/base/{name}.c"
+    for name in ("clock", "file", "loaded", "lock", "memory", "notice", "probe")
+]
 PARSERS = [
     f"agent/elf/{name}.c"
     for name in (

@@ -27,14 +27,33 @@ static struct {
 
 static atomic_long running;
 
+static struct own_thread {
+    _Atomic uintptr_t first_frame; // 0 for a free place.
+    _Atomic uintptr_t descriptor;
+} own_threads[8];
+
+// Under the launch lock, which the parent holds.
+static struct own_thread *note_own_thread(uintptr_t first_frame) {
+    struct own_thread *own = own_threads;
+    while (own->first_frame != 0 && own < own_threads + COUNT_OF(own_threads) - 1) {
+        own++;
+    }
+    own->first_frame = first_frame;
+    own->descriptor = (uintptr_t)pthread_self();
+    return own;
+}
+
 static void *thread_main(void *unused) {
     guard_enter(GUARD_AGENT);
     void (*run)(void *) = launch.run;
     void *argument = launch.argument;
     prctl(PR_SET_NAME, launch.name);
     atomic_fetch_add(&running, 1);
+    struct own_thread *own = note_own_thread((uintptr_t)__builtin_frame_address(0));
     bell_ring(&launch.taken);
     run(argument);
+    own->descriptor = 0;
+    own->first_frame = 0;
     atomic_fetch_sub(&running, 1);
     return unused;
 }
@@ -79,7 +98,31 @@ bool thread_program_has_ended(void) {
            strtol(threads + strlen("\nThreads:"), NULL, 10) <= ours + 1;
 }
 
+size_t thread_agent_count(void) {
+    return (size_t)atomic_load(&running);
+}
+
+bool thread_is_agents(void) {
+    for (size_t i = 0; i < COUNT_OF(own_threads); i++) {
+        if (own_threads[i].descriptor == (uintptr_t)pthread_self()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uintptr_t thread_first_frame_in(uintptr_t start, uintptr_t end) {
+    for (size_t i = 0; i < COUNT_OF(own_threads); i++) {
+        uintptr_t frame = own_threads[i].first_frame;
+        if (frame >= start && frame < end) {
+            return frame;
+        }
+    }
+    return 0;
+}
+
 void thread_after_fork(void) {
+    memset(own_threads, 0, sizeof own_threads);
     lock_reset(&launch.lock);
     atomic_store(&running, 0);
 }

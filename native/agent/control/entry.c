@@ -55,7 +55,7 @@ EXPORTED int Agent_OnLoad(void *vm, const char *options, void *reserved) {
 // The JVM is about to free its own structures, which is no news about the program.
 EXPORTED void Agent_OnUnload(void *vm) {
     (void)vm;
-    lifetime_exit();
+    lifetime_exit(false);
 }
 
 // Under LD_PRELOAD. JFR_RECORDER_PID tells the program that was started from its children.
@@ -82,16 +82,31 @@ EXPORTED void __gmon_start__(void) {
     loader_catch_up();
 }
 
+#ifdef __GLIBC__
+static void finish_after_destructors(int status, void *unused) {
+    (void)status;
+    (void)unused;
+    lifetime_exit(true);
+}
+#endif
+
+// Other libraries' destructors may come after this one, and free their blocks. glibc runs a
+// handler that is added now once they are all done.
 __attribute__((destructor)) static void finish_at_exit(void) {
-    lifetime_exit();
+#ifdef __GLIBC__
+    if (on_exit(finish_after_destructors, NULL) == 0) {
+        return;
+    }
+#endif
+    lifetime_exit(false);
 }
 
 HOOK void hook__exit(int status) {
-    lifetime_exit();
+    lifetime_exit(false);
     REAL(_exit, __typeof__(_exit))(status);
 }
 
 HOOK void hook__Exit(int status) {
-    lifetime_exit();
+    lifetime_exit(false);
     REAL(_Exit, __typeof__(_Exit))(status);
 }

@@ -7,6 +7,7 @@
 #include "control/recording.h"
 #include "control/server.h"
 #include "output/file_name.h"
+#include "reachability/reachability.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -103,12 +104,16 @@ static bool take_lock_in_time(void) {
     return true;
 }
 
-void lifetime_exit(void) {
+void lifetime_exit(bool is_last) {
     if (atomic_load(&owner) != getpid()) {
         return;
     }
     struct visit visit = hide_visit();
     if (take_lock_in_time()) {
+        // A signal handler may have interrupted a hook that holds what the count needs.
+        if (recording_is_running() && visit.before.guard == GUARD_NONE) {
+            reachability_conclude(is_last);
+        }
         recording_finish_file();
         server_shut_down();
         lock_release(&control_lock);

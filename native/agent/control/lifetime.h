@@ -18,4 +18,5 @@ void visit_end(struct visit visit);
 // `is_child` puts the pid into the file's name.
 bool lifetime_start_unattended(const char *text, bool is_child, bool follows_exec);
 // Finishes the file, if this process has a recording. Any thread, also in a signal handler.
-void lifetime_exit(void);
+// `is_last`: exit has run every handler and destructor.
+void lifetime_exit(bool is_last);

@@ -35,6 +35,9 @@ const struct option option_table[] = {
     {"memlimit", FORM_SIZE, AT(memory_limit), POWER(20), POWER(36), "a size from 1m to 64g"},
     {"trace", FORM_FLAG, AT(trace), 0, 1, "no value"},
     {"children", FORM_FLAG, AT(children), 0, 1, "no value"},
+    {"totals", FORM_FLAG, AT(totals), 0, 1, "no value"},
+    {"exitscan", FORM_FLAG, AT(exit_scan), 0, 1, "no value"},
+    {"static", FORM_FLAG, AT(static_allocator), 0, 1, "no value"},
     {0},
 };
 

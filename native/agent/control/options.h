@@ -34,6 +34,9 @@ struct options {
     bool nommap;
     bool trace;
     bool children;
+    bool totals;
+    bool exit_scan;
+    bool static_allocator;
     uint64_t duration;
     uint64_t flush_period;
     uint64_t chunk_size;

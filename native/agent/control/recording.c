@@ -4,12 +4,14 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "constants/table.h"
+#include "detour/detour.h"
 #include "elf/modules.h"
 #include "hooks/loader.h"
 #include "output/description.h"
 #include "output/destination.h"
 #include "output/sources.h"
 #include "output/writer.h"
+#include "reachability/reachability.h"
 #include "sampling/sampler.h"
 
 #include <errno.h>
@@ -24,6 +26,7 @@ static struct failure early_end;
 
 static void release_resources(void) {
     loader_stop();
+    detour_stop();
     if (sources_are_started) {
         sources_stop();
     }
@@ -49,6 +52,9 @@ static bool acquire_resources(int fd, bool follows_exec, struct failure *failure
     }
     // Every free is hooked before the first sample is taken.
     loader_start(!options.nommap);
+    if (!detour_start(&options, failure)) {
+        return false;
+    }
     sources_start(&options);
     sources_are_started = true;
     return writer_start(&options, failure);
@@ -90,6 +96,7 @@ static void note_end(void) {
 
 void recording_finish(void) {
     if (is_running) {
+        reachability_conclude(false);
         // The hooks go before the wait, which a stuck disk can make a long one.
         sampler_stop();
         loader_stop();

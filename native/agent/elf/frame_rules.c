@@ -115,7 +115,15 @@ static struct rule read_rule(struct interpreter *run, uint8_t opcode, uint64_t n
 
 static void set_rule(struct interpreter *run, uint8_t opcode, uint64_t number) {
     struct rule rule = read_rule(run, opcode, number);
-    *rule_of(run, &run->now, number) = rule;
+    struct frame_rules *now = &run->now;
+    *rule_of(run, now, number) = rule;
+    if (rule.kind == RULE_SAVED_AT_OFFSET && rule.offset < now->lowest_saved) {
+        now->lowest_saved = rule.offset;
+    }
+    if (rule.kind == RULE_SAVED_AT_OFFSET &&
+        (now->highest_saved == 0 || rule.offset > now->highest_saved)) {
+        now->highest_saved = rule.offset;
+    }
 }
 
 static void advance(struct interpreter *run, uint64_t units) {

@@ -24,6 +24,7 @@ struct rule {
 // Only what a walk needs. The canonical frame address (CFA) is the caller's stack pointer.
 struct frame_rules {
     struct rule cfa, fp, return_address;
+    int32_t lowest_saved, highest_saved; // Where any register is saved, from the CFA; 0 for none.
 };
 
 bool frame_rules_at(const struct frame_description *description, uintptr_t pc,

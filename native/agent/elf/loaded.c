@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
+#include "base/loaded.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/probe.h"
@@ -227,7 +228,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context) {
 
 void loaded_refresh(void) {
     struct listing listing = {0};
-    if (dl_iterate_phdr(visit, &listing) != 0) {
+    if (loaded_for_each(visit, &listing) != 0) {
         return;
     }
     lock_acquire(&list_lock);

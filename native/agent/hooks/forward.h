@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calls/calls.h"
+#include "reachability/inventory.h"
 #include "sampling/countdown.h"
 #include "sampling/filter.h"
 #include "sampling/sampler.h"
@@ -29,6 +30,13 @@ struct arguments {
 void forward_trace(enum function function, struct arguments arguments, size_t size, void *block,
                    int error);
 
+// Frees a block that may be a sample, through `real`.
+void forward_watched_free(void *block, uintptr_t second, uintptr_t third, enum function function,
+                          uintptr_t real);
+// In trampolines.S. An exception that passes through it runs leave_guard_on_unwind.
+INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t third,
+                                   uintptr_t function);
+
 static ALWAYS_INLINE bool is_traced(struct guard_frame before) {
     return unlikely(atomic_load_explicit(&sampler_is_tracing, memory_order_relaxed)) &&
            before.guard == GUARD_NONE;
@@ -49,6 +57,9 @@ static ALWAYS_INLINE struct allocation allocation_begin(enum function function, 
 // `error` is for a function that does not report through errno.
 static ALWAYS_INLINE void *allocation_end_with(struct allocation call, void *block,
                                                struct arguments arguments, int error) {
+    if (inventory_is_kept() && call.before.guard == GUARD_NONE) {
+        inventory_allocated(call.block.function, block, call.block.size);
+    }
     guard_leave(call.before);
     if (unlikely(call.block.weight > 0) && block != NULL && call.block.size > 0) {
         struct new_block sampled = call.block;
@@ -70,19 +81,29 @@ struct reallocation {
     struct allocation call;
     void *old;
     struct resize resize;
+    bool is_in_inventory;
+    size_t inventory_size;
 };
 
-static ALWAYS_INLINE struct reallocation reallocation_begin(enum function function, void *old,
-                                                            size_t size) {
+// Only the process's own allocator can be asked for the size of a block.
+static ALWAYS_INLINE struct reallocation reallocation_begin_with(enum function function, void *old,
+                                                                 size_t size, bool may_measure) {
     struct resize resize = {0};
     if (unlikely(filter_may_hold((uintptr_t)old))) {
         resize = sampler_resizing((uintptr_t)old);
     }
     struct allocation call = allocation_begin(function, size);
-    if (unlikely(call.block.weight > 0) && old != NULL) {
+    if (unlikely(call.block.weight > 0) && old != NULL && (resize.stamp || may_measure)) {
         call.block.inherited = resize.stamp ? resize.inherited : sampler_size_from_before(old);
     }
-    return (struct reallocation){call, old, resize};
+    bool is_in_inventory = inventory_is_kept() && call.before.guard == GUARD_NONE;
+    return (struct reallocation){call, old, resize, is_in_inventory,
+                                 is_in_inventory ? inventory_resizing(old) : 0};
+}
+
+static ALWAYS_INLINE struct reallocation reallocation_begin(enum function function, void *old,
+                                                            size_t size) {
+    return reallocation_begin_with(function, old, size, true);
 }
 
 static ALWAYS_INLINE void *reallocation_end(struct reallocation call, void *block,
@@ -90,6 +111,9 @@ static ALWAYS_INLINE void *reallocation_end(struct reallocation call, void *bloc
     if (unlikely(call.resize.stamp != 0)) {
         // A size of 0 frees the block, and may give NULL.
         sampler_resized((uintptr_t)call.old, call.resize, block || call.call.block.size == 0);
+    }
+    if (call.is_in_inventory) {
+        inventory_resized(call.old, call.inventory_size, block, call.call.block.size);
     }
     return allocation_end(call.call, block, arguments);
 }

@@ -3,14 +3,17 @@
 
 typedef void free_function(void *block, uintptr_t second, uintptr_t third);
 
-static NEVER_INLINE void watched_free(void *block, uintptr_t second, uintptr_t third,
-                                      enum function function) {
+NEVER_INLINE void forward_watched_free(void *block, uintptr_t second, uintptr_t third,
+                                       enum function function, uintptr_t real) {
     sampler_freeing((uintptr_t)block);
     struct guard_frame before = guard_enter(GUARD_FORWARDING);
+    if (inventory_is_kept() && before.guard != GUARD_AGENT) {
+        inventory_freeing(block);
+    }
     if (is_traced(before)) {
         forward_trace(function, ARGUMENTS(block, second, third, 0), 0, NULL, 0);
     }
-    ((free_function *)real_functions[function])(block, second, third);
+    ((free_function *)real)(block, second, third);
     guard_leave(before);
 }
 
@@ -18,7 +21,8 @@ static NEVER_INLINE void watched_free(void *block, uintptr_t second, uintptr_t t
 #define FREE_HOOK(id)                                                                              \
     HOOK void hook_##id(void *block, uintptr_t second, uintptr_t third) {                          \
         if (unlikely(filter_may_hold((uintptr_t)block))) {                                         \
-            watched_free(block, second, third, FUNCTION_##id);                                     \
+            forward_watched_free(block, second, third, FUNCTION_##id,                              \
+                                 real_functions[FUNCTION_##id]);                                   \
         } else {                                                                                   \
             REAL(id, free_function)(block, second, third);                                         \
         }                                                                                          \

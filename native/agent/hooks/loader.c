@@ -162,11 +162,15 @@ static int restore_module(struct dl_phdr_info *module, size_t size, void *contex
     return 0;
 }
 
-void loader_stop(void) {
+void loader_freeze(void) {
     atomic_store(&is_active, false);
     while (atomic_load(&threads_catching_up) > 0) {
         nanosleep(&(struct timespec){0, MILLISECOND}, NULL);
     }
+}
+
+void loader_stop(void) {
+    loader_freeze();
     loaded_for_each(restore_module, NULL);
 }
 

@@ -11,6 +11,8 @@ void loader_start(bool with_mappings);
 void loader_catch_up(void);
 // On the control thread. Now and then it also looks over the old libraries.
 void loader_poll(void);
-// Returns when the slots are restored and no thread is in loader_catch_up.
+// Patches no more, and returns when no thread is in loader_catch_up.
+void loader_freeze(void);
+// The same, and restores the slots.
 void loader_stop(void);
 void loader_after_fork(void);

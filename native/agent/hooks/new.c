@@ -1,10 +1,6 @@
 // Hooks for C++'s operator new. Its forms differ only in the two words after the size.
 #include "hooks/forward.h"
 
-// In trampolines.S. An exception that passes through it runs leave_guard_on_unwind.
-INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t third,
-                                   uintptr_t function);
-
 // A personality routine of the Itanium C++ ABI, which needs no C++ runtime. Without it,
 // std::bad_alloc would leave the thread guarded, and so unseen, for good.
 HOOK int leave_guard_on_unwind(int version, int actions) {

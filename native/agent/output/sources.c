@@ -8,14 +8,15 @@
 #include "output/libraries.h"
 #include "output/statistics.h"
 #include "process/process.h"
+#include "reachability/reachability.h"
 #include "sampling/collections.h"
 #include "stack/capture.h"
 
 // Statistics and notices come last, so that they cover the same flush.
 static const struct source *const sources[] = {
-    &description_source, &vm_source,          &libraries_source, &thread_names_source,
-    &allocations_source, &collections_source, &mappings_source,  &trace_source,
-    &process_source,     &statistics_source,
+    &description_source, &vm_source,           &libraries_source,  &thread_names_source,
+    &allocations_source, &collections_source,  &mappings_source,   &trace_source,
+    &process_source,     &reachability_source, &statistics_source,
 };
 
 #define CALL_EACH(step, ...)                                                                       \

@@ -178,6 +178,15 @@ void live_remove(uintptr_t address, struct release release) {
     lock_release(&shard->lock);
 }
 
+constant_ref live_retain_stack_of(uintptr_t address) {
+    struct shard *shard = lock_shard_of(address);
+    sample_ref sample = *link_to(shard, address);
+    constant_ref stack = sample != NO_SAMPLE ? sample_at(sample)->stack : NO_CONSTANT;
+    constants_retain(stack);
+    lock_release(&shard->lock);
+    return stack;
+}
+
 struct resize live_begin_resize(uintptr_t address, struct release release) {
     struct resize resize = {0};
     struct shard *shard = lock_shard_of(address);

@@ -25,6 +25,9 @@ enum shortage live_add(const struct sample *sample);
 // Before the real free, since another thread may get the address at once.
 void live_remove(uintptr_t address, struct release release);
 
+// The stack of a live sample, retained; otherwise NO_CONSTANT. Needs no site.
+constant_ref live_retain_stack_of(uintptr_t address);
+
 // A realloc frees its block only if it succeeds, yet must be stamped before the call.
 struct resize {
     int64_t stamp; // 0 when the block is no sample.

@@ -24,6 +24,10 @@ static bool function_is_selected[FUNCTION_COUNT];
 static atomic_uint_fast64_t declined_samples;
 static atomic_uint_fast64_t declined_bytes;
 
+static bool sees_every_call(void) {
+    return options->trace || options->totals || options->exit_scan;
+}
+
 bool sampler_open(const struct options *given) {
     options = given;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
@@ -33,14 +37,14 @@ bool sampler_open(const struct options *given) {
     atomic_store(&declined_samples, 0);
     atomic_store(&declined_bytes, 0);
     rate_start(options->every > 0 ? options->every : options->interval, options->rate);
-    return filter_open(options->trace) && samples_open(options->memory_limit / 4 * 3) &&
+    return filter_open(sees_every_call()) && samples_open(options->memory_limit / 4 * 3) &&
            live_open(!options->nofree);
 }
 
 void sampler_start(void) {
 #ifdef __GLIBC__
     // glibc's malloc is known to call no hooked function. Any other runs under a guard.
-    bool tail_calls = functions_allocator_is_libc() && !options->trace;
+    bool tail_calls = functions_allocator_is_libc() && !sees_every_call();
 #else
     bool tail_calls = false;
 #endif
@@ -100,7 +104,7 @@ static enum shortage try_to_add(struct site *site, const struct new_block *block
         .size = block->size,
         .inherited = block->inherited < block->size ? block->inherited : block->size,
         .weight = block->weight,
-        .stack = site_stack(site, block->function),
+        .stack = site_stack_with(site, block->function, block->is_linked_in),
         .thread = site_thread(site),
         .collections = collections_now(),
     };

@@ -29,6 +29,7 @@ bool sampler_selects(enum function function, size_t size);
 struct new_block {
     enum function function;
     float weight;
+    bool is_linked_in; // The function belongs to an allocator inside the program.
     uintptr_t address;
     size_t size;
     size_t inherited;

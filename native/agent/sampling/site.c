@@ -3,6 +3,7 @@
 #include "base/lock.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 
 // Threads share a few seats, so that the agent keeps nothing for a thread that it must clean up.
 enum {
@@ -65,7 +66,15 @@ constant_ref site_thread(struct site *site) {
 }
 
 constant_ref site_stack(struct site *site, enum function called) {
+    return site_stack_with(site, called, false);
+}
+
+constant_ref site_stack_with(struct site *site, enum function called, bool is_linked_in) {
     struct called_function top = {hooked_functions[called].name, real_functions[called], called};
+    if (unlikely(is_linked_in)) {
+        top.address = getauxval(AT_ENTRY);
+        top.index += FUNCTION_COUNT;
+    }
     struct walker *walker = site->seat->walker;
     return walker != NULL ? stack_capture(walker, &this_thread.memo, &top) : NO_CONSTANT;
 }

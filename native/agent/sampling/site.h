@@ -21,6 +21,8 @@ void site_leave(struct site *site);
 
 constant_ref site_thread(struct site *site);
 constant_ref site_stack(struct site *site, enum function called);
+// The same, where `called` may be the function of that name that is linked into the program.
+constant_ref site_stack_with(struct site *site, enum function called, bool is_linked_in);
 
 // The rest is for the agent's own threads.
 void sites_open(void);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    CALLED_FUNCTION_LIMIT = 64
+    CALLED_FUNCTION_LIMIT = 128
 };
 
 struct walker {

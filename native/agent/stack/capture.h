@@ -28,7 +28,7 @@ struct thread_memo {
 struct called_function {
     const char *name;
     uintptr_t address; // Of the real function, which tells its library.
-    unsigned index;    // Under 64, and the same for the same name: a key for caches.
+    unsigned index;    // Under 128, and the same for the same name: a key for caches.
 };
 
 // Not inside a hook. `stack_stop` comes after the last walk and gives all memory back.

@@ -1,0 +1,217 @@
+// Stops the other threads from a helper task, runs the work there, and lets them go.
+#include "freeze/freeze.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MOST_THREADS = 1 << 16,
+    HELPER_STACK_SIZE = 256 << 10,
+    PROC_PATH_SIZE = 64
+};
+
+struct job {
+    frozen_work *work;
+    void *context;
+    pid_t process, caller;
+    int error;
+    bool finished;
+    size_t count;
+    struct frozen_thread *threads;
+};
+
+// What getdents64 writes. opendir would allocate.
+struct folder_entry {
+    uint64_t inode, offset;
+    uint16_t size;
+    uint8_t type;
+    char name[];
+};
+
+static bool threads_for_each(pid_t process, void (*visit)(pid_t thread, void *context),
+                             void *context) {
+    char path[PROC_PATH_SIZE];
+    snprintf(path, sizeof path, "/proc/%d/task", process);
+    int folder = file_open(path);
+    _Alignas(struct folder_entry) char entries[2048];
+    long size = -1;
+    while (folder >= 0 && (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size;) {
+            const struct folder_entry *entry = (const struct folder_entry *)(entries + at);
+            if (entry->name[0] != '.') {
+                visit((pid_t)strtol(entry->name, NULL, 10), context);
+            }
+            at += entry->size;
+        }
+    }
+    if (folder >= 0) {
+        file_close(folder);
+    }
+    return size == 0;
+}
+
+static long trace(long request, pid_t thread, uintptr_t first, uintptr_t second) {
+    return syscall(SYS_ptrace, request, (long)thread, first, second);
+}
+
+static bool transfer(long request, pid_t thread, unsigned set, void *registers, size_t size) {
+    struct iovec where = {registers, size};
+    return trace(request, thread, set, (uintptr_t)&where) == 0;
+}
+
+static bool read_registers(struct frozen_thread *thread) {
+    struct user_regs_struct registers;
+    _Static_assert(sizeof registers <= sizeof thread->registers, "FROZEN_REGISTERS is too small");
+    if (!transfer(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &registers, sizeof registers)) {
+        return false;
+    }
+    memcpy(thread->registers, &registers, sizeof registers);
+#ifdef __x86_64__
+    thread->pc = registers.rip;
+    thread->sp = registers.rsp;
+    thread->thread_pointer = registers.fs_base;
+    thread->is_in_system_call = (long)registers.orig_rax >= 0;
+    // A stop makes epoll_wait and a few others fail. This has the kernel start them again, unless
+    // a signal handler runs.
+    enum {
+        RESTART_WITHOUT_HANDLER = 514
+    };
+    if (thread->is_in_system_call && (long)registers.rax == -EINTR &&
+        registers.orig_rax != SYS_close && registers.orig_rax != SYS_connect) {
+        registers.rax = (uintptr_t)-RESTART_WITHOUT_HANDLER;
+        transfer(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &registers, sizeof registers);
+    }
+    return true;
+#else
+    thread->pc = registers.pc;
+    thread->sp = registers.sp;
+    return transfer(PTRACE_GETREGSET, thread->id, NT_ARM_TLS, &thread->thread_pointer,
+                    sizeof thread->thread_pointer);
+#endif
+}
+
+// A main thread that has ended stays listed, and can no longer be traced.
+static bool has_ended(pid_t process, pid_t thread) {
+    char text[PROC_PATH_SIZE];
+    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", process, thread);
+    const char *name_end = file_read_text(text, text, sizeof text) ? strrchr(text, ')') : NULL;
+    return !name_end || name_end[2] == 'Z' || name_end[2] == 'X';
+}
+
+static void freeze_thread(pid_t id, void *context) {
+    struct job *job = context;
+    bool is_done = id == job->caller || job->error != 0;
+    for (size_t i = 0; i < job->count && !is_done; i++) {
+        is_done = job->threads[i].id == id;
+    }
+    if (is_done) {
+        return;
+    }
+    if (job->count == MOST_THREADS || trace(PTRACE_SEIZE, id, 0, 0) != 0) {
+        int error = job->count == MOST_THREADS ? ENOMEM : errno;
+        job->error = has_ended(job->process, id) ? 0 : error;
+        return;
+    }
+    int status = 0;
+    trace(PTRACE_INTERRUPT, id, 0, 0);
+    // Never a blocking wait: a main thread that ends now would not be reported.
+    while (syscall(SYS_wait4, (long)id, &status, __WALL | WNOHANG, NULL) == 0 &&
+           !has_ended(job->process, id)) {
+        sched_yield();
+    }
+    // Any other stop than the one asked for holds a signal back, which must be passed on.
+    struct frozen_thread thread = {.id = id, .pending_signal = status >> 16 ? 0 : WSTOPSIG(status)};
+    if (WIFSTOPPED(status) && read_registers(&thread)) {
+        job->threads[job->count++] = thread;
+    }
+}
+
+static int run_helper(void *context) {
+    struct job *job = context;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Until a round finds no thread that began during the one before.
+    for (size_t before = SIZE_MAX; before != job->count && job->error == 0;) {
+        before = job->count;
+        if (!threads_for_each(job->process, freeze_thread, job)) {
+            job->error = ENOENT;
+        }
+    }
+    if (job->error == 0) {
+        job->work(job->threads, job->count, job->context);
+        job->finished = true;
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        trace(PTRACE_DETACH, job->threads[i].id, 0, (uintptr_t)job->threads[i].pending_signal);
+    }
+    return 0;
+}
+
+// The helper has no exit signal, so the program's own SIGCHLD handler and wait never see it.
+static int run_in_helper(struct job job, char *stack) {
+    int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_UNTRACED;
+    pid_t helper = clone(run_helper, stack + HELPER_STACK_SIZE, flags, &job);
+    if (helper < 0) {
+        return errno;
+    }
+    while (syscall(SYS_wait4, (long)helper, NULL, __WALL, NULL) < 0 && errno == EINTR) {
+    }
+    return job.finished ? 0 : (job.error != 0 ? job.error : EFAULT);
+}
+
+static void count_thread(pid_t id, void *count) {
+    (void)id;
+    ++*(size_t *)count;
+}
+
+size_t threads_count(void) {
+    size_t count = 0;
+    return threads_for_each(getpid(), count_thread, &count) ? count : 0;
+}
+
+static int run_with_others(struct job job) {
+    char *stack = memory_map(HELPER_STACK_SIZE);
+    job.threads = memory_map(MOST_THREADS * sizeof *job.threads);
+    int error = stack && job.threads ? run_in_helper(job, stack) : ENOMEM;
+    // Yama lets a child trace its parent only by invitation.
+    if (error == EPERM && prctl(PR_SET_PTRACER, (unsigned long)job.process) == 0) {
+        error = run_in_helper(job, stack);
+        prctl(PR_SET_PTRACER, 0UL);
+    }
+    memory_unmap(stack);
+    memory_unmap(job.threads);
+    return error;
+}
+
+int freeze_and_run(frozen_work *work, void *context) {
+    struct job job = {.work = work,
+                      .context = context,
+                      .process = getpid(),
+                      .caller = (pid_t)syscall(SYS_gettid)};
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = 0;
+    if (threads_count() == 1) {
+        work(NULL, 0, context);
+    } else {
+        error = run_with_others(job);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}

@@ -1,0 +1,33 @@
+// Runs a function while every other thread of the process stands still.
+//
+// The agent installs no signal handler, so a short-lived helper task, which shares the process's
+// memory, stops the threads with ptrace. Not for use inside a hook.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum {
+    FROZEN_REGISTERS = 34
+};
+
+struct frozen_thread {
+    pid_t id;
+    int pending_signal;
+    bool is_in_system_call;
+    uintptr_t pc, sp, thread_pointer;
+    uintptr_t registers[FROZEN_REGISTERS]; // All general ones, in the kernel's order.
+};
+
+// It runs with the caller's thread-local storage, but maybe not on its stack. A frozen thread may
+// hold any lock, so it may take none: no malloc, no memory_map, no notice_raise.
+typedef void frozen_work(const struct frozen_thread *others, size_t count, void *context);
+
+// Gives 0 when `work` has run to its end, or else an errno value: EPERM when ptrace is not
+// allowed, or the process is being debugged.
+int freeze_and_run(frozen_work *work, void *context);
+
+// Of the whole process; 0 when they cannot be listed.
+size_t threads_count(void);

@@ -1,0 +1,68 @@
+// Gets the memory for a scan, and runs it while the program's other threads stand still.
+#include "reachability/scan.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/notice.h"
+#include "reachability/roots.h"
+
+#include <string.h>
+
+struct scan {
+    struct marker marker;
+    struct roots roots;
+    bool are_frozen;
+    bool is_done;
+};
+
+static void run(const struct frozen_thread *others, size_t count, void *context) {
+    struct scan *scan = context;
+    if (areas_read(&scan->marker.areas)) {
+        roots_scan(&scan->roots, others, count, scan->are_frozen);
+        marker_finish(&scan->marker);
+        scan->is_done = true;
+    }
+}
+
+static void run_among_threads(struct scan *scan) {
+    int error = freeze_and_run(run, scan);
+    // A scan that was begun and failed has left its marks.
+    if (error != 0 && scan->marker.areas.count == 0) {
+        notice_raise("threads-not-stopped",
+                     "The program's other threads could not be stopped for the scan (ptrace: %s), "
+                     "so their registers were not seen and their stacks counted whole. Blocks may "
+                     "be in the wrong class.",
+                     strerror(error));
+        scan->are_frozen = false;
+        run(NULL, 0, scan);
+    }
+}
+
+bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *own_stack,
+                 bool is_alone) {
+    struct scan scan = {.are_frozen = true};
+    struct marker *marker = &scan.marker;
+    marker->page_map = file_open("/proc/self/pagemap");
+    marker->pending = memory_map((count + 1) * sizeof(struct block *));
+    if (marker->pending && blocks_from_inventory(&marker->blocks, count) &&
+        areas_open(&marker->areas) && roots_open(&scan.roots, marker, own_stack)) {
+        if (is_alone) {
+            run(NULL, 0, &scan);
+        } else {
+            run_among_threads(&scan);
+        }
+    }
+    roots_close(&scan.roots);
+    areas_close(&marker->areas);
+    memory_unmap(marker->pending);
+    if (marker->page_map >= 0) {
+        file_close(marker->page_map);
+    }
+    if (!scan.is_done) {
+        blocks_free(&marker->blocks);
+        notice_raise("no-scan",
+                     "The scan for lost blocks failed: it needs /proc, and some memory.");
+    }
+    *blocks = marker->blocks;
+    return scan.is_done;
+}
