@@ -1,85 +1,107 @@
-"""Adds up the reports of several processes."""
+"""Adds up the reports of several processes, in memory that follows only the distinct sites."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
 from jfr.analysis.estimate import Estimate
-from jfr.analysis.model import Diagnosis, Report, Site, SizeClass, Spread, Timeline
+from jfr.analysis.merge_notes import NoteSum
+from jfr.analysis.merge_sites import SiteSum
+from jfr.analysis.merge_time import Axis
+from jfr.analysis.model import Process, Report, SizeClass
 from jfr.analysis.selection import in_order
-
-_CONCERN = {"steady": 0, "recent": 1, "gc-bound": 2, "growing": 3}
 
 
 def merge_reports(reports: Iterable[Report]) -> Report:
     """One report for all. Timelines are laid over each other from each recording's start."""
-    every = list(reports)
-    if len(every) == 1:
-        return every[0]
-    longest = max(every, key=lambda report: report.duration)
-    members: dict[Hashable, list[tuple[Site, Report]]] = {}
-    for report in every:
-        for site in (*report.sites, *report.released):
-            members.setdefault(site.key, []).append((site, report))
-    sites = [_merge_sites(each, longest) for each in members.values()]
-    return replace(
-        longest,
-        sites=in_order((site for site in sites if site.bytes), longest.order_by),
-        released=tuple(site for site in sites if not site.bytes),
-        total=Estimate.sum(report.total for report in every),
-        suppressed=Estimate.sum(report.suppressed for report in every),
-        processes=tuple(process for report in every for process in report.processes),
-        notes=tuple(dict.fromkeys(note for report in every for note in report.notes)),
-        peak_time=None,
-    )
+    by_process: dict[Hashable, list[Report]] = {}
+    for report in reports:
+        by_process.setdefault(report.processes[0].identity or id(report), []).append(report)
+    every = list(by_process.values())
+    if len(every) == len(every[0]) == 1:
+        return every[0][0]
+    total = ReportSum()
+    for each in every:
+        total.add_process(each)
+    return total.report()
 
 
-def _merge_sites(members: list[tuple[Site, Report]], longest: Report) -> Site:
-    sites = [site for site, _ in members]
-    worst, worst_report = max(members, key=lambda member: member[0].bytes)
-    live = Estimate.sum(site.live for site in sites)
-    byte_seconds = sum((site.age or 0) * site.live.bytes for site in sites)
-    timelines = [_on_axis(s.timeline, report, longest) for s, report in members if s.timeline]
-    return replace(
-        worst,
-        estimate=Estimate.sum(site.estimate for site in sites),
-        allocated=Estimate.sum(site.allocated for site in sites),
-        live=live,
-        histogram=add_histograms(site.histogram for site in sites),
-        timeline=Timeline(*np.sum(timelines, axis=0)) if timelines else None,
-        threads=add_threads(site.threads for site in sites),
-        age=byte_seconds / live.bytes if live.bytes else None,
-        diagnosis=_merge_diagnoses(sites),
-        spread=Spread(
-            processes=len({id(report) for site, report in members if site.bytes}),
-            growing_in=len({id(report) for site, report in members if site.verdict == "growing"}),
-            worst=worst_report.processes[0].name,
-        ),
-    )
+class ReportSum:
+    """A sum of reports, to which other sums can be added. It can be pickled."""
+
+    def __init__(self) -> None:
+        self.process_count = 0
+        self._first: Report | None = None
+        self._sites: dict[Hashable, SiteSum] = {}
+        self._axis = Axis()
+        self._total = self._suppressed = Estimate()
+        self._notes = NoteSum()
+        self._processes: list[Process] = []
+        self._libraries: set[Hashable] = set()
+
+    def add_process(self, reports: Sequence[Report], group: str | None = None) -> None:
+        """Add the recordings of one process. With `group`, its sites become one of that name."""
+        own: dict[Hashable, SiteSum] = {}
+        name = reports[0].processes[0].name
+        for report in reports:
+            self._first = self._first or replace(report, sites=(), released=(), unlisted=())
+            axis = Axis.of(report)
+            self._axis = max(self._axis, axis)
+            resample = axis.resampler(report.times)
+            for site in (*report.sites, *report.released):
+                part = SiteSum(site, name, resample(site.timeline), group)
+                _add_site(own, site.key if group is None else (site.kind, group), part)
+            self._total += report.total
+            self._suppressed += report.suppressed
+            self._add_processes(report.processes)
+        for key, part in own.items():
+            part.count_as_one_process()
+            _add_site(self._sites, key, part)
+        self._notes.add(NoteSum.of(name, [note for each in reports for note in each.notes]))
+        self.process_count += 1
+
+    def add(self, other: ReportSum) -> None:
+        """Add a sum of other processes, which must not be used afterwards."""
+        self._first = self._first or other._first
+        for key, part in other._sites.items():
+            _add_site(self._sites, key, part)
+        self._axis = max(self._axis, other._axis)
+        self._total += other._total
+        self._suppressed += other._suppressed
+        self._notes.add(other._notes)
+        self._add_processes(other._processes)
+        self.process_count += other.process_count
+
+    def report(self) -> Report:
+        if self._first is None:
+            raise ValueError("no report was added")
+        sites = [each.site(self._axis) for each in self._sites.values()]
+        return replace(
+            self._first,
+            sites=in_order((site for site in sites if site.bytes), self._first.order_by),
+            released=tuple(site for site in sites if not site.bytes),
+            total=self._total,
+            suppressed=self._suppressed,
+            times=self._axis.times,
+            processes=tuple(self._processes),
+            notes=self._notes.notes(self.process_count),
+            peak_time=None,
+        )
+
+    def _add_processes(self, processes: Iterable[Process]) -> None:
+        # A fleet shares its libraries, so only the first process to have one keeps it.
+        for process in processes:
+            keyed = {each.build_id or each.path: each for each in process.libraries}
+            new = tuple(each for key, each in keyed.items() if key not in self._libraries)
+            self._libraries.update(keyed)
+            self._processes.append(replace(process, libraries=new))
 
 
-def _merge_diagnoses(sites: list[Site]) -> Diagnosis | None:
-    judged = [(site.diagnosis, site.bytes) for site in sites if site.diagnosis]
-    if not judged:
-        return None
-    gravest, _ = max(judged, key=lambda each: (_CONCERN[each[0].verdict], each[1]))
-    rates = (each.bytes_per_second for each, _ in judged if each.verdict == gravest.verdict)
-    return replace(gravest, bytes_per_second=sum(rates))
-
-
-def _on_axis(timeline: Timeline, report: Report, longest: Report) -> NDArray[np.float64]:
-    """The three series in the steps of `longest`. After its own end, a level stays as it was."""
-    steps = len(longest.times)
-    step_of = np.searchsorted(longest.times[:-1], report.times)
-    changes = (np.diff(timeline.live, prepend=0), timeline.allocated, timeline.counted)
-    series = np.array([np.bincount(step_of, each, steps) for each in changes], np.float64)
-    series[0] = np.cumsum(series[0])
-    return series
+def _add_site(sums: dict[Hashable, SiteSum], key: Hashable, part: SiteSum) -> None:
+    if (known := sums.setdefault(key, part)) is not part:
+        known.add(part)
 
 
 def add_histograms(histograms: Iterable[tuple[SizeClass, ...]]) -> tuple[SizeClass, ...]:
