@@ -98,6 +98,7 @@ class Facts:
             interval=self.interval,
             labels=tuple(self.labels.items()),
             libraries=tuple(self.libraries),
+            records_frees=self.records_frees,
         )
 
     def _read_counts(self, chunk: Chunk) -> None:

@@ -199,6 +199,7 @@ class Process:
     """The mean bytes between samples that was asked for; 0 when every allocation is recorded."""
     labels: tuple[tuple[str, str], ...] = ()
     libraries: tuple[Library, ...] = field(default=(), repr=False)
+    records_frees: bool = True
 
     @property
     def name(self) -> str:
@@ -234,6 +235,11 @@ class Report:
     @property
     def total_bytes(self) -> int:
         return self.total.bytes
+
+    @property
+    def records_frees(self) -> bool:
+        """If not, nothing is known of what is in use, and every `live` figure is 0."""
+        return all(process.records_frees for process in self.processes)
 
     @property
     def omitted(self) -> Estimate:

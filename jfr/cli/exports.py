@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from jfr.format.header import MAGIC
 if TYPE_CHECKING:
     from jfr.analysis.model import Report
     from jfr.memory.model import MemoryReport
+    from jfr.read.recording import Recording
 
 STANDARD_OUTPUT = "-"
 _PACKED_RECORDINGS = (".jfr.gz", ".jfr.zip", ".jfr.lz4")
@@ -62,18 +63,38 @@ def takes_standard_output(request: Request) -> bool:
     return STANDARD_OUTPUT in _targets(request).values()
 
 
-def write_exports(
-    request: Request, report: Report, memory: Callable[[], MemoryReport | None] = lambda: None
-) -> None:
-    """Write each file that was asked for. Only the page needs `memory`."""
+def write_exports(request: Request, report: Report, recordings: Sequence[Recording] = ()) -> None:
+    """Write each file that was asked for. The page also shows the RSS that `recordings` hold."""
     for name, target in _targets(request).items():
         if name == "html":
             from jfr.export.html.page import render
+            from jfr.memory.explain import explain
 
-            content = render(report, memory(), of_memory=request.view == "memory")
+            has_one_process = recordings and len(report.processes) == 1
+            content = render(report, explain(recordings) if has_one_process else None)
         else:
             content = importlib.import_module(f"jfr.export.{name}").render(report)
         _write(target, content)
+
+
+def write_memory_page(
+    request: Request, memory: MemoryReport, recordings: Sequence[Recording]
+) -> None:
+    """`--memory --html`: the parts of RSS, then the leaks if the recording can tell them."""
+    if "html" not in request.given:
+        return
+    from jfr.analysis.estimate import Estimate
+    from jfr.analysis.model import Report
+    from jfr.analysis.views import allocs, leaks
+    from jfr.cli.symbols import debug_info
+    from jfr.export.html.page import render
+
+    allocated = allocs(recordings)
+    if allocated.records_frees:
+        report = leaks(recordings, symbolizer=debug_info(request))
+    else:
+        report = Report("leaks", (), Estimate(), processes=allocated.processes)
+    _write(request.options["html"], render(report, memory, of_memory=True))
 
 
 def _targets(request: Request) -> dict[str, str]:

@@ -81,9 +81,10 @@ def _run(request: Request) -> int:
     query = _query(request)
     bases = request.options["diff"]
     base = list(replace(request, files=bases).recordings()) if bases else None
-    report = analyze(list(request.recordings()), cast("model.View", request.view), query, base)
+    recordings = list(request.recordings())
+    report = analyze(recordings, cast("model.View", request.view), query, base)
     report = with_symbol_notes(report, debug_info(request))
-    write_exports(request, report)
+    write_exports(request, report, recordings)
     if not takes_standard_output(request):
         _print(report, request)
     return _check_limit(report, request.options["fail_over"])

@@ -7,8 +7,10 @@ import pytest
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.model import Change, Note
+from jfr.analysis.units import size
 from jfr.export.html import page as html
 from jfr.memory.model import PART_LABELS, Finding, Limit, MemoryReport, Part
+from tests.support import java_command, jfr_json, run
 from tests.support.browser import chromium, opened
 from tests.support.reports import (
     HOSTILE_NAMES,
@@ -178,6 +180,28 @@ def test_the_parts_of_rss_are_stacked_up_to_their_sum(show):
     assert (floor - top) / (floor - limit) == pytest.approx(100 / 128, abs=0.001)
     drag(page, "#memory-chart", 0.01, 0.5)
     assert listed(page) == [ZLIB, CACHE]
+
+
+@pytest.mark.parametrize("options", ["nativemem=0", "nativemem=0,nofree"])
+def test_pages_of_a_real_jvm(browser, jdk, tmp_path, options):
+    recording, path = tmp_path / "out.jfr", tmp_path / "report.html"
+    run(java_command(jdk, "Shop", agent=f"{options},file={recording}"))
+    frees = "nofree" not in options
+
+    sites = jfr_json(recording, "--allocs", "--no-symbols", "--html", path)["sites"]
+    with opened(browser, path) as page:
+        assert page.inner_text("#sites-status").startswith(f"{len(sites):,} sites")
+        assert page.inner_text("#timeline-title").startswith("Live" if frees else "Bytes allocated")
+        page.fill("#search", "Connections.borrow")
+        assert listed(page)[0].startswith("Shop$Connections.borrow:")
+        assert page.is_visible("#memory-chart")
+
+    memory = jfr_json(recording, "--memory", "--no-symbols", "--html", path)
+    with opened(browser, path) as page:
+        assert page.inner_text("#memory-status").startswith(size(memory["rss"]))
+        shown = page.locator("#memory-legend li .amount:nth-last-child(2)").all_inner_texts()
+        assert shown[::-1] == [size(part) for part in memory["parts"].values()]
+        assert page.is_visible("#sites") == frees
 
 
 def test_light_and_dark(show):

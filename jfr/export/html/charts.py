@@ -12,6 +12,7 @@ from jfr.analysis.units import size
 from jfr.export.stacks import site_label
 from jfr.format.text import printable
 from jfr.memory.model import MemoryReport
+from jfr.memory.render import limit_sentence
 
 _NAMED_SERIES = 7
 # A limit far above the data would flatten the chart.
@@ -19,9 +20,17 @@ _HIGHEST_LIMIT_DRAWN = 2.5
 
 
 def timeline_chart(report: Report) -> dict[str, Any] | None:
-    """Live bytes of the sites that held most over the whole time, and of all others together."""
+    """Live bytes of the sites that held most over the whole time, and of all others together.
+
+    Without frees, the bytes allocated so far.
+    """
     sites = (*report.sites, *report.unlisted, *report.released)
-    live = {index: site.timeline.live for index, site in enumerate(sites) if site.timeline}
+    frees = report.records_frees
+    live = {
+        index: site.timeline.live if frees else site.timeline.allocated.cumsum()
+        for index, site in enumerate(sites)
+        if site.timeline
+    }
     areas = {index: float(values.sum()) for index, values in live.items() if values.any()}
     if len(report.times) < 2 or not areas:
         return None
@@ -58,7 +67,8 @@ def memory_chart(memory: MemoryReport) -> dict[str, Any]:
         "limit": {"bytes": limit.bytes, "label": f"limit {size(limit.bytes)}"}
         if limit and is_near
         else None,
-        "conclusion": printable(memory.conclusion),
+        "conclusion": printable(f"{memory.conclusion} {limit_sentence(limit) if limit else ''}"),
+        "beforeRecording": memory.malloc_before_recording,
         "findings": [
             {
                 "summary": printable(finding.summary),

@@ -12,6 +12,7 @@ from jfr.export.html.sites import site_tables
 from jfr.export.titles import TITLES
 from jfr.format.text import printable
 from jfr.memory.model import MemoryReport
+from jfr.memory.render import limit_sentence
 from jfr.report.conclusion import conclusion
 
 _MEMORY_TITLE = "Resident memory"
@@ -23,7 +24,8 @@ def page_data(report: Report, memory: MemoryReport | None, *, of_memory: bool) -
     sentences = conclusion(report) if report.sites or not of_memory else []
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
     if memory and of_memory:
-        sentences = [memory.conclusion, *sentences[:1]]
+        limit = [limit_sentence(memory.limit)] if memory.limit else []
+        sentences = [memory.conclusion, *limit, *sentences[:1]]
     return {
         "title": _MEMORY_TITLE if of_memory else TITLES[report.view],
         "subject": printable(" · ".join(_subject(report))),
@@ -39,6 +41,7 @@ def page_data(report: Report, memory: MemoryReport | None, *, of_memory: bool) -
             "samples": total.samples,
         },
         "order": "Change" if report.change else "Blocks" if report.order_by == "count" else "Bytes",
+        "frees": report.records_frees,
         "edges": [report.begin, *report.times],
         "timeline": timeline_chart(report),
         "memory": memory and memory_chart(memory) | {"leads": of_memory},

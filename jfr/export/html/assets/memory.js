@@ -10,7 +10,12 @@ function showMemory(selection) {
     onRange: edges.length > 1 && ((from, to) => chooseTimes(selection, from, to)),
   });
   byId("memory-conclusion").textContent = memory.conclusion;
+  byId("memory-conclusion").hidden = memory.leads;
   byId("memory-findings").append(...memory.findings.map(findingBlock));
+  if (memory.beforeRecording !== null) {
+    const older = `About ${formatSize(memory.beforeRecording)} of what malloc has handed out`;
+    byId("memory-findings").append(html("p", {}, `${older} is from before the recording, and has no stack.`));
+  }
 
   selection.watch(() => {
     const times = chosenTimes(selection);

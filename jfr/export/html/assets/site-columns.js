@@ -63,7 +63,12 @@ function siteColumns(selection) {
       key: (site) => site.bytes / (site.count || 1),
       cell: (site) => histogramSpark(site, data.powers),
     },
-    { title: "Live", hint: "Live bytes over time. Sorts by the most.", key: (site) => site.most, cell: liveSpark },
+    data.frees && {
+      title: "Live",
+      hint: "Live bytes over time. Sorts by the most.",
+      key: (site) => site.most,
+      cell: liveSpark,
+    },
   ];
   return columns.filter(Boolean);
 }

@@ -1,7 +1,8 @@
 // Live bytes over time for the largest sites, and the controls of the time range.
 
 function showTimeline(selection, table) {
-  const { edges, timeline, sites } = selection.data;
+  const { edges, timeline, sites, frees } = selection.data;
+  if (!frees) byId("timeline-title").textContent = "Bytes allocated so far, by site";
   const series = timeline.series.map(({ label, values, site, rest }, index) => ({
     label,
     values,
