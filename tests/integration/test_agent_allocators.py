@@ -121,7 +121,9 @@ def test_64_threads_that_trade_addresses_lose_no_event_across_chunks(tmp_path):
 
 def test_stamps_rise_for_each_address(tmp_path):
     tunables = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1"}
-    outcome = run_scenario(tmp_path, "handoff", 8, 2000, options="nativemem,flush=5ms", env=tunables)
+    outcome = run_scenario(
+        tmp_path, "handoff", 8, 2000, options="nativemem,flush=5ms", env=tunables
+    )
     assert outcome.fates(77) == [True] * 16000
 
 

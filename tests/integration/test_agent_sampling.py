@@ -6,8 +6,8 @@ import time
 import pytest
 
 import jfr
-from tests.support import c_program, jfr_json, jfr_read
-from tests.support.scenarios import run_workload, scenario_environment, within_noise
+from tests.support import jfr_json, jfr_read
+from tests.support.scenarios import request, run_workload, start_workload, within_noise
 
 KIB, MIB = 1 << 10, 1 << 20
 
@@ -58,12 +58,10 @@ def test_the_rate_caps_walks_and_estimates_hold_while_the_interval_moves(tmp_pat
 
 
 def test_the_interval_comes_back_down_when_the_burst_is_over(tmp_path, launch):
-    env = scenario_environment(tmp_path / "out.jfr", "nativemem=4k,rate=1000,flush=20ms")
-    target = launch([c_program("workload")], env=env)
-    target.ask("start", "done")
+    target = start_workload(launch, tmp_path / "out.jfr", "nativemem=4k,rate=1000,flush=20ms")
     target.ask("churn 1000000 1000", "done")
     deadline = time.monotonic() + 120
-    while '"interval": 4096,' not in target.ask("dump", "{"):
+    while request(target, "dump")["interval"] != 4096:
         assert time.monotonic() < deadline
     target.finish()
     statistics = jfr.open(tmp_path / "out.jfr").columns("profiler.Statistics")

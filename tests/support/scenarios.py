@@ -1,6 +1,7 @@
 """Runs a program that records itself, and pairs its events without the product's analysis."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,3 +114,22 @@ def run_workload(folder, options, *steps, **keywords):
 def within_noise(estimate, truth, bytes_per_sample):
     """Five standard deviations of a Poisson count: a sound sampler fails once in a million."""
     return abs(estimate - truth) <= 5 * (truth * bytes_per_sample) ** 0.5
+
+
+def resident_bytes(pid):
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def start_workload(launch, file, options, prefix=(), **keywords):
+    """A running `workload.c` that is being recorded."""
+    env = scenario_environment(file, options)
+    target = launch([*prefix, c_program("workload")], env=env, **keywords)
+    target.ask("start", "done")
+    return target
+
+
+def request(workload, verb):
+    """The status that `dump`, `status` or `stop` gives."""
+    status = json.loads(workload.ask(verb, "{"))
+    workload.wait_for("done")
+    return status

@@ -5,7 +5,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SLOTS = 16 };
+enum {
+    SLOTS = 16
+};
 
 static void *_Atomic slots[SLOTS];
 static long rounds;

@@ -4,8 +4,8 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdint.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef void *allocate_function(size_t);
 typedef void free_function(void *);
