@@ -3,6 +3,7 @@
 Each run is a new process, so start-up counts. Memory is the highest resident size.
 """
 
+import compileall
 import os
 import shutil
 import statistics
@@ -18,6 +19,7 @@ from benchmarks.agent.loop import Work, started
 from benchmarks.agent.profilers import ASYNC_PROFILER_VERSION, async_profiler
 from tests.support import default_jdk, jfr_json, maven_jars, require_program
 from tests.support.commands import JFR_READ
+from tools import ROOT
 
 SMALL_EVENTS = 10_000
 OURS, PEER = "jfr-read", "jfrconv"
@@ -90,6 +92,7 @@ def print_rows(events: int, costs: dict[str, list[Cost]]) -> None:
 @click.option("--large", is_flag=True, help="Also ten times the events, for jfr-read alone.")
 @click.option("--rounds", default=3, show_default=True)
 def main(events: int, interval: str, large: bool, rounds: int) -> None:
+    compileall.compile_dir(ROOT / "jfr", quiet=2)  # As pip does when it installs a package.
     print(
         f"async-profiler {ASYNC_PROFILER_VERSION}, nativemem={interval}, {os.cpu_count()} cores\n"
     )

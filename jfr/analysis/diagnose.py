@@ -54,9 +54,29 @@ def diagnose(
     for members in _alike(histories, list(filter(is_thin, candidates)), _same_entry):
         if sum(histories[index].live.samples for index in members) >= _THIN_SAMPLES:
             judge_together(members)
+    _excuse_unseen_frees(histories, diagnoses, allocator)
     if allocator:
         _excuse_turnover(histories, diagnoses, allocator)
     return diagnoses
+
+
+def _excuse_unseen_frees(
+    histories: Sequence[History], diagnoses: list[Diagnosis], allocator: AllocatorTrend | None
+) -> None:
+    """Where a site's frees bypass the agent, a block looks live until its address is sampled."""
+    for index, (history, diagnosis) in enumerate(zip(histories, diagnoses, strict=True)):
+        unseen = history.frees.unseen_frees
+        if diagnosis.verdict != "growing" or unseen <= max(
+            history.frees.freed_samples, history.live.samples
+        ):
+            continue
+        is_confirmed = allocator and allocator.growth > diagnosis.bytes_per_second / 2
+        if not is_confirmed or history.live.samples < _THIN_SAMPLES:
+            evidence = (
+                f"Its frees bypass the recorder, as those through JNA's or dlsym's pointer to free "
+                f"do: {unseen:,.0f} of its blocks had their address used again."
+            )
+            diagnoses[index] = Diagnosis("steady", evidence, 0.0)
 
 
 def _excuse_turnover(

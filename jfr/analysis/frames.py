@@ -36,7 +36,7 @@ _PLUMBING = re.compile(
 
 def label(frame: Frame, *, with_line: bool = True) -> str:
     """The frame's name, with its line if that is known."""
-    if frame.name.startswith("0x") and frame.library:  # A function that has no symbol.
+    if is_unnamed(frame) and frame.library:
         return f"{frame.library}+{frame.name}"
     if frame.line is None or not with_line:
         return frame.name
@@ -55,8 +55,15 @@ def is_jdk(frame: Frame) -> bool:
 
 
 def allocating_frame(stack: Stack) -> Frame | None:
-    """The function that asked for the memory: the first that does not just wrap the allocator."""
-    return next((f for f in stack if not _is_wrapper(f.name)), stack[-1] if stack else None)
+    """The function that asked for the memory: the first that does not just wrap the allocator.
+
+    One without a symbol gives way to its nearest caller in the same library that has one.
+    """
+    first = next((i for i, frame in enumerate(stack) if not _is_wrapper(frame.name)), None)
+    if first is None:
+        return stack[-1] if stack else None
+    same_library = takewhile(lambda frame: frame.library == stack[first].library, stack[first:])
+    return next((frame for frame in same_library if not is_unnamed(frame)), stack[first])
 
 
 def own_frame(stack: Stack) -> Frame | None:
@@ -84,6 +91,11 @@ _FOR_CALLER = re.compile(
 )
 
 
+def is_unnamed(frame: Frame) -> bool:
+    """A function without a symbol is called after its address in the library."""
+    return frame.name.startswith("0x")
+
+
 @lru_cache(maxsize=1 << 16)
 def _is_wrapper(name: str) -> bool:
     return _WRAPPER.fullmatch(name) is not None
@@ -94,11 +106,11 @@ def _is_plumbing(name: str) -> bool:
     return _PLUMBING.match(name) is not None
 
 
-def _foreignness(frame: Frame) -> int:
+def _foreignness(frame: Frame) -> float:
     if is_boilerplate(frame):
         return 7
     if frame.kind == "native":
-        return 6 if _RUNTIME_LIBRARY.match(frame.library or "") else 3
+        return (6 if _RUNTIME_LIBRARY.match(frame.library or "") else 3) + is_unnamed(frame) / 2
     if is_jdk(frame):
         return 5 if frame.line is None else 4
     if frame.name.startswith(_BINDING_PACKAGES):

@@ -26,6 +26,7 @@ class Frees:
     held_until_cleaned: float = 0
     longest_life: float = 0
     youngest_collected: float = 0
+    unseen_frees: float = 0
     earlier_samples: float = 0
     """Freed in rotated files that were not read."""
     earlier_after_collection: float = 0

@@ -15,6 +15,8 @@ INLINED_MODIFIER = 0x1000
 
 # The numbers in a generated class's name differ from run to run.
 _GENERATED_SUFFIX = re.compile(r"(?<=\$\$Lambda)[$/.+].*|[/.+](0x[0-9a-f]+(\.\d+)?|\d+)$")
+# A C compiler's copies and parts of a function are still that function.
+_CLONE_SUFFIX = re.compile(r"(\.(part|isra|constprop|cold|lto_priv|llvm|localalias)(\.\d+)?)+$")
 _BUILD_ID = re.compile(r"(?:[0-9a-f]{2})+")
 _ASYNC_PROFILER_HOOK = re.compile(
     r"(malloc|calloc|realloc|posix_memalign|aligned_alloc)_hook(_dummy)?(\(.*)?"
@@ -61,8 +63,8 @@ class StackNamer:
 
 
 def _readable(symbol: str) -> str:
-    if not symbol.startswith("_Z"):
-        return symbol
+    if not symbol.startswith(("_Z", "_R")):
+        return _CLONE_SUFFIX.sub("", symbol)
     from jfr.symbols.demangle import readable_name
 
     return readable_name(symbol)

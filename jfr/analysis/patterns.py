@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def read_patterns(path: str | os.PathLike[str]) -> tuple[str, ...]:
             data = file.read(_LARGEST_FILE + 1)
     except OSError as error:
         raise JfrError(f"cannot read the suppressions in {path}: {error.strerror}") from error
-    text = _decode(data).translate(_INVISIBLE)
+    text = unicodedata.normalize("NFC", _decode(data)).translate(_INVISIBLE)
     if len(data) > _LARGEST_FILE or _CONTROL.search(text) or text.startswith("{\\rtf"):
         raise JfrError(f"{path} is no list of suppressions: give plain text, one pattern a line")
     lines = (" ".join(_COMMENT.sub("", line).split()) for line in text.splitlines())

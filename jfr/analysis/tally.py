@@ -15,7 +15,7 @@ from jfr.analysis.history import Frees, History
 from jfr.analysis.model import SiteKind, SizeClass, Timeline, View
 
 _ESTIMATE = slice(SUMS.index("bytes"), SUMS.index("variance") + 1)
-_FREES = slice(SUMS.index("freed_samples"), SUMS.index("youngest_collected") + 1)
+_FREES = slice(SUMS.index("freed_samples"), SUMS.index("unseen_frees") + 1)
 _NOTHING = Estimate()
 
 

@@ -52,8 +52,9 @@ def ongoing_rise(
     if not is_geometric and last < middle / 4 and middle - last > 2 * math.sqrt(grain * middle):
         return None
     if middle + last >= _LEAST_LATE_SHARE * total:
-        # The first sample comes one mean gap after the rise began.
-        seconds = min(end - begin, span * (1 + grain / total))
+        # The first sample comes a mean gap after the rise began, and by chance up to three.
+        gap = span * grain / total
+        seconds = end - begin if start - begin <= 3 * gap else span + gap
         return Rise(total, seconds, total / seconds)
     is_trickle = _count_rising(parts[third:]) >= _LEAST_LATE_PARTS and last >= middle / 2
     if is_trickle and middle + last >= _LEAST_STEADY_LATE_SHARE * total:

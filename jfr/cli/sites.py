@@ -73,6 +73,8 @@ OPTIONS = [
 
 
 def _run(request: Request) -> int:
+    # numpy would start a thread for each core at import, for algebra that is never done here.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dataclasses import replace
 
     from jfr.analysis.views import analyze

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -54,25 +55,34 @@ def _signed(nbytes: int) -> str:
 def _of_leaks(report: Report) -> list[str]:
     time = duration(report.duration)
     if not report.total.bytes:
-        return [f"No leak found: everything that was recorded in {time} was freed."]
-    growing = [site for site in report.sites if site.verdict == "growing"]
-    sentences = []
-    if growing:
-        speed = sum(site.bytes_per_second or 0 for site in growing)
+        return [f"No leak found: of what was recorded in {time}, nothing is left."]
+    total = f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}."
+    if growing := _judged(report, "growing"):
+        speed = _speed(growing)
         hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
-        worst = max(growing, key=lambda site: site.bytes_per_second or 0)
-        sentences += [
-            f"Leak: {size(_bytes(growing))} in {time}, growing by {rate(speed)}{hourly}.",
-            f"It comes from {place(worst)}."
-            if len(growing) == 1
-            else f"Of {len(growing):,} growing sites, the fastest is {place(worst)}.",
-        ]
+        headline = f"Leak: {size(_bytes(growing))} in {time}, growing by {rate(speed)}{hourly}."
+        return [headline, _origin(growing), total]
+    waiting, young = _judged(report, "gc-bound"), _judged(report, "recent")
+    if _bytes(waiting) > report.total.bytes / 4:
+        headline = f"No lasting leak in {time}, but {size(_bytes(waiting))} waits for a collection."
+        return [headline, f"Most of that comes from {place(waiting[0])}.", total]
+    if _bytes(young) > report.total.bytes / 2:
+        headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
     else:
-        sentences.append(f"No leak found: no site kept growing in {time}.")
-    sentences.append(f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}.")
-    if report.sites and not growing:
-        sentences.append(f"The first site is {place(report.sites[0])}.")
-    return sentences
+        headline = f"No growing leak in {time}."
+    return [headline, total, f"The first site is {place(report.sites[0])}."]
+
+
+def _origin(growing: Sequence[Site]) -> str:
+    """One line of the user's often leaks through several stacks."""
+    by_line: defaultdict[object, list[Site]] = defaultdict(list)
+    for site in growing:
+        by_line[site.group or own_frame(site.stack)].append(site)
+    fastest = max(by_line.values(), key=_speed)
+    where = place(max(fastest, key=lambda site: site.bytes))
+    if len(by_line) == 1:
+        return f"It comes from {where}."
+    return f"Of {len(by_line):,} places that grow, the fastest is {where}: {rate(_speed(fastest))}."
 
 
 def _verdict_shares(report: Report) -> str:
@@ -84,7 +94,7 @@ def _verdict_shares(report: Report) -> str:
     shares = [
         f"{size(nbytes)} {meaning}"
         for verdict, meaning in meanings.items()
-        if (nbytes := _bytes([site for site in report.sites if site.verdict == verdict]))
+        if (nbytes := _bytes(_judged(report, verdict)))
     ]
     if len(shares) > 1:
         shares = [", ".join(shares[:-1]), shares[-1]]
@@ -131,6 +141,14 @@ def _of_change(report: Report, total: Change) -> list[str]:
         if site and sign * nbytes > 0:
             sentences.append(f"The largest {word} is {_signed(nbytes)}, at {place(site)}.")
     return sentences
+
+
+def _judged(report: Report, verdict: str) -> list[Site]:
+    return [site for site in report.sites if site.verdict == verdict]
+
+
+def _speed(sites: Sequence[Site]) -> float:
+    return sum(site.bytes_per_second or 0 for site in sites)
 
 
 def _bytes(sites: Sequence[Site]) -> int:

@@ -7,7 +7,14 @@ from itertools import groupby
 
 from click import style
 
-from jfr.analysis.frames import allocating_frame, is_boilerplate, label, native_top, own_frame
+from jfr.analysis.frames import (
+    allocating_frame,
+    is_boilerplate,
+    is_unnamed,
+    label,
+    native_top,
+    own_frame,
+)
 from jfr.analysis.model import Frame, Site, Stack
 from jfr.report.wording import plural, printable
 
@@ -34,7 +41,11 @@ def _telling(stack: Stack, own_index: int) -> set[int]:
     allocating = allocating_frame(stack)
     if allocating is None:
         return set()
-    plain = [index for index, frame in enumerate(stack) if not is_boilerplate(frame)]
+    plain = [
+        index
+        for index, frame in enumerate(stack)
+        if not is_boilerplate(frame) and not is_unnamed(frame)
+    ]
     inner = [index for index in plain if index < own_index]
     outer = [index for index in plain if index > own_index]
     half, boundary = _CONTEXT_FRAMES // 2, len(native_top(stack))

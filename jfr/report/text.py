@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from jfr.report.stack import stack_lines
 from jfr.report.wording import duration, plural, printable, rate, size
 
 _COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": "green"}
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=([KMGTP]iB|B|m?s|min|h)\b)")
 _INDENT = "    "
 _MOST_LISTED = 4
 _BAR_WIDTH = 24
@@ -142,11 +144,13 @@ def _some(items: list[str]) -> str:
 
 
 def _wrap(text: str, options: TextOptions, indent: str = "") -> list[str]:
-    return textwrap.wrap(
-        printable(text),
+    # No printable text has a NUL, so one can hold a number and its unit together.
+    lines = textwrap.wrap(
+        _BEFORE_UNIT.sub("\0", printable(text)),
         options.width,
         initial_indent=indent,
         subsequent_indent=indent,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return [line.replace("\0", " ") for line in lines]

@@ -230,6 +230,7 @@ static enum correlate_status add_block(struct correlation *c, double time) {
     struct correlate_block *earlier = block_find(&state->live, block.address);
     if (earlier != NULL) {
         c->unseen_frees++;
+        c->sums[earlier->site].unseen_frees++;
         if (!remove_block(c, earlier, time)) {
             return CORRELATE_NO_MEMORY;
         }

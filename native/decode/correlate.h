@@ -51,6 +51,7 @@ struct correlate_sums {
     double held_until_cleaned;     // The same, of those that a cleaner thread freed.
     double longest_life;
     double youngest_collected; // The latest birth of a block that was freed after a collection.
+    double unseen_frees;       // Blocks whose address was handed out again without a free.
     double last_freeing_collection;
 };
 

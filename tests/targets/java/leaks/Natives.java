@@ -1,0 +1,16 @@
+// The allocator and a JNI mistake, from natives.c.
+final class Natives {
+    static {
+        System.loadLibrary("natives");
+    }
+
+    static native long malloc(long size);
+
+    static native long realloc(long address, long size);
+
+    static native void free(long address);
+
+    static native long openHandle();
+
+    static native int lengthWithoutRelease(String text);
+}
