@@ -11,6 +11,7 @@ from tests.support.platforms import aarch64_jdk, released_agent, system
 from tests.support.stacks import EAGER, OPTIONS, SHOW_HIDDEN, compare, witnessed
 from tools.build.toolchain import PLATFORMS
 
+CHAINS = 500
 CALLS = 400
 KNOWN_LEAKS = {
     ("malloc", "leak_each_way", "work"): 1001 * CALLS,
@@ -77,14 +78,19 @@ def test_recorder_picks_the_musl_build(tmp_path):
     assert leaks_of_the_program(tmp_path / "out.jfr") == KNOWN_LEAKS
 
 
-@pytest.mark.parametrize("flags", [["-Xint"], EAGER], ids=["interpreted", "compiled"])
-def test_java_stacks_on_aarch64_equal_throwables(flags, tmp_path):
+@pytest.mark.parametrize(
+    ("version", "threads"), [(17, ""), (21, "virtual"), (25, ""), (25, "virtual")]
+)
+def test_java_stacks_on_aarch64_equal_throwables(version, threads, tmp_path):
     agent = f"-agentpath:{released_agent('aarch64-glibc')}={OPTIONS}"
     library = c_library("witness", compiler=system("aarch64-glibc").compiler)
-    options = [agent, "-XX:+UseSerialGC", *SHOW_HIDDEN, *flags]
-    run(java_command(aarch64_jdk(), "Chains", 500, flags=options, jni=[library]), cwd=tmp_path)
+    # With this young generation no collection runs, so every frozen frame can be read.
+    flags = [agent, "-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m", *SHOW_HIDDEN, *EAGER]
+    arguments = [CHAINS, *threads.split()]
+    command = java_command(aarch64_jdk(version), "Chains", *arguments, flags=flags, jni=[library])
+    run(command, cwd=tmp_path)
 
     result = compare(witnessed(tmp_path / "out.jfr"), tmp_path)
     assert result.mismatches[:5] == []
-    assert (result.equal, result.truncated) == (500, 0)
-    assert (result.frame_types["Inlined"] > 0) == (flags is EAGER)
+    assert (result.equal, result.truncated) == (CHAINS, 0)
+    assert all(result.frame_types[kind] for kind in ("Interpreted", "JIT compiled", "Inlined"))

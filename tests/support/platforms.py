@@ -15,7 +15,7 @@ from tests.support.skips import cannot_run_here, require_program
 from tools import BUILD
 from tools.build.agent import agent_path, build_agent
 from tools.build.toolchain import cross_toolchain, host_platform
-from tools.provision import AARCH64_JDK, AARCH64_ROOT, OLD_GLIBC_ROOT
+from tools.provision import AARCH64_JDKS, AARCH64_ROOT, OLD_GLIBC_ROOT
 
 
 @dataclass(frozen=True)
@@ -70,16 +70,19 @@ def system(target: str) -> System:
     return System(target, flags, loader)
 
 
-def aarch64_jdk() -> Jdk:
-    """Debian's JDK 17, behind a `java` that runs it under qemu-user."""
-    command = shlex.join([*system("aarch64-glibc").runner, str(AARCH64_JDK / "bin" / "java")])
+def aarch64_jdk(version: int) -> Jdk:
+    """A runtime behind a `java` that runs it under qemu-user."""
+    runner = system("aarch64-glibc").runner
+    command = shlex.join([*runner, str(_installed(AARCH64_JDKS[version]) / "bin" / "java")])
 
     def write_launcher(home: Path) -> None:
         (home / "bin").mkdir()
         (home / "bin" / "java").write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (home / "bin" / "java").chmod(0o755)
 
-    return Jdk("aarch64", 17, cached_folder("aarch64-jdk", [command], write_launcher))
+    return Jdk(
+        f"aarch64-jdk{version}", version, cached_folder("aarch64-jdk", [command], write_launcher)
+    )
 
 
 def _installed(folder: Path) -> Path:

@@ -7,6 +7,8 @@ import sys
 import sysconfig
 from dataclasses import dataclass
 
+from tools import ROOT
+
 OLDEST_GLIBC = "2.17"
 ARCHITECTURES = ("x86_64", "aarch64")
 PLATFORMS = tuple(f"{arch}-{libc}" for arch in ARCHITECTURES for libc in ("glibc", "musl"))
@@ -35,7 +37,9 @@ def cross_toolchain(target: str) -> Toolchain:
     """Zig's clang, which carries the headers and symbol lists of every libc."""
     arch, libc = target.split("-")
     triple = f"{arch}-linux-{'musl' if libc == 'musl' else f'gnu.{OLDEST_GLIBC}'}"
-    return Toolchain(target, target, (sys.executable, "-m", "ziglang", "cc", "-target", triple))
+    # Released builds should not name the folder that they were made in.
+    options = ("-target", triple, f"-ffile-prefix-map={ROOT}=.")
+    return Toolchain(target, target, (sys.executable, "-m", "ziglang", "cc", *options))
 
 
 def wheel_tag(target: str) -> str:

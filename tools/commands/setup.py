@@ -5,7 +5,13 @@ import platform
 import click
 
 from tools.jdks import SUPPORTED
-from tools.provision import ProvisionError, provide_aarch64_root, provide_jdk, provide_old_glibc
+from tools.provision import (
+    ProvisionError,
+    provide_aarch64_root,
+    provide_aarch64_runtimes,
+    provide_jdk,
+    provide_old_glibc,
+)
 
 
 @click.command()
@@ -17,5 +23,6 @@ def setup() -> None:
         if platform.machine() == "x86_64":
             provide_old_glibc()
             provide_aarch64_root()
+            provide_aarch64_runtimes()
     except ProvisionError as error:
         raise click.ClickException(str(error)) from None
