@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _NUMBERS = (*INTEGER_BITS, "boolean")
 # For each type: the fields that must be numbers, and those that must be strings.
 _NEEDED = {
-    "profiler.Recording": ("fileIndex pid", "id host commandLine"),
+    "profiler.Recording": ("fileIndex processStart pid", "id host commandLine"),
     "profiler.Statistics": (
         "startTime declinedSamples declinedSize thinnedSamples truncatedStacks stacklessSamples "
         "unseenFrees highestInterval",
@@ -45,6 +45,11 @@ def context_events(chunk: Chunk, *type_names: str) -> Iterator[Record]:
 def recording_event(chunk: Chunk) -> Record | None:
     """The chunk's profiler.Recording, which only our agent writes."""
     return next(context_events(chunk, "profiler.Recording"), None)
+
+
+def process_identity(recording: Record) -> Hashable:
+    """Pids are used again, and in containers they are all alike."""
+    return recording.host, recording.pid, recording.raw("processStart")
 
 
 def _fits(chunk: Chunk, type_name: str) -> bool:

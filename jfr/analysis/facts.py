@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
-from jfr.analysis.context import context_events
+from jfr.analysis.context import context_events, process_identity
 from jfr.analysis.model import Library, Process
 from jfr.analysis.order import ALLOCATION_TYPES
 
@@ -98,6 +98,7 @@ class Facts:
             interval=self.interval,
             labels=tuple(self.labels.items()),
             libraries=tuple(self.libraries),
+            identity=process_identity(ours) if ours else None,
             records_frees=self.records_frees,
         )
 

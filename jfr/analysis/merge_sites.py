@@ -69,7 +69,9 @@ class SiteSum:
             estimate=self._estimate,
             allocated=self._allocated,
             live=self._live,
-            histogram=tuple(SizeClass(size, *sums) for size, sums in sorted(self._histogram.items())),
+            histogram=tuple(
+                SizeClass(size, *sums) for size, sums in sorted(self._histogram.items())
+            ),
             timeline=axis.timeline(self._series) if self._series else None,
             threads=tuple(sorted(self._threads.items(), key=lambda item: (-item[1], item[0]))),
             age=self._byte_seconds / live if live else None,

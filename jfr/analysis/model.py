@@ -100,7 +100,9 @@ class Spread:
     processes: int
     growing_in: int
     worst: str
-    """The name of the process in which the site holds most."""
+    """The name of the process in which it holds most, of those in which it grows if it does."""
+    verdict_bytes: tuple[tuple[Verdict, int], ...] = ()
+    """The site's bytes by the verdict that they got in their own process."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +162,12 @@ class Site:
     def bytes_per_second(self) -> float | None:
         return self.diagnosis.bytes_per_second if self.diagnosis else None
 
+    def bytes_judged(self, verdict: Verdict) -> int:
+        """A site that grows in one process may be steady in the others."""
+        if self.spread and self.spread.verdict_bytes:
+            return dict(self.spread.verdict_bytes).get(verdict, 0)
+        return self.bytes if self.verdict == verdict else 0
+
     @property
     def key(self) -> Hashable:
         """What makes sites of different processes the same.
@@ -200,11 +208,21 @@ class Process:
     labels: tuple[tuple[str, str], ...] = ()
     libraries: tuple[Library, ...] = field(default=(), repr=False)
     records_frees: bool = True
+    identity: Hashable = field(default=None, repr=False)
+    """Equal for all the recordings of one process."""
 
     @property
     def name(self) -> str:
         pid = "unknown pid" if self.pid is None else f"pid {self.pid}"
         return f"{pid} on {self.host}" if self.host else pid
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Skipped:
+    """A file of a fleet that could not be used."""
+
+    file: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +249,7 @@ class Report:
     """Matched by a suppression, and in no other figure."""
     change: Change | None = None
     """Of the total, when the report was compared with a base."""
+    skipped: tuple[Skipped, ...] = ()
 
     @property
     def total_bytes(self) -> int:

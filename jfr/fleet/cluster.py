@@ -53,7 +53,9 @@ def _check_workers(client: Any, address: str) -> int:
     try:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except (TimeoutError, asyncio.TimeoutError) as error:
-        raise JfrError(f"{address} has no worker; start one with `dask worker {address}`") from error
+        raise JfrError(
+            f"{address} has no worker; start one with `dask worker {address}`"
+        ) from error
     for worker, version in client.run(installed_version, on_error="ignore").items():
         if version != VERSION:
             raise JfrError(

@@ -18,7 +18,9 @@ def compare(chosen: ReportSum, base: ReportSum, *, scale: bool) -> Report:
     factor = chosen.process_count / base.process_count
     before = base.report()
     sites = tuple(replace(site, estimate=_scaled(site.estimate, factor)) for site in before.sites)
-    report = diff(chosen.report(), replace(before, sites=sites, total=_scaled(before.total, factor)))
+    report = diff(
+        chosen.report(), replace(before, sites=sites, total=_scaled(before.total, factor))
+    )
     message = (
         f"The base has {units.plural(base.process_count, 'process')}; its figures are scaled to "
         f"the {chosen.process_count:,} that it is compared with."

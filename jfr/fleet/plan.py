@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from jfr.analysis.context import recording_event
+from jfr.analysis.context import process_identity, recording_event
 from jfr.analysis.model import Skipped
 from jfr.errors import JfrError
 from jfr.fleet.files import Location, opened
@@ -33,7 +33,7 @@ def _check(location: Location) -> Checked | Skipped:
                 chunk.counts()
                 chunk.pools.names()
                 if ours := recording_event(chunk):
-                    subjects |= {ours.id, (ours.host, ours.pid, ours.raw("processStart"))}
+                    subjects |= {ours.id, process_identity(ours)}
                 elif not subjects:  # another producer's, known again only as a copy
                     subjects.add(chunk.clock.start_nanos)
     except (JfrError, OSError) as error:
