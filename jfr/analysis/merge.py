@@ -34,6 +34,7 @@ class ReportSum:
     def __init__(self) -> None:
         self.process_count = 0
         self._first: Report | None = None
+        self._only: Report | None = None
         self._sites: dict[Hashable, SiteSum] = {}
         self._axis = Axis()
         self._total = self._suppressed = Estimate()
@@ -43,6 +44,8 @@ class ReportSum:
 
     def add_process(self, reports: Sequence[Report], group: str | None = None) -> None:
         """Add the recordings of one process. With `group`, its sites become one of that name."""
+        is_only = not self.process_count and len(reports) == 1 and group is None
+        self._only = reports[0] if is_only else None
         own: dict[Hashable, SiteSum] = {}
         name = reports[0].processes[0].name
         for report in reports:
@@ -64,6 +67,8 @@ class ReportSum:
 
     def add(self, other: ReportSum) -> None:
         """Add a sum of other processes, which must not be used afterwards."""
+        if other.process_count:
+            self._only = None if self.process_count else other._only
         self._first = self._first or other._first
         for key, part in other._sites.items():
             _add_site(self._sites, key, part)
@@ -75,6 +80,9 @@ class ReportSum:
         self.process_count += other.process_count
 
     def report(self) -> Report:
+        """A single recording's report stays as it is, with its own steps and its peak's time."""
+        if self._only:
+            return self._only
         if self._first is None:
             raise ValueError("no report was added")
         sites = [each.site(self._axis) for each in self._sites.values()]

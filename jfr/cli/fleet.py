@@ -14,6 +14,7 @@ from jfr.errors import UsageError
 
 if TYPE_CHECKING:
     from jfr.analysis.model import Report, View
+    from jfr.read.recording import Recording
 
 OPTIONS = [
     click.Option(
@@ -55,7 +56,10 @@ def is_fleet(request: Request) -> bool:
     return about_processes or is_many or not all(map(_is_one_path, sources))
 
 
-def fleet_report(request: Request, view: View, query_options: dict[str, Any]) -> Report:
+def fleet_report(
+    request: Request, view: View, query_options: dict[str, Any]
+) -> tuple[Report, list[Recording]]:
+    """The report, and for a page about one process its recordings, which hold its RSS."""
     from jfr.fleet.run import analyze_fleet
 
     options = request.options
@@ -72,7 +76,10 @@ def fleet_report(request: Request, view: View, query_options: dict[str, Any]) ->
     )
     for each in report.skipped:
         say(f"skipped {each.file}: {each.reason}")
-    return report
+    is_whole = not (report.skipped or options["where"] or options["diff"] or options["scheduler"])
+    is_local = not any("://" in each for each in request.files)
+    wants_rss = options["html"] and len(report.processes) == 1 and is_whole and is_local
+    return report, list(request.recordings()) if wants_rss else []
 
 
 def _is_condition(base: str) -> bool:

@@ -11,13 +11,15 @@ import click
 
 from jfr.cli.amounts import SIZE, TIME
 from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
+from jfr.cli.fleet import FLEET_OPTIONS, fleet_report, is_fleet
 from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler, with_symbol_notes
 from jfr.cli.terminal import Progress, say
 from jfr.cli.view import Request, View
+from jfr.errors import JfrError
 
 if TYPE_CHECKING:
     from jfr.analysis import model
-    from jfr.analysis.query import Query
+    from jfr.read.recording import Recording
 
 _OVER_THE_LIMIT = 3
 _WIDEST_TEXT = 100
@@ -34,7 +36,8 @@ OPTIONS = [
     _option("--top", "List only the first N sites. Text shows 10 by default.", **_COUNT),
     _option(
         "--group-by",
-        "stack (the default), caller (of the allocator), code (your own line), library or thread.",
+        "stack (the default), caller (of the allocator), code (your own line), library or thread; "
+        "for many recordings also host, pid, start, process or a label.",
         metavar="KEY",
         default="stack",
     ),
@@ -56,7 +59,8 @@ OPTIONS = [
     _option("--full-stacks", "Fold no frames away.", is_flag=True),
     _option(
         "--diff",
-        "Show what changed since this recording; repeat it for several files.",
+        "Show what changed since this recording or folder, or since the processes with "
+        "KEY=VALUE. Repeatable.",
         metavar="BASE",
         multiple=True,
     ),
@@ -75,34 +79,42 @@ OPTIONS = [
 def _run(request: Request) -> int:
     # numpy would start a thread for each core at import, for algebra that is never done here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from dataclasses import replace
-
-    from jfr.analysis.views import analyze
-
     check_exports(request)
-    query = _query(request)
-    bases = request.options["diff"]
-    base = list(replace(request, files=bases).recordings()) if bases else None
-    recordings = list(request.recordings())
-    report = analyze(recordings, cast("model.View", request.view), query, base)
+    view, query_options = cast("model.View", request.view), _query_options(request)
+    analyze = fleet_report if is_fleet(request) else _single_report
+    report, recordings = analyze(request, view, query_options)
     report = with_symbol_notes(report, debug_info(request))
     write_exports(request, report, recordings)
     if not takes_standard_output(request):
         _print(report, request)
-    return _check_limit(report, request.options["fail_over"])
+    status = _check_limit(report, request.options["fail_over"])
+    return JfrError.exit_status if report.skipped else status
 
 
-def _query(request: Request) -> Query:
-    from jfr.analysis.patterns import read_patterns
+def _single_report(
+    request: Request, view: model.View, query_options: dict[str, Any]
+) -> tuple[model.Report, list[Recording]]:
+    from dataclasses import replace
+
     from jfr.analysis.query import Query
+    from jfr.analysis.views import analyze
+
+    query, bases = Query(**query_options), request.options["diff"]
+    base = list(replace(request, files=bases).recordings()) if bases else None
+    recordings = list(request.recordings())
+    return analyze(recordings, view, query, base), recordings
+
+
+def _query_options(request: Request) -> dict[str, Any]:
+    from jfr.analysis.patterns import read_patterns
 
     options = request.options
     names = "begin end include exclude min_alloc_size max_alloc_size group_by order_by top"
-    return Query(
+    return {
         **{name: options[name] for name in (*names.split(), "skip_size", "skip_count")},
-        suppress=tuple(each for path in options["suppress"] for each in read_patterns(path)),
-        symbolizer=debug_info(request),
-    )
+        "suppress": tuple(each for path in options["suppress"] for each in read_patterns(path)),
+        "symbolizer": debug_info(request),
+    }
 
 
 def _print(report: model.Report, request: Request) -> None:
@@ -142,7 +154,13 @@ def _check_limit(report: model.Report, limit: int | None) -> int:
     return _OVER_THE_LIMIT
 
 
-_ACCEPTS = ("json", *EXPORT_OPTIONS, *SYMBOL_OPTIONS, *(str(option.name) for option in OPTIONS))
+_ACCEPTS = (
+    "json",
+    *EXPORT_OPTIONS,
+    *SYMBOL_OPTIONS,
+    *FLEET_OPTIONS,
+    *(str(option.name) for option in OPTIONS),
+)
 
 VIEWS = [
     View(_option(flag, text, is_flag=True), _run, _ACCEPTS)

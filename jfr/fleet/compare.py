@@ -12,7 +12,7 @@ from jfr.analysis.model import Note, Report
 
 
 def compare(chosen: ReportSum, base: ReportSum, *, scale: bool) -> Report:
-    """With `scale`, the base is made as many processes: else more of them would look like a leak."""
+    """`scale` makes the base as many processes, or else more of them would look like a leak."""
     if not scale or chosen.process_count == base.process_count:
         return diff(chosen.report(), base.report())
     factor = chosen.process_count / base.process_count

@@ -30,7 +30,7 @@ def is_url(source: str) -> bool:
 def expand(sources: Iterable[str | os.PathLike[str]]) -> list[Location]:
     """Each file once, in an order that does not depend on how the files were named."""
     found: dict[str, Location] = {}
-    for source in map(os.fspath, sources):
+    for source in (os.fspath(each) for each in sources):
         for location in _expand_url(source) if is_url(source) else _expand_path(source):
             found.setdefault(location.address, location)
     return [found[address] for address in sorted(found)]

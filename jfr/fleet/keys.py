@@ -57,7 +57,7 @@ class Condition:
 
     @classmethod
     def parse(cls, text: str) -> Condition:
-        """`release=1.4`, `label:release=1.4`, or as it was given to the agent: `label=release:1.4`."""
+        """`release=1.4`, `label:release=1.4`, or the agent's own `label=release:1.4`."""
         key, equals, value = text.partition("=")
         if key == "label" and ":" in value:
             name, _, value = value.partition(":")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import allocating_frame, label, own_frame
-from jfr.analysis.model import Change, Report, Site
+from jfr.analysis.model import Change, Report, Site, Verdict
 from jfr.report.wording import duration, plural, printable, rate, size
 
 
@@ -60,13 +60,14 @@ def _of_leaks(report: Report) -> list[str]:
     if growing := _judged(report, "growing"):
         speed = _speed(growing)
         hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
-        headline = f"Leak: {size(_bytes(growing))} in {time}, growing by {rate(speed)}{hourly}."
+        leaked = _bytes(report, "growing")
+        headline = f"Leak: {size(leaked)} in {time}, growing by {rate(speed)}{hourly}."
         return [headline, _origin(growing), total]
-    waiting, young = _judged(report, "gc-bound"), _judged(report, "recent")
-    if _bytes(waiting) > report.total.bytes / 4:
-        headline = f"No lasting leak in {time}, but {size(_bytes(waiting))} waits for a collection."
+    waiting, waiting_bytes = _judged(report, "gc-bound"), _bytes(report, "gc-bound")
+    if waiting_bytes > report.total.bytes / 4:
+        headline = f"No lasting leak in {time}, but {size(waiting_bytes)} waits for a collection."
         return [headline, f"Most of that comes from {place(waiting[0])}.", total]
-    if _bytes(young) > report.total.bytes / 2:
+    if _bytes(report, "recent") > report.total.bytes / 2:
         headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
     else:
         headline = f"No growing leak in {time}."
@@ -86,7 +87,7 @@ def _origin(growing: Sequence[Site]) -> str:
 
 
 def _verdict_shares(report: Report) -> str:
-    meanings = {
+    meanings: dict[Verdict, str] = {
         "steady": "is steady",
         "gc-bound": "waits for a garbage collection",
         "recent": "is too recent to judge",
@@ -94,7 +95,7 @@ def _verdict_shares(report: Report) -> str:
     shares = [
         f"{size(nbytes)} {meaning}"
         for verdict, meaning in meanings.items()
-        if (nbytes := _bytes(_judged(report, verdict)))
+        if (nbytes := _bytes(report, verdict))
     ]
     if len(shares) > 1:
         shares = [", ".join(shares[:-1]), shares[-1]]
@@ -151,5 +152,5 @@ def _speed(sites: Sequence[Site]) -> float:
     return sum(site.bytes_per_second or 0 for site in sites)
 
 
-def _bytes(sites: Sequence[Site]) -> int:
-    return sum(site.bytes for site in sites)
+def _bytes(report: Report, verdict: Verdict) -> int:
+    return sum(site.bytes_judged(verdict) for site in report.sites)

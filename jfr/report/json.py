@@ -39,6 +39,8 @@ def _heading(report: Report) -> dict[str, Any]:
         "notes": [{"code": note.code, "message": note.message} for note in report.notes],
         "processes": [_process(process) for process in report.processes],
     }
+    if report.skipped:
+        heading["skipped"] = [{"file": each.file, "reason": each.reason} for each in report.skipped]
     if report.peak_time is not None:
         heading["peak_seconds"] = round(report.peak_time, 6)
     return heading | _change(report.change)
@@ -73,6 +75,8 @@ def _site(site: Site) -> dict[str, Any]:
     if spread := site.spread:
         fields["processes"], fields["growing_in"] = spread.processes, spread.growing_in
         fields["worst_process"] = spread.worst
+        if site.diagnosis:
+            fields["growing_bytes"] = site.bytes_judged("growing")
     own = own_frame(site.stack)
     return fields | {
         **_change(site.change),
