@@ -48,7 +48,7 @@ def render(report: Report) -> bytes:
     heading = f"{TITLES[report.view]}: {size(total)}"
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}">',
             f'<style>{_STYLE}</style><rect width="100%" height="100%" fill="#fff"/>',
             f'<text class="heading" x="{_MARGIN}" y="26">{heading}</text>',
             _legend("java", "Java", _WIDTH - 160),

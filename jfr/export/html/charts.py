@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from jfr.analysis.model import Report
-from jfr.analysis.units import size
+from jfr.analysis.units import plural, size
 from jfr.export.stacks import site_label
 from jfr.format.text import printable
 from jfr.memory.model import MemoryReport
 from jfr.memory.render import limit_sentence
 
 _NAMED_SERIES = 7
+_SMALLEST_NAMED_SHARE = 0.002
 # A limit far above the data would flatten the chart.
 _HIGHEST_LIMIT_DRAWN = 2.5
 
@@ -34,7 +35,9 @@ def timeline_chart(report: Report) -> dict[str, Any] | None:
     areas = {index: float(values.sum()) for index, values in live.items() if values.any()}
     if len(report.times) < 2 or not areas:
         return None
-    named = sorted(heapq.nlargest(_NAMED_SERIES, areas, key=areas.__getitem__))
+    least = _SMALLEST_NAMED_SHARE * sum(areas.values())
+    largest = heapq.nlargest(_NAMED_SERIES, areas, key=areas.__getitem__)
+    named = sorted(index for index in largest if areas[index] >= least)
     series: list[dict[str, Any]] = [
         {
             "label": printable(site_label(sites[index])),
@@ -44,7 +47,7 @@ def timeline_chart(report: Report) -> dict[str, Any] | None:
         for index in named
     ]
     if rest := [live[index] for index in areas.keys() - named]:
-        label = f"{len(rest):,} other site{'s' * (len(rest) > 1)}"
+        label = plural(len(rest), "other site")
         values = np.sum(rest, axis=0).round().tolist()
         series.append({"label": label, "values": values, "site": None, "rest": True})
     times = list(report.times)

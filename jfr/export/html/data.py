@@ -21,11 +21,12 @@ _MEMORY_TITLE = "Resident memory"
 def page_data(report: Report, memory: MemoryReport | None, *, of_memory: bool) -> dict[str, Any]:
     low, high = report.total.interval
     total = report.total
-    sentences = conclusion(report) if report.sites or not of_memory else []
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
     if memory and of_memory:
         limit = [limit_sentence(memory.limit)] if memory.limit else []
-        sentences = [memory.conclusion, *limit, *sentences[:1]]
+        sentences = [memory.conclusion, *limit]
+    else:
+        sentences = conclusion(report)
     return {
         "title": _MEMORY_TITLE if of_memory else TITLES[report.view],
         "subject": printable(" · ".join(_subject(report))),

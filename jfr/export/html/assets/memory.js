@@ -36,7 +36,7 @@ function findingBlock({ summary, evidence, remedy, stack }) {
     {},
     html("b", {}, summary),
     evidence.map((sentence) => html("p", { class: "muted" }, sentence)),
-    stack.map((frame) => html("code", {}, frame)),
+    html("ol", { class: "stack" }, stack.map((frame) => html("li", {}, html("code", {}, frame)))),
     html("p", {}, remedy),
   );
 }
