@@ -47,9 +47,8 @@ static void check_threads_agree(void) {
 }
 
 static void check_sweeps(void) {
-    static uint64_t keys[STACKS];
     for (int number = 0; number < STACKS; number++) {
-        keys[number] = table_at(found[0][number])->key;
+        table_at(found[0][number])->key = 1; // A new record has none.
         assert(constants_stack_is_truncated(found[0][number]) == number % 2);
         if (number % 3 == 0) {
             constants_retain(found[0][number]);
@@ -64,7 +63,7 @@ static void check_sweeps(void) {
         for (int number = 0; number < STACKS; number++) {
             constant_ref again = stack_number(number);
             assert(again != NO_CONSTANT);
-            bool survived = again == found[0][number] && table_at(again)->key == keys[number];
+            bool survived = again == found[0][number] && table_at(again)->key == 1;
             assert(survived == (number % 3 != 2));
         }
     }

@@ -33,7 +33,7 @@ static uintptr_t address_of(size_t index) {
 
 static void allocate(size_t index) {
     struct sample sample = {.address = address_of(index), .size = index + 1, .weight = 1};
-    while (live_add(&sample) != SHORTAGE_NONE) {
+    while (live_add(&sample, index % 5) != SHORTAGE_NONE) {
         sched_yield();
     }
     added++;
@@ -86,32 +86,34 @@ static void see(const struct sample *sample, int64_t stamp) {
     last_stamps[sample->size - 1] = stamp;
 }
 
+static void see_free(sample_ref at) {
+    assert(sample_at(at)->fate == FATE_FREED);
+    see(sample_at(at), sample_at(at)->freed_at);
+    sample_at(at)->written_as_live = false;
+    samples_give_back(at);
+    frees_seen++;
+}
+
 static void take_cut(void) {
     struct cut cut;
     live_cut(&cut);
     for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
         for (sample_ref at = cut.freed[shard]; at; at = sample_at(at)->next) {
-            assert(sample_at(at)->fate == FATE_FREED);
-            sample_at(at)->freed_in_cut = true;
-            if (sample_at(at)->written_as_live) {
-                see(sample_at(at), sample_at(at)->freed_at);
-            }
+            assert(sample_at(at)->written_as_live);
+            see_free(at);
         }
         for (sample_ref at = cut.allocated[shard]; at; at = sample_at(at)->next_allocated) {
-            see(sample_at(at), sample_at(at)->allocated_at);
-            if (sample_at(at)->freed_in_cut) {
-                see(sample_at(at), sample_at(at)->freed_at);
-            }
-            sample_at(at)->written_as_live = true;
+            struct sample *sample = sample_at(at);
+            assert(!sample->written_as_live && sample_inherited(sample) == (sample->size - 1) % 5);
+            see(sample, sample->allocated_at);
+            sample->written_as_live = true;
             allocations_seen++;
-        }
-        for (sample_ref at = cut.freed[shard], next; at; at = next, frees_seen++) {
-            next = sample_at(at)->next;
-            assert(sample_at(at)->written_as_live);
-            sample_at(at)->written_as_live = sample_at(at)->freed_in_cut = false;
-            samples_give_back(at, at, 1);
+            if (sample->freed_in_cut) {
+                see_free(at);
+            }
         }
     }
+    samples_end_flush();
 }
 
 int main(void) {
@@ -128,7 +130,6 @@ int main(void) {
     for (size_t i = 0; i < THREADS; i++) {
         pthread_join(threads[i], NULL);
     }
-    // Enough at once to make the buckets double.
     for (size_t index = 0; index < ADDRESSES; index++) {
         if (states[index] == 0) {
             allocate(index);

@@ -25,7 +25,6 @@ static struct {
     size_t limit_words;
     _Alignas(CACHE_LINE) struct lock lock;
     size_t end;
-    uint64_t last_key;
     constant_ref free_lists[SIZE_CLASSES];
     atomic_size_t demand; // Bytes in use, and bytes refused since the last sweep.
     size_t sweep_at;
@@ -118,8 +117,7 @@ constant_ref table_intern(enum constant_kind kind, const void *content, size_t s
     at = first != seen ? find(first, hash, kind, content, size) : NO_CONSTANT;
     if (at == NO_CONSTANT && (at = allocate(size)) != NO_CONSTANT) {
         struct constant *fresh = table_at(at);
-        *fresh = (struct constant){
-            .key = ++table.last_key, .next = first, .hash = hash, .size = size, .kind = kind};
+        *fresh = (struct constant){.next = first, .hash = hash, .size = size, .kind = kind};
         memcpy(fresh->content, content, size);
         ((char *)fresh->content)[size] = '\0';
         atomic_store_explicit(bucket, at, memory_order_release);

@@ -24,7 +24,7 @@ enum constant_kind {
 };
 
 struct constant {
-    uint64_t key; // In the file's pools. Never reused.
+    uint64_t key; // In the file's pools, from when it is first written.
     constant_ref next;
     uint32_t hash;
     atomic_uint retained;

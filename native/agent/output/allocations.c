@@ -8,14 +8,11 @@
 #include "sampling/live.h"
 #include "schema.h"
 
-static bool tracks_frees;
-
-// Records whose last event is written, on their way back to the store.
-struct done {
-    sample_ref first;
-    sample_ref last;
-    size_t count;
+enum {
+    RECORDS_AHEAD = 4
 };
+
+static bool tracks_frees;
 
 static void start(const struct options *options) {
     tracks_frees = !options->nofree;
@@ -38,10 +35,10 @@ static void write_malloc(struct buffer *out, const struct sample *sample, float 
                          .weight = weight,
                          .estimated_size = weighted_bytes(sample->size, weight),
                      });
-    if (sample->inherited > 0) {
+    if (sample->inherits) {
         emit_inherited(out,
                        &(struct inherited_event){sample->allocated_at, (int64_t)sample->address,
-                                                 (int64_t)sample->inherited});
+                                                 (int64_t)sample_inherited(sample)});
     }
 }
 
@@ -58,18 +55,15 @@ static void write_free(struct buffer *out, const struct sample *sample) {
                    });
 }
 
-static void finish_with(struct done *done, sample_ref finished) {
+static void finish_with(sample_ref finished) {
     struct sample *sample = sample_at(finished);
     history_freed(sample);
     sample->stack = NO_CONSTANT;
     sample->thread = NO_CONSTANT;
     sample->freeing_thread = NO_CONSTANT;
-    sample->freed_in_cut = false;
     sample->written_as_live = false;
     sample->in_history = false;
-    sample->next = done->first;
-    done->first = finished;
-    done->last = done->count++ == 0 ? finished : done->last;
+    samples_give_back(finished);
 }
 
 static void count_live(const struct sample *sample, int64_t sign) {
@@ -77,16 +71,14 @@ static void count_live(const struct sample *sample, int64_t sign) {
     statistics_add(&statistics.live_bytes, sign * sample_bytes(sample));
 }
 
-static void write_earlier_blocks_frees(struct buffer *out, sample_ref at, struct done *done) {
+static void write_earlier_blocks_frees(struct buffer *out, sample_ref at) {
     while (at != NO_SAMPLE) {
         struct sample *sample = sample_at(at);
         sample_ref next = sample->next;
-        if (sample->written_as_live) {
-            write_free(out, sample);
-            count_live(sample, -1);
-            finish_with(done, at);
-            writer_spill(out);
-        }
+        write_free(out, sample);
+        count_live(sample, -1);
+        finish_with(at);
+        writer_spill(out);
         at = next;
     }
 }
@@ -110,14 +102,14 @@ static void write_new_block(struct buffer *out, struct sample *sample) {
     }
 }
 
-static void write_new_blocks(struct buffer *out, sample_ref at, struct done *done) {
+static void write_new_blocks(struct buffer *out, sample_ref at) {
     while (at != NO_SAMPLE) {
         struct sample *sample = sample_at(at);
         sample_ref next = sample->next_allocated;
-        __builtin_prefetch(sample_at(next));
+        __builtin_prefetch(sample + RECORDS_AHEAD, 1); // Neighbours mostly follow each other.
         write_new_block(out, sample);
         if (!sample->written_as_live) {
-            finish_with(done, at);
+            finish_with(at);
         }
         writer_spill(out);
         at = next;
@@ -129,18 +121,12 @@ static void flush(struct buffer *out, bool last) {
     (void)last;
     struct cut cut;
     live_cut(&cut);
-    for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
-        for (sample_ref at = cut.freed[shard]; at != NO_SAMPLE; at = sample_at(at)->next) {
-            sample_at(at)->freed_in_cut = true;
-        }
-    }
     thinning_plan(out, &cut, statistics.live_bytes);
-    struct done done = {0};
     for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
-        write_earlier_blocks_frees(out, cut.freed[shard], &done);
-        write_new_blocks(out, cut.allocated[shard], &done);
+        write_earlier_blocks_frees(out, cut.freed[shard]);
+        write_new_blocks(out, cut.allocated[shard]);
     }
-    samples_give_back(done.first, done.last, done.count);
+    samples_end_flush();
     history_advance(cut.time);
 }
 
@@ -158,7 +144,7 @@ static void carry_over(struct buffer *out) {
                                      .weight = sample->weight,
                                      .estimated_size = sample_bytes(sample),
                                      .allocation_time = sample->allocated_at,
-                                     .inherited_size = (int64_t)sample->inherited,
+                                     .inherited_size = (int64_t)sample_inherited(sample),
                                  });
             writer_spill(out);
         }

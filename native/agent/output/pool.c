@@ -35,6 +35,8 @@ static const char *const frame_type_names[] = {
 };
 
 static uint32_t chunk_number;
+// Each pool counts by itself, which keeps the keys in events short. None is ever reused.
+static uint64_t last_keys[UINT8_MAX + 1];
 static struct buffer queue; // References. Writing one may queue those that it refers to.
 static size_t written_count;
 
@@ -45,6 +47,7 @@ uint64_t pool_key(constant_ref constant) {
     struct constant *record = table_at(constant);
     if (unlikely(record->written_in_chunk != chunk_number)) {
         record->written_in_chunk = chunk_number;
+        record->key = record->key != 0 ? record->key : ++last_keys[type_of_kind[record->kind]];
         buffer_bytes(&queue, &constant, sizeof constant);
     }
     return record->key;
@@ -225,5 +228,6 @@ bool pool_overflowed(void) {
 
 void pool_close(void) {
     buffer_free(&queue);
+    memset(last_keys, 0, sizeof last_keys);
     written_count = 0;
 }

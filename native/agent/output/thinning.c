@@ -87,8 +87,12 @@ static void find_peak(struct buffer *out, const struct cut *cut, int64_t live) {
     int64_t ceiling = live;
     for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
         for (sample_ref at = cut->allocated[shard]; at; at = sample_at(at)->next_allocated) {
-            note_change(sample_at(at)->allocated_at, sample_bytes(sample_at(at)));
-            ceiling += sample_bytes(sample_at(at));
+            const struct sample *sample = sample_at(at);
+            note_change(sample->allocated_at, sample_bytes(sample));
+            if (sample->freed_in_cut) {
+                note_change(sample->freed_at, -sample_bytes(sample));
+            }
+            ceiling += sample_bytes(sample);
         }
         for (sample_ref at = cut->freed[shard]; at; at = sample_at(at)->next) {
             note_change(sample_at(at)->freed_at, -sample_bytes(sample_at(at)));

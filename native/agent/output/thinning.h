@@ -7,7 +7,7 @@
 #include "sampling/live.h"
 
 void thinning_start(bool is_on);
-// Looks at a cut whose freed samples are marked, and writes profiler.Peak if it holds a new one.
+// Looks at a cut before it is written, and writes profiler.Peak if it holds a new one.
 void thinning_plan(struct buffer *out, const struct cut *cut, int64_t live_bytes_before);
 // For a sample that is both allocated and freed in the cut: its new weight, or 0 to leave it out.
 float thinning_weigh(const struct sample *sample);

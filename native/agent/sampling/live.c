@@ -9,18 +9,21 @@
 #include <string.h>
 
 enum {
-    FIRST_BUCKETS = 1024
+    FIRST_BUCKETS = 64,
+    // Keeps the shards' first buckets from competing for the same sets of the cache.
+    STAGGER = FIRST_BUCKETS,
 };
 
 struct shard {
     _Alignas(CACHE_LINE) struct lock lock;
     uint32_t count;
     uint32_t bucket_mask;
-    sample_ref spare;
     sample_ref first_allocated;
     sample_ref last_allocated;
     sample_ref freed;
+    struct spares spares;
     int64_t last_stamp;
+    int64_t cut_stamp;
     sample_ref *buckets;
 };
 
@@ -35,10 +38,10 @@ bool live_open(bool track_frees) {
     while (most_buckets * LIVE_SHARDS < samples_capacity()) {
         most_buckets *= 2;
     }
-    all_buckets = memory_map(LIVE_SHARDS * most_buckets * sizeof(sample_ref));
+    all_buckets = memory_map(LIVE_SHARDS * (most_buckets + STAGGER) * sizeof(sample_ref));
     memset(shards, 0, sizeof shards);
     for (size_t i = 0; all_buckets != NULL && i < LIVE_SHARDS; i++) {
-        shards[i].buckets = all_buckets + i * most_buckets;
+        shards[i].buckets = all_buckets + i * (most_buckets + STAGGER);
         shards[i].bucket_mask = FIRST_BUCKETS - 1;
     }
     return all_buckets != NULL;
@@ -109,8 +112,12 @@ static void retire(struct shard *shard, sample_ref *link, enum sample_fate fate)
     struct sample *sample = sample_at(retired);
     *link = sample->next;
     sample->fate = (uint8_t)fate;
-    sample->next = shard->freed;
-    shard->freed = retired;
+    if (sample->allocated_at > shard->cut_stamp) {
+        sample->freed_in_cut = true;
+    } else {
+        sample->next = shard->freed;
+        shard->freed = retired;
+    }
     shard->count--;
 
     for (sample_ref at = *bucket_of(shard, sample->address); at; at = sample_at(at)->next) {
@@ -133,25 +140,36 @@ static void track(struct shard *shard, sample_ref added) {
         }
         retire(shard, link, sample->shows_unseen_free ? FATE_REPLACED : FATE_FREED);
     }
-    if (++shard->count > shard->bucket_mask && shard->bucket_mask < most_buckets - 1) {
+    if (++shard->count > shard->bucket_mask / 2 && shard->bucket_mask < most_buckets - 1) {
         double_buckets(shard);
     }
     enter_bucket(shard, added);
     filter_set(sample->address);
 }
 
-enum shortage live_add(const struct sample *sample) {
+static sample_ref take_spare(struct shard *shard) {
+    sample_ref taken = spares_peek(shard->spares);
+    shard->spares.bits &= shard->spares.bits - 1;
+    if (shard->spares.bits != 0) {
+        __builtin_prefetch(sample_at(spares_peek(shard->spares)), 1);
+    }
+    return taken;
+}
+
+enum shortage live_add(const struct sample *sample, uint64_t inherited) {
     int64_t now = clock_ticks();
     struct shard *shard = lock_shard_of(sample->address);
-    enum shortage shortage = shard->spare ? SHORTAGE_NONE : samples_take(&shard->spare);
+    enum shortage shortage = shard->spares.bits ? SHORTAGE_NONE : samples_take(&shard->spares);
     if (shortage == SHORTAGE_NONE) {
-        sample_ref added = shard->spare;
+        sample_ref added = take_spare(shard);
         struct sample *record = sample_at(added);
-        shard->spare = record->next;
-        __builtin_prefetch(sample_at(shard->spare), 1);
-        // The writer's fields are left alone: it may be reading them, and they are all false.
-        memcpy(record, sample, offsetof(struct sample, freed_in_cut));
+        // The writer's fields are left alone: it may be reading them, and they are false.
+        memcpy(record, sample, offsetof(struct sample, written_as_live));
         record->allocated_at = stamp(shard, now);
+        if (unlikely(inherited > 0)) {
+            record->inherits = true;
+            sample_inheritances[added] = inherited;
+        }
         if (shard->first_allocated == NO_SAMPLE) {
             shard->first_allocated = added;
         } else {
@@ -197,7 +215,7 @@ struct resize live_begin_resize(uintptr_t address, struct release release) {
         struct sample *sample = sample_at(*link);
         note_release(shard, sample, release);
         sample->fate = FATE_RESIZING;
-        resize = (struct resize){sample->freed_at, sample->inherited};
+        resize = (struct resize){sample->freed_at, sample_inherited(sample)};
     }
     lock_release(&shard->lock);
     return resize;
@@ -229,7 +247,7 @@ void live_cut(struct cut *cut) {
         cut->freed[i] = shard->freed;
         shard->first_allocated = NO_SAMPLE;
         shard->freed = NO_SAMPLE;
-        stamp(shard, cut->time);
+        shard->cut_stamp = stamp(shard, cut->time);
         lock_release(&shard->lock);
     }
 }

@@ -21,7 +21,7 @@ bool live_open(bool track_frees);
 void live_close(void);
 
 // After the real allocation. Copies the fields of `sample` that describe the block.
-enum shortage live_add(const struct sample *sample);
+enum shortage live_add(const struct sample *sample, uint64_t inherited);
 // Before the real free, since another thread may get the address at once.
 void live_remove(uintptr_t address, struct release release);
 
@@ -40,7 +40,7 @@ void live_end_resize(uintptr_t address, struct resize resize, bool succeeded);
 struct cut {
     int64_t time;
     sample_ref allocated[LIVE_SHARDS]; // Oldest first, linked by `next_allocated`.
-    sample_ref freed[LIVE_SHARDS];     // Linked by `next`.
+    sample_ref freed[LIVE_SHARDS];     // Those from earlier cuts, linked by `next`.
 };
 
 // Writer thread only.

@@ -99,16 +99,16 @@ static void decline(const struct new_block *block, enum shortage shortage) {
 
 static enum shortage try_to_add(struct site *site, const struct new_block *block) {
     rate_count_walk();
+    constant_ref thread = site_thread(site);
     struct sample sample = {
         .address = block->address,
         .size = block->size,
-        .inherited = block->inherited < block->size ? block->inherited : block->size,
         .weight = block->weight,
         .stack = site_stack_with(site, block->function, block->is_linked_in),
-        .thread = site_thread(site),
+        .thread = thread,
         .collections = collections_now(),
     };
-    return live_add(&sample);
+    return live_add(&sample, block->inherited < block->size ? block->inherited : block->size);
 }
 
 void sampler_allocated(const struct new_block *block) {

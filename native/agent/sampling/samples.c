@@ -5,80 +5,98 @@
 #include "output/source.h"
 
 enum {
-    BATCH = 32,
+    GROUP = 64,
     // Early flushes keep the records in the processor's cache.
-    FLUSH_BACKLOG = 1 << 14,
+    FLUSH_BACKLOG = 1 << 13,
     FULL_BACKLOG = 1 << 17,
 };
 
 struct sample *sample_records;
+uint64_t *sample_inheritances;
 
 static struct {
-    size_t capacity;
+    size_t group_count;
     _Alignas(CACHE_LINE) struct lock lock;
+    uint64_t *in_use; // A word for each group, and a bit for each record.
+    size_t in_use_count;
+    size_t first_with_spares; // No group before this one has any.
     _Atomic(sample_ref) end;
-    sample_ref spare;
-    size_t spare_count;
     size_t backlog;
     bool at_limit;
 } store;
 
+// The writer's own: what it has given back in this flush.
+static struct {
+    _Alignas(CACHE_LINE) uint64_t *bits;
+    size_t first_group;
+    size_t end_group;
+} returned;
+
 bool samples_open(size_t limit) {
-    store.capacity = limit / sizeof(struct sample);
-    store.spare = NO_SAMPLE;
-    store.spare_count = 0;
+    store.group_count = limit / sizeof(struct sample) / GROUP;
+    store.in_use = memory_map(store.group_count * sizeof(uint64_t));
+    returned.bits = memory_map(store.group_count * sizeof(uint64_t));
+    sample_records = memory_map(samples_capacity() * sizeof(struct sample));
+    sample_inheritances = memory_map(samples_capacity() * sizeof(uint64_t));
+    if (!store.in_use || !returned.bits || !sample_records || !sample_inheritances) {
+        return false;
+    }
+    store.in_use[0] = 1; // NO_SAMPLE
+    store.in_use_count = 1;
+    store.first_with_spares = 0;
     store.backlog = 0;
     store.at_limit = false;
+    returned.first_group = store.group_count;
+    returned.end_group = 0;
     atomic_store(&store.end, 1);
     lock_reset(&store.lock);
-    sample_records = memory_map(limit);
-    return sample_records != NULL;
+    return true;
 }
 
 void samples_close(void) {
+    memory_unmap(store.in_use);
+    memory_unmap(returned.bits);
     memory_unmap(sample_records);
+    memory_unmap(sample_inheritances);
+    store.in_use = returned.bits = sample_inheritances = NULL;
     sample_records = NULL;
 }
 
 size_t samples_capacity(void) {
-    return store.capacity;
+    return store.group_count * GROUP;
 }
 
 sample_ref samples_end(void) {
     return atomic_load(&store.end);
 }
 
-static size_t room(void) {
-    return store.spare_count + store.capacity - samples_end();
-}
-
-static sample_ref take_one(void) {
-    sample_ref taken = store.spare;
-    if (taken == NO_SAMPLE) {
-        return atomic_fetch_add(&store.end, 1);
+static struct spares take_lowest_spares(void) {
+    while (store.in_use[store.first_with_spares] == UINT64_MAX) {
+        store.first_with_spares++;
     }
-    store.spare = sample_at(taken)->next;
-    store.spare_count--;
-    return taken;
+    size_t group = store.first_with_spares++;
+    struct spares spares = {~store.in_use[group], (sample_ref)(group * GROUP)};
+    store.in_use[group] = UINT64_MAX;
+    store.in_use_count += (size_t)__builtin_popcountl(spares.bits);
+    store.backlog += (size_t)__builtin_popcountl(spares.bits);
+    if (spares.first + GROUP > samples_end()) {
+        atomic_store(&store.end, spares.first + GROUP);
+    }
+    return spares;
 }
 
-enum shortage samples_take(sample_ref *spare) {
+enum shortage samples_take(struct spares *spares) {
     enum shortage shortage = SHORTAGE_NONE;
     lock_acquire(&store.lock);
-    if (room() < BATCH) {
+    bool was_calm = store.backlog < FLUSH_BACKLOG;
+    if (store.in_use_count == samples_capacity()) {
         shortage = store.at_limit ? SHORTAGE_LIMIT : SHORTAGE_BACKLOG;
     } else if (store.backlog >= FULL_BACKLOG) {
         shortage = SHORTAGE_BACKLOG;
     } else {
-        for (int i = 0; i < BATCH; i++) {
-            *spare = take_one();
-            spare = &sample_at(*spare)->next;
-        }
-        *spare = NO_SAMPLE;
-        store.backlog += BATCH;
+        *spares = take_lowest_spares();
     }
-    bool wants_flush = shortage == SHORTAGE_BACKLOG ||
-                       (shortage == SHORTAGE_NONE && store.backlog == FLUSH_BACKLOG);
+    bool wants_flush = shortage == SHORTAGE_BACKLOG || (was_calm && store.backlog >= FLUSH_BACKLOG);
     lock_release(&store.lock);
     if (wants_flush) {
         writer_wake();
@@ -92,14 +110,28 @@ void samples_clear_backlog(void) {
     lock_release(&store.lock);
 }
 
-void samples_give_back(sample_ref first, sample_ref last, size_t count) {
+void samples_give_back(sample_ref sample) {
+    size_t group = sample / GROUP;
+    returned.bits[group] |= UINT64_C(1) << sample % GROUP;
+    returned.first_group = group < returned.first_group ? group : returned.first_group;
+    returned.end_group = group < returned.end_group ? returned.end_group : group + 1;
+}
+
+void samples_end_flush(void) {
     lock_acquire(&store.lock);
-    if (count > 0) {
-        sample_at(last)->next = store.spare;
-        store.spare = first;
-        store.spare_count += count;
+    for (size_t group = returned.first_group; group < returned.end_group; group++) {
+        if (returned.bits[group] != 0) {
+            store.in_use[group] &= ~returned.bits[group];
+            store.in_use_count -= (size_t)__builtin_popcountl(returned.bits[group]);
+            returned.bits[group] = 0;
+        }
+    }
+    if (returned.first_group < store.first_with_spares) {
+        store.first_with_spares = returned.first_group;
     }
     // With so little left, waiting for flushes would slow the program to a crawl.
-    store.at_limit = room() + store.backlog < store.capacity / 16;
+    store.at_limit = store.in_use_count - store.backlog > samples_capacity() / 16 * 15;
     lock_release(&store.lock);
+    returned.first_group = store.group_count;
+    returned.end_group = 0;
 }

@@ -18,36 +18,44 @@ enum sample_fate {
     FATE_REPLACED, // Its address was handed out again, so its free went unseen.
 };
 
+// One cache line.
 struct sample {
     // Fixed once the sample is in the table.
     uintptr_t address;
     uint64_t size;
-    uint64_t inherited; // Bytes that the block had before the recording began.
     int64_t allocated_at;
     float weight;
     constant_ref stack;
     constant_ref thread;
     sample_ref next_allocated;
     uint16_t collections; // The low bits of the JVM's count, at the allocation.
-    bool shows_unseen_free;
+    bool shows_unseen_free : 1;
+    bool inherits : 1;
+    bool freed_in_cut; // In the same cut as its allocation. Final once that cut is taken.
 
     // Hooks change these under the shard's lock. The writer reads them once a cut has the free.
-    uint8_t fate;
-    sample_ref next; // In its bucket, among the freed, or among the spare records.
+    sample_ref next; // In its bucket, or among the freed.
     int64_t freed_at;
     constant_ref freeing_thread;
+    uint8_t fate;
     bool outlived_collection;
 
     // The writer's own.
-    bool freed_in_cut;
     bool written_as_live;
     bool in_history;
 };
+_Static_assert(sizeof(struct sample) == CACHE_LINE, "a sample fills one cache line");
 
 extern INTERNAL struct sample *sample_records;
+// Beside the records, since it is rare: the bytes that a block had before the recording began.
+extern INTERNAL uint64_t *sample_inheritances;
 
 static inline struct sample *sample_at(sample_ref sample) {
     return &sample_records[sample];
+}
+
+static inline uint64_t sample_inherited(const struct sample *sample) {
+    return sample->inherits ? sample_inheritances[sample - sample_records] : 0;
 }
 
 static inline int64_t weighted_bytes(uint64_t size, float weight) {
@@ -71,9 +79,20 @@ size_t samples_capacity(void);
 // Records from 1 up to this one have been handed out at some time.
 sample_ref samples_end(void);
 
-// A short list of spare records, linked by `next`.
-enum shortage samples_take(sample_ref *spare);
+// Spare records among 64 neighbours. Taking them in order keeps hooks and the writer on runs of
+// memory that the processor can fetch ahead.
+struct spares {
+    uint64_t bits;
+    sample_ref first;
+};
+
+static inline sample_ref spares_peek(struct spares spares) {
+    return spares.first + (sample_ref)__builtin_ctzl(spares.bits);
+}
+
+enum shortage samples_take(struct spares *spares);
 // At a cut: what was taken so far is now the writer's to deal with.
 void samples_clear_backlog(void);
-// After a flush: a list of `count` records, linked by `next`.
-void samples_give_back(sample_ref first, sample_ref last, size_t count);
+// The records that a flush is done with become spare together, at its end.
+void samples_give_back(sample_ref sample);
+void samples_end_flush(void);
