@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
 from jfr.analysis.estimate import Estimate
-from jfr.analysis.frames import label, own_frame
+from jfr.analysis.frames import is_unnamed, label, own_frame
 from jfr.analysis.model import Frame, Report, Site, Stack, Timeline
 
 TRUNCATED = Frame("[truncated]", "native")
@@ -21,7 +22,13 @@ def drawn_stack(site: Site) -> Stack:
         return (Frame(site.group, "native"),)
     if not site.stack:
         return (NO_STACK,)
-    return (*site.stack, TRUNCATED) if site.truncated else site.stack
+    stack = tuple(map(_named, site.stack)) if any(map(is_unnamed, site.stack)) else site.stack
+    return (*stack, TRUNCATED) if site.truncated else stack
+
+
+def _named(frame: Frame) -> Frame:
+    """A bare address would merge with the same one in another library."""
+    return replace(frame, name=label(frame, with_line=False)) if is_unnamed(frame) else frame
 
 
 def sites_with_rest(report: Report) -> tuple[Site, ...]:

@@ -88,6 +88,11 @@ def test_every_byte_of_the_total_has_a_stack():
     ]
 
 
+def test_a_function_without_a_symbol_is_named_with_its_library():
+    sites = [site([Frame("0x1a0", "native", library)], 8, [0]) for library in ("a.so", "b.so")]
+    assert collapsed.render(report(sites)) == b"a.so+0x1a0 8\nb.so+0x1a0 8\n"
+
+
 def test_csv_has_a_row_for_each_site():
     first, second, _ = csv_rows(shop_report())
     assert list(first)[:6] == ["pid", "stack_id", "bytes", "count", "histogram", "stack"]
