@@ -75,3 +75,17 @@ struct code_site compiled_decode(uintptr_t pc, struct frames *frames) {
     }
     return site;
 }
+
+void compiled_note(struct trail *trail, uintptr_t pc, enum code_kind kind) {
+    bool is_plain = kind == CODE_JAVA || kind == CODE_STUB || kind == CODE_DOWNCALL;
+    uintptr_t blob = trail->is_whole && is_plain ? code_cache_find(pc) : 0;
+    if (!blob) {
+        trail_abandon(trail);
+        return;
+    }
+    for (uintptr_t header = blob - layout.code.block_header_size; header < blob; header += WORD) {
+        trail_read(trail, header);
+    }
+    trail_read(trail, blob + layout.blob.name);
+    trail_read(trail, blob + identify(blob).serial_offset);
+}

@@ -51,6 +51,8 @@ static inline struct compiled_site *compiled_set(uintptr_t pc) {
 }
 
 struct code_site compiled_decode(uintptr_t pc, struct frames *frames);
+// Notes the words that code_identity_holds reads for `pc`, if the frame depends on nothing else.
+void compiled_note(struct trail *trail, uintptr_t pc, enum code_kind kind);
 
 static ALWAYS_INLINE bool code_identity_holds(struct code_identity identity) {
     uintptr_t block = identity.blob - layout.code.block_header_size;

@@ -1,16 +1,11 @@
 #include "hotspot/walk.h"
 
+#include "hotspot/anchor.h"
 #include "hotspot/compiled.h"
-#include "hotspot/frame.h"
 #include "hotspot/frozen.h"
 #include "hotspot/interpreted.h"
 #include "hotspot/structs.h"
 #include "hotspot/vm.h"
-
-// Before JDK 22, one of the first few fields of an upcall stub says where its anchor is.
-enum {
-    UPCALL_FIELDS = 3
-};
 
 bool java_walks_start(void) {
     return interpreted_start() && compiled_start();
@@ -26,104 +21,6 @@ void java_walks_stop(void) {
     compiled_stop();
 }
 
-// Whether `size` bytes at `address` are on the stack, at or beyond the frame whose sp is `floor`.
-static inline bool on_stack(const struct java_walk *walk, uintptr_t floor, uintptr_t address,
-                            size_t size) {
-    return address >= floor && address <= walk->stack_high - size;
-}
-
-static inline struct registers caller_by_link(uintptr_t link, uintptr_t sp) {
-    return (struct registers){.pc = strip_return_address(load_word(slot(link, SLOT_RETURN))),
-                              .sp = sp,
-                              .fp = load_word(slot(link, SLOT_CALLER_FP))};
-}
-
-static struct registers read_anchor(const struct java_walk *walk, uintptr_t anchor) {
-    struct registers frame = {.pc = load_word(anchor + layout.anchor.pc),
-                              .sp = load_word(anchor + layout.anchor.sp),
-                              .fp = load_word(anchor + layout.anchor.fp)};
-    if (!frame.pc && on_stack(walk, walk->stack_low + WORD, frame.sp, 0)) {
-        frame.pc = load_word(frame.sp - WORD);
-    }
-    frame.pc = strip_return_address(frame.pc);
-    return frame;
-}
-
-void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_window *window) {
-    walk->window = window;
-    walk->thread = thread;
-    walk->stack_high = load_word(thread + layout.thread.stack_base);
-    walk->stack_low = walk->stack_high - load_word(thread + layout.thread.stack_size);
-    walk->is_first_run = true;
-    walk->at = read_anchor(walk, thread + layout.thread.anchor);
-}
-
-bool java_walk_lacks_anchor(const struct java_walk *walk) {
-    return !walk->at.sp && load_i32(walk->thread + layout.thread.state) == layout.thread.in_java;
-}
-
-// C1 calls G1's barriers through a stub that has a frame pointer, and pushes nothing for it.
-static bool enter_by_barrier(struct java_walk *walk, struct registers stub, struct frames *frames) {
-    if (!on_stack(walk, stub.sp, stub.fp, (size_t)LINK_WORDS * WORD)) {
-        return false;
-    }
-    struct registers method = caller_by_link(stub.fp, slot(stub.fp, LINK_WORDS));
-    uint32_t size = blob_add_outermost(code_cache_find(method.pc), frames);
-    if (!size || !on_stack(walk, method.sp, method.sp, size)) {
-        return false;
-    }
-    walk->at = caller_by_link(slot(method.sp + size, -LINK_WORDS), method.sp + size);
-    return true;
-}
-
-// Other code may push registers around such a call, and a walk from there could take an old return
-// address for a live one.
-bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames) {
-    uintptr_t blob = code_cache_find(first.pc);
-    if (!blob || blob_add_outermost(blob, frames)) {
-        return false;
-    }
-    walk->at = first;
-    enum code_kind kind = compiled_add(first.pc, frames).kind;
-    return kind == CODE_DOWNCALL ||
-           (kind == CODE_G1_BARRIER && enter_by_barrier(walk, first, frames));
-}
-
-// `entry` is the stub through which native code called Java, and `anchor` what it saved.
-static enum java_end leave_run(struct java_walk *walk, struct registers entry, uintptr_t anchor) {
-    if (!on_stack(walk, entry.sp, entry.fp, (size_t)LINK_WORDS * WORD) ||
-        !on_stack(walk, entry.sp, anchor, layout.anchor.size)) {
-        return JAVA_LOST;
-    }
-    walk->caller = caller_by_link(entry.fp, slot(entry.fp, LINK_WORDS));
-    walk->at = read_anchor(walk, anchor);
-    return !walk->at.sp || walk->at.sp > entry.fp ? JAVA_CALLED : JAVA_LOST;
-}
-
-static enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry) {
-    uintptr_t wrapper_at = slot(entry.fp, layout.slot.call_wrapper);
-    if (!on_stack(walk, entry.sp, wrapper_at, WORD)) {
-        return JAVA_LOST;
-    }
-    return leave_run(walk, entry, load_word(wrapper_at) + layout.anchor.in_call_wrapper);
-}
-
-// The stub's frame holds the anchor, and after it the thread, which shows that it is the anchor.
-static enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registers entry) {
-    uintptr_t blob = code_cache_find(entry.pc);
-    bool is_listed = layout.blob.upcall_data != VM_ABSENT;
-    uintptr_t field =
-        blob + (is_listed ? layout.blob.upcall_data : layout.blob.runtime_header_size);
-    for (int i = 0; blob && i < (is_listed ? 1 : UPCALL_FIELDS); i++, field += WORD) {
-        uintptr_t anchor = entry.sp + load_u32(field);
-        if (anchor < entry.fp && on_stack(walk, entry.sp, anchor, layout.anchor.size + WORD) &&
-            load_word(anchor + layout.anchor.size) == walk->thread) {
-            return leave_run(walk, entry, anchor);
-        }
-    }
-    return JAVA_LOST;
-}
-
 // Both fields are handles. This compares what they hold, and does not follow it into the heap.
 static bool runs_virtual_thread(const struct java_walk *walk) {
     if (layout.thread.virtual_object == VM_ABSENT) {
@@ -137,7 +34,16 @@ static bool runs_virtual_thread(const struct java_walk *walk) {
 // While the JVM turns a compiled frame into interpreter frames, those are laid out but not filled.
 static bool is_half_built(const struct java_walk *walk, const struct frames *frames, size_t start) {
     return frames->count == start && walk->is_first_run &&
-           load_word(walk->thread + layout.thread.deoptimizing);
+           trail_read(walk->trail, walk->thread + layout.thread.deoptimizing);
+}
+
+// Until the next safepoint, the address of a method stands for that method.
+static void note_safepoints(struct trail *trail) {
+    if (vm_safepoint_counter) {
+        trail_read(trail, vm_safepoint_counter);
+    } else {
+        trail_abandon(trail);
+    }
 }
 
 // Moves `frame` past consecutive interpreter frames. False when one of them makes no sense.
@@ -152,13 +58,17 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
     size_t count = frames->count;
     uintptr_t floor = frame->sp;
     uintptr_t fp = frame->fp;
+    struct trail *trail = walk->trail;
+    if (unlikely(trail)) {
+        note_safepoints(trail);
+    }
     for (;;) {
         if (unlikely(fp < slot(floor, -bcp_slot) || fp > last_fp)) {
             frames->count = count;
             return false;
         }
-        uintptr_t method = load_word(slot(fp, method_slot));
-        uintptr_t bcp = load_word(slot(fp, bcp_slot));
+        uintptr_t method = trail_read(trail, slot(fp, method_slot));
+        uintptr_t bcp = trail_read(trail, slot(fp, bcp_slot));
         refs[count] = interpreted_cached(method, bcp, stamp);
         if (unlikely(!refs[count])) {
             frames->count = count;
@@ -167,10 +77,10 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
             }
         }
         count++;
-        struct registers caller = caller_by_link(fp, 0);
+        struct registers caller = caller_by_link(trail, fp, 0);
         if (!code_range_holds(interpreter, caller.pc) || count > limit) {
             // A compiled caller's frame was stretched to hold the locals. This is its own sp.
-            caller.sp = load_word(slot(fp, layout.slot.sender_sp));
+            caller.sp = trail_read(trail, slot(fp, layout.slot.sender_sp));
             *frame = caller;
             frames->count = count;
             return caller.sp > fp;
@@ -180,18 +90,47 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
     }
 }
 
+// Moves `frame` past one whose size is fixed.
+static ALWAYS_INLINE bool pass_frame(const struct java_walk *walk, struct registers *frame,
+                                     uint32_t size, struct code_range interpreter) {
+    if (!on_stack(walk, frame->sp, frame->sp, size)) {
+        return false;
+    }
+    uintptr_t link = slot(frame->sp + size, -LINK_WORDS);
+    frame->sp += size;
+    frame->pc = strip_return_address(trail_read(walk->trail, slot(link, SLOT_RETURN)));
+    // Compiled code keeps data in the frame pointer, which would spoil a trail for nothing.
+    bool is_noted = walk->trail && (code_range_holds(interpreter, frame->pc) ||
+                                    frame->pc == load_word(layout.code.call_stub_return));
+    frame->fp = trail_read(is_noted ? walk->trail : NULL, slot(link, SLOT_CALLER_FP));
+    return true;
+}
+
+// Adds the frames at `frame`. If it was deoptimized, they are those of its real return address.
+static ALWAYS_INLINE struct code_site add_generated(const struct java_walk *walk,
+                                                    struct registers frame, struct frames *frames) {
+    struct code_site site = compiled_add(frame.pc, frames);
+    if (unlikely(walk->trail)) {
+        compiled_note(walk->trail, frame.pc, site.kind);
+    }
+    if (unlikely(site.kind == CODE_DEOPTIMIZED) &&
+        on_stack(walk, frame.sp, frame.sp + site.offset, WORD)) {
+        uintptr_t pc = strip_return_address(load_word(frame.sp + site.offset));
+        return code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : site;
+    }
+    return site;
+}
+
 static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
     const struct code_range interpreter = interpreter_range();
     const uintptr_t call_stub_return = load_word(layout.code.call_stub_return);
     const size_t start = frames->count;
     struct registers frame = walk->at;
-    bool was_deoptimized = false;
-    while (!frames_overflowed(frames) && on_stack(walk, walk->stack_low, frame.sp, 0)) {
+    bool goes_on = true;
+    while (goes_on && !frames_overflowed(frames) && on_stack(walk, walk->stack_low, frame.sp, 0)) {
         if (code_range_holds(interpreter, frame.pc)) {
-            if (is_half_built(walk, frames, start) ||
-                !add_interpreted(walk, &frame, interpreter, frames)) {
-                break;
-            }
+            goes_on = !is_half_built(walk, frames, start) &&
+                      add_interpreted(walk, &frame, interpreter, frames);
             continue;
         }
         if (frame.pc == call_stub_return) {
@@ -200,36 +139,23 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
         if (!code_range_holds(code_cache, frame.pc)) {
             break;
         }
-        struct code_site site = compiled_add(frame.pc, frames);
-        uintptr_t target = frame.sp + site.offset;
-        if (unlikely(site.kind != CODE_JAVA)) {
-            if (site.kind == CODE_UPCALL) {
-                return leave_by_upcall_stub(walk, frame);
-            }
-            if (site.kind == CODE_RETURN_BARRIER && frames->count > start) {
-                bool whole = frozen_add(walk->thread, walk->window, frames);
-                return whole && runs_virtual_thread(walk) ? JAVA_STARTED : JAVA_LOST;
-            }
-            if (site.kind == CODE_CONTINUATION && frames->count > start &&
-                runs_virtual_thread(walk)) {
+        struct code_site site = add_generated(walk, frame, frames);
+        if (likely(site.kind == CODE_JAVA) || site.kind == CODE_STUB ||
+            site.kind == CODE_DOWNCALL) {
+            goes_on = pass_frame(walk, &frame, site.offset, interpreter);
+        } else if (site.kind == CODE_UPCALL) {
+            return leave_by_upcall_stub(walk, frame);
+        } else if (site.kind == CODE_CONTINUATION) {
+            if (frames->count > start && runs_virtual_thread(walk)) {
                 return JAVA_STARTED;
             }
-            if (site.kind == CODE_DEOPTIMIZED && !was_deoptimized &&
-                on_stack(walk, frame.sp, target, WORD)) {
-                frame.pc = strip_return_address(load_word(target));
-                was_deoptimized = true;
-                continue;
-            }
-            if (site.kind != CODE_STUB && site.kind != CODE_DOWNCALL &&
-                site.kind != CODE_CONTINUATION) {
-                break;
-            }
-        }
-        if (target > walk->stack_high) {
+            goes_on = pass_frame(walk, &frame, site.offset, interpreter);
+        } else if (site.kind == CODE_RETURN_BARRIER && frames->count > start) {
+            bool is_whole = frozen_add(walk->thread, walk->window, frames);
+            return is_whole && runs_virtual_thread(walk) ? JAVA_STARTED : JAVA_LOST;
+        } else {
             break;
         }
-        frame = caller_by_link(slot(target, -LINK_WORDS), target);
-        was_deoptimized = false;
     }
     return JAVA_LOST;
 }

@@ -1,5 +1,6 @@
 #include "stack/capture.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "elf/modules.h"
@@ -10,11 +11,13 @@
 #include <string.h>
 
 enum {
-    CALLED_FUNCTION_LIMIT = 128
+    CALLED_FUNCTION_LIMIT = 128,
+    TRAILS = 16
 };
 
 struct walker {
     struct walker *next;
+    struct trail trails[TRAILS];
     struct frozen_window window;
     constant_ref frames[];
 };
@@ -52,6 +55,13 @@ void stack_stop(void) {
 }
 
 void stack_forget_constants(void) {
+    for (struct walker *walker = walkers; walker; walker = walker->next) {
+        for (size_t i = 0; i < TRAILS; i++) {
+            if (walker->trails[i].is_whole) { // Pages that were never written stay that way.
+                trail_abandon(&walker->trails[i]);
+            }
+        }
+    }
     forget_top_frames();
     java_walks_forget();
     modules_forget_constants();
@@ -84,20 +94,37 @@ static NEVER_INLINE constant_ref name_top_frame(const struct called_function *to
     return frame;
 }
 
+static NEVER_INLINE constant_ref walk_stack(struct walker *walker, const struct mixed_walk *walk,
+                                            struct trail *trail, struct trail_start start) {
+    struct frames frames = {.refs = walker->frames, .limit = depth};
+    trail_abandon(trail);
+    if (trail->stack_repeated && start.thread) {
+        trail_begin(trail, start, &walk->start.fp);
+        frames.trail = trail;
+    }
+    frames_add(&frames, start.top_frame);
+    bool is_whole = mixed_walk(walk, &frames) && !frames_overflowed(&frames);
+    size_t count = frames.count < depth ? frames.count : depth;
+    constant_ref stack =
+        frames.incomplete ? NO_CONSTANT : constants_stack(frames.refs, count, !is_whole);
+    if (!stack || !(is_whole || frames_overflowed(&frames))) {
+        trail_abandon(trail);
+    }
+    trail->stack_repeated = stack == trail->stack;
+    trail->stack = stack;
+    return stack;
+}
+
 constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
                            const struct called_function *top) {
-    struct frames frames = {.refs = walker->frames, .limit = depth};
     constant_ref top_frame = atomic_load_explicit(&top_frames[top->index], memory_order_acquire);
-    frames_add(&frames, top_frame ? top_frame : name_top_frame(top));
-
+    top_frame = top_frame ? top_frame : name_top_frame(top);
     struct mixed_walk walk = {.mode = mode,
                               .bounds = &memo->bounds,
                               .java_thread = can_walk_java ? identity_java_thread(memo) : 0,
                               .window = &walker->window};
     UNWIND_HERE(walk.start);
-    bool is_whole = mixed_walk(&walk, &frames) && !frames_overflowed(&frames);
-    if (frames.incomplete) {
-        return NO_CONSTANT;
-    }
-    return constants_stack(frames.refs, frames.count < depth ? frames.count : depth, !is_whole);
+    struct trail_start start = {walk.start.sp, walk.java_thread, memo->thread, top_frame};
+    struct trail *trail = &walker->trails[hash_mix(start.sp, top->index) % TRAILS];
+    return trail_holds(trail, start) ? trail->stack : walk_stack(walker, &walk, trail, start);
 }

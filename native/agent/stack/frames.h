@@ -2,6 +2,7 @@
 #pragma once
 
 #include "constants/constants.h"
+#include "stack/trail.h"
 
 // There is room for this many frames beyond `limit`, so that a few can be copied in unchecked.
 enum {
@@ -12,7 +13,8 @@ enum {
 struct frames {
     constant_ref *refs;
     size_t count, limit;
-    bool incomplete; // One could not be named, since the table of constants is full.
+    struct trail *trail; // NULL unless the walk lays one.
+    bool incomplete;     // One could not be named, since the table of constants is full.
 };
 
 static inline bool frames_overflowed(const struct frames *frames) {

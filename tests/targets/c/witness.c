@@ -20,6 +20,14 @@ KEPT void witness_allocate(int size) {
     witness_inner(size);
 }
 
+KEPT void witness_even(int size) {
+    witness_inner(size);
+}
+
+KEPT void witness_odd(int size) {
+    witness_inner(size);
+}
+
 KEPT void witness_call(void (*function)(void)) {
     function();
 }
@@ -45,6 +53,13 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *loading, void *unused) {
 JNIEXPORT jint Java_Witness_allocate(JNIEnv *env, jclass type, jint size) {
     (void)env, (void)type;
     witness_allocate(size);
+    return size;
+}
+
+JNIEXPORT jint Java_Witness_allocateByParity(JNIEnv *env, jclass type, jint size) {
+    (void)env, (void)type;
+    void (*volatile allocate)(int) = size % 2 ? witness_odd : witness_even;
+    allocate(size);
     return size;
 }
 

@@ -17,6 +17,8 @@ public class Witness {
 
     static native int allocate(int size);
 
+    static native int allocateByParity(int size);
+
     static native void allocateOpaquely(int size);
 
     static native void callBack(Runnable task);

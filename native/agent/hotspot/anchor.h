@@ -1,0 +1,22 @@
+// Where runs of Java frames begin and end, for walk.c. Inside a hook.
+#pragma once
+
+#include "hotspot/frame.h"
+#include "hotspot/walk.h"
+
+// Whether `size` bytes at `address` are on the stack, at or beyond the frame whose sp is `floor`.
+static inline bool on_stack(const struct java_walk *walk, uintptr_t floor, uintptr_t address,
+                            size_t size) {
+    return address >= floor && address <= walk->stack_high - size;
+}
+
+// `link` is where a frame saved its caller's frame pointer, and `sp` is the caller's.
+static ALWAYS_INLINE struct registers caller_by_link(struct trail *trail, uintptr_t link,
+                                                     uintptr_t sp) {
+    uintptr_t pc = strip_return_address(trail_read(trail, slot(link, SLOT_RETURN)));
+    return (struct registers){pc, sp, trail_read(trail, slot(link, SLOT_CALLER_FP))};
+}
+
+// `entry` is the stub through which native code called Java. Both move the walk to the next run.
+enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry);
+enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registers entry);
