@@ -15,7 +15,7 @@ each_sanitizer = pytest.mark.parametrize("sanitizer", ["address", "thread"])
 @each_sanitizer
 def test_no_sample_or_free_is_lost_between_threads_and_cuts(sanitizer):
     sources = [f"agent/sampling/{name}.c" for name in ("live", "samples", "filter")]
-    program = native_test("sample_store", *sources, *BASE, sanitizer=sanitizer)
+    program = native_test("sample_store", *sources, "agent/constants/*.c", *BASE, sanitizer=sanitizer)
     assert int(run([program]).stdout.removeprefix("ok ")) > 100_000
 
 

@@ -19,7 +19,9 @@
 
 static struct options options;
 static bool is_running;
-static bool holds_resources; // Also true in a forked child, which has its parent's.
+// Outlasts a recording in a forked child, and in a program that lives on after its JVM.
+static bool holds_resources;
+static bool writer_was_left_behind;
 static bool sources_are_started;
 static int64_t ended_at;
 static struct failure early_end;
@@ -66,6 +68,11 @@ bool recording_start(const struct options *given, int fd, bool follows_exec,
         return fail(failure, "a recording to %.700s is already running (id %s); stop it first",
                     destination_name(), description_recording_id());
     }
+    if (writer_was_left_behind && !writer_has_ended()) {
+        return fail(failure, "the last recording is still being written to %.700s; check its disk",
+                    destination_name());
+    }
+    writer_was_left_behind = false;
     if (holds_resources) {
         release_resources();
     }
@@ -108,10 +115,8 @@ void recording_finish(void) {
 
 void recording_finish_file(void) {
     if (is_running) {
-        writer_finish(false);
+        writer_was_left_behind = !writer_finish(false);
         note_end();
-        // Other threads may still be running, and the kernel is about to take it all anyway.
-        holds_resources = false;
     }
 }
 
