@@ -22,6 +22,7 @@ from jfr.analysis.model import Cause, Diagnosis, Report, Site, View
 from jfr.analysis.naming import StackNamer
 from jfr.analysis.notes import notes_on
 from jfr.analysis.query import Query
+from jfr.analysis.reachability import Reachability
 from jfr.analysis.selection import in_order
 from jfr.analysis.tally import tally
 from jfr.analysis.trackers import Tracker, new_trackers
@@ -41,6 +42,7 @@ class Analysis:
         self._namer = StackNamer()
         self._malloc = Correlator(view, query, self._namer)
         self._carried = CarriedHistory()
+        self._reachability = Reachability()
         # A peak is one moment of one total, and that total is malloc's.
         trackers = new_trackers() if view != "peak" else []
         self._others = [(each, Correlator(view, query, self._namer)) for each in trackers]
@@ -63,6 +65,9 @@ class Analysis:
             self._carried.read(chunk, facts, self._malloc.row_of)
         self._malloc.read(ordered, facts)
         self._malloc.leave()
+        self._namer.leave_chunk()
+        if self._view == "leaks":
+            self._reachability.read(chunk)
         for tracker, ledger in self._others:
             ledger.enter(chunk, facts)
             tracker.read(chunk, ledger)
@@ -76,6 +81,9 @@ class Analysis:
         moment = facts.end if malloc.peak_time is None else malloc.peak_time
         histories = list(tally(malloc, "malloc", self._view, times, moment, self._carried))
         recorded = sum((each.timeline.live for each in histories), np.zeros(len(times)))
+        if self._reachability.totals():
+            for row, classes in self._reachability.by_row(malloc.blocks()).items():
+                histories[row] = replace(histories[row], classes=tuple(classes))
         for tracker, ledger in self._others:
             histories += self._described(tracker, ledger, times)
         groups = group(histories, query)
@@ -108,6 +116,7 @@ class Analysis:
             order_by=query.order_by,
             peak_time=malloc.peak_time,
             suppressed=groups.suppressed,
+            classes=self._reachability.totals(),
         )
 
     def _described(
@@ -167,5 +176,6 @@ def _site(
         age=history.byte_seconds / history.live.bytes if history.live.bytes else None,
         diagnosis=diagnosis,
         cause=cause,
+        classes=history.classes,
         details=history.description.details if history.description else (),
     )

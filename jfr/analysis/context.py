@@ -31,6 +31,7 @@ _NEEDED = {
         "cause path",
     ),
     "profiler.Unmapping": ("startTime eventThread address size releasedSize", "cause"),
+    "profiler.Reachability": ("address size", "kind"),
     "jdk.ActiveSetting": ("id", "name value"),
     "jdk.JVMInformation": ("pid", "javaArguments"),
 }

@@ -43,6 +43,9 @@ class Origin:
     truncated: bool
     thread: str | None
 
+    def __hash__(self) -> int:
+        return hash((id(self.stack), self.thread))  # The namer makes equal stacks one object.
+
 
 class Correlator:
     """The live blocks and the sums by site of one kind of memory. It is also a `Ledger`."""
@@ -67,6 +70,7 @@ class Correlator:
         """Get ready for the events of a chunk, whose facts were just gathered."""
         c, self._chunk = self._c, chunk
         c.start_ticks, c.start_time = chunk.clock.start_ticks, facts.chunk_start
+        c.end_time = facts.end
         c.seconds_per_tick = 1 / chunk.clock.ticks_per_second
         c.covered_until = facts.covered_until
         c.keeps_blocks = facts.records_frees

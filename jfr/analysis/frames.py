@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from functools import lru_cache
 from itertools import takewhile
@@ -68,7 +69,13 @@ def allocating_frame(stack: Stack) -> Frame | None:
 
 def own_frame(stack: Stack) -> Frame | None:
     """The first frame of the user's own code, or the nearest thing to it that the stack has."""
-    return min(stack, key=_foreignness, default=None)
+    nearest, least = None, math.inf
+    for frame in stack:
+        if (foreignness := _foreignness(frame)) < least:
+            nearest, least = frame, foreignness
+            if not least:
+                break
+    return nearest
 
 
 def native_top(stack: Stack) -> Stack:
@@ -106,6 +113,7 @@ def _is_plumbing(name: str) -> bool:
     return _PLUMBING.match(name) is not None
 
 
+@lru_cache(maxsize=1 << 16)
 def _foreignness(frame: Frame) -> float:
     if is_boilerplate(frame):
         return 7

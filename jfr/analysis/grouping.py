@@ -38,7 +38,7 @@ def group(histories: Iterable[History], query: Query) -> Groups:
             suppressed += history.counted
             continue
         name = name_of(history)
-        groups[name, (history.kind, stack if name is None else None)].append(history)
+        groups[name, (history.kind, id(stack) if name is None else None)].append(history)
     notes = tuple(
         Note("unused-pattern", f"No frame matches the pattern {pattern!r}.")
         for pattern in (*include.unused, *exclude.unused)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
 from jfr.analysis.estimate import Estimate
-from jfr.analysis.merge import add_histograms, add_threads
-from jfr.analysis.model import SiteKind, SizeClass, Stack, Timeline
+from jfr.analysis.model import BlockClass, SiteKind, SizeClass, Stack, Timeline
+from jfr.analysis.tables import add_classes, add_histograms, add_threads
 
 if TYPE_CHECKING:
     from jfr.analysis.trackers import Description
@@ -52,6 +52,7 @@ class History:
     """The sum of bytes times age over `live`."""
     frees: Frees
     description: Description | None = None
+    classes: tuple[BlockClass, ...] = ()
 
 
 def add_histories(histories: Sequence[History]) -> History:
@@ -84,4 +85,5 @@ def add_histories(histories: Sequence[History]) -> History:
         byte_seconds=sum(each.byte_seconds for each in histories),
         frees=Frees(**frees),
         description=largest.description,
+        classes=add_classes(each.classes for each in histories),
     )

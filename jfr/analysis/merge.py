@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,8 +9,9 @@ from jfr.analysis.estimate import Estimate
 from jfr.analysis.merge_notes import NoteSum
 from jfr.analysis.merge_sites import SiteSum
 from jfr.analysis.merge_time import Axis
-from jfr.analysis.model import Process, Report, SizeClass
+from jfr.analysis.model import BlockClass, Process, Report
 from jfr.analysis.selection import in_order
+from jfr.analysis.tables import add_classes
 
 
 def merge_reports(reports: Iterable[Report]) -> Report:
@@ -38,6 +38,7 @@ class ReportSum:
         self._sites: dict[Hashable, SiteSum] = {}
         self._axis = Axis()
         self._total = self._suppressed = Estimate()
+        self._classes: tuple[BlockClass, ...] = ()
         self._notes = NoteSum()
         self._processes: list[Process] = []
         self._libraries: set[Hashable] = set()
@@ -58,6 +59,7 @@ class ReportSum:
                 _add_site(own, site.key if group is None else (site.kind, group), part)
             self._total += report.total
             self._suppressed += report.suppressed
+            self._classes = add_classes([self._classes, report.classes])
             self._add_processes(report.processes)
         for key, part in own.items():
             part.count_as_one_process()
@@ -75,6 +77,7 @@ class ReportSum:
         self._axis = max(self._axis, other._axis)
         self._total += other._total
         self._suppressed += other._suppressed
+        self._classes = add_classes([self._classes, other._classes])
         self._notes.add(other._notes)
         self._add_processes(other._processes)
         self.process_count += other.process_count
@@ -92,6 +95,7 @@ class ReportSum:
             released=tuple(site for site in sites if not site.bytes),
             total=self._total,
             suppressed=self._suppressed,
+            classes=self._classes,
             times=self._axis.times,
             processes=tuple(self._processes),
             notes=self._notes.notes(self.process_count),
@@ -110,21 +114,3 @@ class ReportSum:
 def _add_site(sums: dict[Hashable, SiteSum], key: Hashable, part: SiteSum) -> None:
     if (known := sums.setdefault(key, part)) is not part:
         known.add(part)
-
-
-def add_histograms(histograms: Iterable[tuple[SizeClass, ...]]) -> tuple[SizeClass, ...]:
-    sums: dict[int, SizeClass] = {}
-    for histogram in histograms:
-        for each in histogram:
-            before = sums.get(each.size, SizeClass(each.size, 0, 0))
-            sums[each.size] = SizeClass(
-                each.size, before.count + each.count, before.bytes + each.bytes
-            )
-    return tuple(sums[size] for size in sorted(sums))
-
-
-def add_threads(tables: Iterable[tuple[tuple[str, int], ...]]) -> tuple[tuple[str, int], ...]:
-    sums: Counter[str] = Counter()
-    for table in tables:
-        sums.update(dict(table))
-    return tuple(sorted(sums.items(), key=lambda item: (-item[1], item[0])))

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from jfr.analysis.merge_time import Axis, Series
 from jfr.analysis.model import Diagnosis, Site, SizeClass, Spread, Verdict
+from jfr.analysis.tables import add_classes
 
 _CONCERN = {"steady": 0, "recent": 1, "gc-bound": 2, "growing": 3}
 
@@ -21,6 +22,7 @@ class SiteSum:
         self._series = series
         self._byte_seconds = (site.age or 0) * site.live.bytes
         self._histogram = {each.size: (each.count, each.bytes) for each in site.histogram}
+        self._classes = site.classes
         self._threads = Counter(dict(site.threads))
         self._verdict_bytes: Counter[Verdict] = Counter()
         self._rates: dict[Verdict, float] = {}
@@ -55,6 +57,7 @@ class SiteSum:
         for size, (count, nbytes) in other._histogram.items():
             count_before, bytes_before = self._histogram.get(size, (0.0, 0))
             self._histogram[size] = count_before + count, bytes_before + nbytes
+        self._classes = add_classes([self._classes, other._classes])
         self._threads.update(other._threads)
         self._verdict_bytes.update(other._verdict_bytes)
         for verdict, rate in other._rates.items():
@@ -76,6 +79,7 @@ class SiteSum:
             threads=tuple(sorted(self._threads.items(), key=lambda item: (-item[1], item[0]))),
             age=self._byte_seconds / live if live else None,
             diagnosis=self._diagnosis(),
+            classes=self._classes,
             spread=Spread(self._processes, self._growing_in, self._worst[1], verdict_bytes),
         )
 

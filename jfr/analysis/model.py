@@ -16,6 +16,9 @@ View = Literal["leaks", "allocs", "peak"]
 Verdict = Literal["growing", "steady", "gc-bound", "recent"]
 SiteKind = Literal["malloc", "mmap"]
 
+LOST = ("definitely_lost", "indirectly_lost")
+BLOCK_CLASSES = (*LOST, "possibly_lost", "still_reachable", "suppressed")
+
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -33,6 +36,9 @@ class Frame:
     inlined: bool = field(default=False, compare=False)
     """A native function that was inlined into the next frame."""
 
+    def __hash__(self) -> int:
+        return hash(self.name) + (self.line or 0)
+
 
 Stack = tuple[Frame, ...]
 """Innermost frame first."""
@@ -48,6 +54,15 @@ class SizeClass:
     size: int
     count: float
     bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class BlockClass:
+    """Blocks that the scan at exit found `definitely_lost`, `still_reachable`, and so on."""
+
+    kind: str
+    bytes: int
+    blocks: int
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -133,6 +148,8 @@ class Site:
     """More sentences on this site, such as the files that it has mapped."""
     change: Change | None = None
     spread: Spread | None = None
+    classes: tuple[BlockClass, ...] = ()
+    """The gravest first. Only where the recording ended with a scan for lost blocks."""
 
     @property
     def bytes(self) -> int:
@@ -161,6 +178,11 @@ class Site:
     @property
     def bytes_per_second(self) -> float | None:
         return self.diagnosis.bytes_per_second if self.diagnosis else None
+
+    @property
+    def lost_bytes(self) -> int:
+        """What the scan at exit found no pointer to."""
+        return sum(each.bytes for each in self.classes if each.kind in LOST)
 
     def bytes_judged(self, verdict: Verdict) -> int:
         """A site that grows in one process may be steady in the others."""
@@ -250,6 +272,8 @@ class Report:
     change: Change | None = None
     """Of the total, when the report was compared with a base."""
     skipped: tuple[Skipped, ...] = ()
+    classes: tuple[BlockClass, ...] = ()
+    """Of the whole process and exact, whatever was sampled or chosen."""
 
     @property
     def total_bytes(self) -> int:

@@ -22,22 +22,41 @@ _ASYNC_PROFILER_HOOK = re.compile(
     r"(malloc|calloc|realloc|posix_memalign|aligned_alloc)_hook(_dummy)?(\(.*)?"
 )
 
+# What a recorded frame becomes, and a number that is the same where that is equal.
+_Named = tuple[int, Stack]
+
 
 class StackNamer:
-    """Names each distinct frame once, so that stacks share their frames."""
+    """Names each distinct frame once. Equal stacks are one object, so `id` can stand for them."""
 
     def __init__(self) -> None:
         self.symbolizer: Symbolizer | None = None
-        self._named: dict[recorded.Frame, Stack] = {}
+        self._named: dict[recorded.Frame, _Named] = {}
+        self._numbers: dict[Stack, int] = {}
+        self._stacks: dict[tuple[int, ...], Stack] = {}
+        # Hashing a frame is slow, and a chunk makes each of its frames only once.
+        self._by_id: dict[int, _Named] = {}
+        self._kept: list[recorded.Frame] = []
 
     def stack(self, trace: recorded.StackTrace) -> Stack:
-        frames: list[Frame] = []
-        for frame in trace.frames:
-            named = self._named.get(frame)
-            if named is None:
-                named = self._named[frame] = self._name(frame)
-            frames += named
-        return tuple(frames)
+        known = self._by_id.get
+        named = [known(id(frame)) or self._look_up(frame) for frame in trace.frames]
+        numbers = tuple([number for number, _ in named])
+        if numbers not in self._stacks:
+            self._stacks[numbers] = tuple([frame for _, frames in named for frame in frames])
+        return self._stacks[numbers]
+
+    def leave_chunk(self) -> None:
+        self._by_id, self._kept = {}, []
+
+    def _look_up(self, frame: recorded.Frame) -> _Named:
+        named = self._named.get(frame)
+        if named is None:
+            frames = self._name(frame)
+            named = self._numbers.setdefault(frames, len(self._numbers)), frames
+        self._named[frame] = self._by_id[id(frame)] = named
+        self._kept.append(frame)
+        return named
 
     def _name(self, frame: recorded.Frame) -> Stack:
         line = frame.line if frame.line > 0 else None

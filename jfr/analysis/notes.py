@@ -69,7 +69,7 @@ def _coverage(facts: Facts, view: View) -> Iterator[Note]:
         limits.append(f"function={facts.settings['function']}")
     if limits:
         yield Note("filtered", f"Only allocations within {', '.join(limits)} were recorded.")
-    if view == "leaks" and facts.end < _SHORT_SECONDS:
+    if view == "leaks" and facts.end < _SHORT_SECONDS and facts.settings.get("exitscan") != "true":
         yield Note(
             "short",
             f"In {units.duration(facts.end)}, a cache or pool that is still filling looks like a "

@@ -10,22 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jfr.analysis.context import context_events
-from jfr.analysis.model import BlockClass
+from jfr.analysis.model import BLOCK_CLASSES, BlockClass
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
 
-KINDS = ("definitely_lost", "indirectly_lost", "possibly_lost", "still_reachable", "suppressed")
-
 
 class Reachability:
     def __init__(self) -> None:
-        self._addresses = {kind: array("Q") for kind in KINDS}
-        self._bytes = dict.fromkeys(KINDS, 0)
+        self._addresses = {kind: array("Q") for kind in BLOCK_CLASSES}
+        self._bytes = dict.fromkeys(BLOCK_CLASSES, 0)
 
     def read(self, chunk: Chunk) -> None:
         for event in context_events(chunk, "profiler.Reachability"):
-            if (kind := event.kind) in KINDS:
+            if (kind := event.kind) in BLOCK_CLASSES:
                 self._addresses[kind].append(event.raw("address") & (2**64 - 1))
                 self._bytes[kind] += event.raw("size")
 

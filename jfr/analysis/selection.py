@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 from jfr.analysis.model import Report, Site
 from jfr.analysis.query import Query
@@ -11,8 +13,12 @@ from jfr.analysis.query import Query
 
 def in_order(sites: Iterable[Site], order_by: str) -> tuple[Site, ...]:
     """Largest first. Ties go by name, so that the order does not depend on how files were read."""
-    by_name = sorted(sites, key=lambda s: (s.group or "", [(f.name, f.line or 0) for f in s.stack]))
-    return tuple(sorted(by_name, key=lambda site: _rank(site, order_by), reverse=True))
+    rank = partial(_rank, order_by=order_by)
+    ordered: list[Site] = []
+    for _, group in groupby(sorted(sites, key=rank, reverse=True), rank):
+        tied = list(group)
+        ordered += sorted(tied, key=_names) if len(tied) > 1 else tied
+    return tuple(ordered)
 
 
 def select(report: Report, query: Query) -> Report:
@@ -25,6 +31,10 @@ def select(report: Report, query: Query) -> Report:
         has_room = query.top is None or len(kept) < query.top
         (kept if is_large and has_room else omitted).append(site)
     return replace(report, sites=tuple(kept), unlisted=(*omitted, *report.unlisted))
+
+
+def _names(site: Site) -> tuple[str, list[str], list[int]]:
+    return site.group or "", [f.name for f in site.stack], [f.line or 0 for f in site.stack]
 
 
 def _magnitudes(site: Site) -> tuple[int, float]:

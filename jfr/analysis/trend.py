@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from statistics import median
 
 # A rise must show in this many of the parts of its span: fewer are bursts, not a trend.
 _PARTS, _LEAST_PARTS = 12, 4
@@ -35,10 +34,10 @@ def ongoing_rise(
     `grain` is what one sample adds to the noise. The level may rest for `idle_share` of its span
     at the end, or for as long as its own rhythm explains.
     """
+    if len(increases) - increases.count(0) < _LEAST_PARTS:
+        return None
     starts = [begin, *times]
     steps = [(starts[k], gain) for k, gain in enumerate(increases) if gain > 0]
-    if len(steps) < _LEAST_PARTS:
-        return None
     start, end = steps[0][0], times[len(increases) - 1]
     span = end - start
     parts = [0.0] * _PARTS
@@ -64,7 +63,8 @@ def ongoing_rise(
 
 def floor_increases(levels: Sequence[float], sampling_noise: float) -> list[float] | None:
     """What a level that also falls gained for good in each step, or None if noise explains it."""
-    smooth = [median(levels[k - 1 : k + 2]) for k in range(1, len(levels) - 1)]
+    # The median of three drops a reading that fell into the middle of a realloc.
+    smooth = [sorted(levels[k - 1 : k + 2])[1] for k in range(1, len(levels) - 1)]
     if not smooth:
         return None
     smooth = [min(levels[0], smooth[0]), *smooth, levels[-1]]
@@ -81,7 +81,7 @@ def floor_increases(levels: Sequence[float], sampling_noise: float) -> list[floa
 
 def slope(times: Sequence[float], values: Sequence[float]) -> float:
     """Of the least-squares line; 0 where there is none."""
-    if len(times) < 2:
+    if len(times) < 2 or min(values) == max(values):
         return 0.0
     mean_time, first = sum(times) / len(times), values[0]
     spread = sum((time - mean_time) ** 2 for time in times)

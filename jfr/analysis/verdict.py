@@ -18,6 +18,7 @@ _YOUNG_SHARE, _YOUNG_LEAST, _YOUNG_MOST = 0.2, 0.25, 60.0
 _WARM_UP_BYTES, _WARM_UP_SECONDS = 8 << 20, 300.0
 # How much of its span a rise may rest at the end. Where frees have caught up, it is less.
 _IDLE_SHARE, _BALANCED_SHARE = 0.3, 0.15
+_LEAST_REPLACEMENTS = 2
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class _Case:
 
     def _level_rises(self) -> Diagnosis | None:
         """A growing buffer or queue frees its blocks too, but replaces them with more."""
-        if not self.has_frees:
+        if self.frees.freed_samples + self.frees.earlier_samples < _LEAST_REPLACEMENTS:
             return None
         increases = floor_increases(self.levels, math.sqrt(self.live.variance))
         if increases is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shutil
 import sys
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _OVER_THE_LIMIT = 3
 _WIDEST_TEXT = 100
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Nearly all that an analysis makes, it keeps.
 
 
 def _option(flag: str, text: str, name: str | None = None, **settings: Any) -> click.Option:
@@ -79,6 +81,7 @@ OPTIONS = [
 def _run(request: Request) -> int:
     # numpy would start a thread for each core at import, for algebra that is never done here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     check_exports(request)
     view, query_options = cast("model.View", request.view), _query_options(request)
     analyze = fleet_report if is_fleet(request) else _single_report

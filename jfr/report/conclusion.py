@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import allocating_frame, label, own_frame
-from jfr.analysis.model import Change, Report, Site, Verdict
+from jfr.analysis.model import LOST, BlockClass, Change, Report, Site, Verdict
 from jfr.report.wording import duration, plural, printable, rate, size
 
 
@@ -48,11 +48,20 @@ def difference(change: Change) -> str:
     return _signed(change.bytes) + ("" if low == high else f" (95%: {low} to {high})")
 
 
+def block_classes(classes: Sequence[BlockClass]) -> str:
+    return ", ".join(
+        f"{size(each.bytes)} {each.kind.replace('_', ' ')} in {plural(each.blocks, 'block')}"
+        for each in classes
+    )
+
+
 def _signed(nbytes: int) -> str:
     return f"+{size(nbytes)}" if nbytes > 0 else size(nbytes)
 
 
 def _of_leaks(report: Report) -> list[str]:
+    if report.classes:
+        return _of_scan(report)
     time = duration(report.duration)
     if not report.total.bytes:
         return [f"No leak found: of what was recorded in {time}, nothing is left."]
@@ -66,12 +75,22 @@ def _of_leaks(report: Report) -> list[str]:
     waiting, waiting_bytes = _judged(report, "gc-bound"), _bytes(report, "gc-bound")
     if waiting_bytes > report.total.bytes / 4:
         headline = f"No lasting leak in {time}, but {size(waiting_bytes)} waits for a collection."
-        return [headline, f"Most of that comes from {place(waiting[0])}.", total]
+        return [headline, f"The most comes from {place(waiting[0])}.", total]
     if _bytes(report, "recent") > report.total.bytes / 2:
         headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
     else:
         headline = f"No growing leak in {time}."
     return [headline, total, f"The first site is {place(report.sites[0])}."]
+
+
+def _of_scan(report: Report) -> list[str]:
+    """A scan at exit knows what is lost, so nothing is guessed from how sites grew."""
+    lost = sum(each.bytes for each in report.classes if each.kind in LOST)
+    sentences = [f"Leak: {size(lost)} was lost at exit." if lost else "Nothing was lost at exit."]
+    worst = max(report.sites, key=lambda site: site.lost_bytes, default=None)
+    if worst and worst.lost_bytes:
+        sentences.append(f"The most comes from {place(worst)}.")
+    return [*sentences, f"Not freed in all: {block_classes(report.classes)}."]
 
 
 def _origin(growing: Sequence[Site]) -> str:

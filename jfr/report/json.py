@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import own_frame
-from jfr.analysis.model import Change, Frame, Process, Report, Site
+from jfr.analysis.model import BlockClass, Change, Frame, Process, Report, Site
 from jfr.report.conclusion import conclusion
 
 
 def json_text(report: Report) -> Iterator[str]:
     """One JSON object on one line, in pieces: a site at a time, so that memory stays small."""
     yield json.dumps(_heading(report))[:-1] + ', "sites": ['
+    # Sites share their frames. Equality would not do: it leaves out a frame's offset.
+    texts: dict[int, str] = {}
     for index, site in enumerate(report.sites):
-        stack = ", ".join(_frame_text(frame, frame.offset, frame.inlined) for frame in site.stack)
+        texts.update(
+            (id(frame), _frame_text(frame)) for frame in site.stack if id(frame) not in texts
+        )
+        stack = ", ".join(map(texts.__getitem__, map(id, site.stack)))
         yield f'{", " if index else ""}{json.dumps(_site(site))[:-1]}, "stack": [{stack}]}}'
     yield "]}\n"
 
@@ -43,7 +47,7 @@ def _heading(report: Report) -> dict[str, Any]:
         heading["skipped"] = [{"file": each.file, "reason": each.reason} for each in report.skipped]
     if report.peak_time is not None:
         heading["peak_seconds"] = round(report.peak_time, 6)
-    return heading | _change(report.change)
+    return heading | _change(report.change) | _classes(report.classes)
 
 
 def _process(process: Process) -> dict[str, Any]:
@@ -80,6 +84,7 @@ def _site(site: Site) -> dict[str, Any]:
     own = own_frame(site.stack)
     return fields | {
         **_change(site.change),
+        **_classes(site.classes),
         "histogram": [
             {"size": each.size, "count": round(each.count), "bytes": each.bytes}
             for each in site.histogram
@@ -113,9 +118,12 @@ def _change(change: Change | None) -> dict[str, Any]:
     }
 
 
-@lru_cache(maxsize=1 << 16)
-def _frame_text(frame: Frame, offset: int | None, inlined: bool) -> str:
-    """Frames that differ only in `offset` or `inlined` are equal, so those are in the key too."""
+def _classes(classes: tuple[BlockClass, ...]) -> dict[str, Any]:
+    table = {each.kind: {"bytes": each.bytes, "blocks": each.blocks} for each in classes}
+    return {"classes": table} if table else {}
+
+
+def _frame_text(frame: Frame) -> str:
     fields: dict[str, Any] = {
         "name": frame.name,
         "kind": frame.kind,
@@ -123,6 +131,6 @@ def _frame_text(frame: Frame, offset: int | None, inlined: bool) -> str:
         "file": frame.file,
         "line": frame.line,
     }
-    if offset is not None:
-        fields |= {"offset": offset, "build_id": frame.build_id, "inlined": inlined}
+    if frame.offset is not None:
+        fields |= {"offset": frame.offset, "build_id": frame.build_id, "inlined": frame.inlined}
     return json.dumps(fields)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from click import style, unstyle
 
 from jfr.analysis.model import Cause, Report, Site
-from jfr.report.conclusion import amount, conclusion, difference, place
+from jfr.report.conclusion import amount, block_classes, conclusion, difference, place
 from jfr.report.stack import stack_lines
 from jfr.report.wording import duration, plural, printable, rate, size
 
@@ -24,7 +24,7 @@ _BAR_WIDTH = 24
 @dataclass(frozen=True)
 class TextOptions:
     sites: int | None = 10
-    """How many sites to show. Growing ones are shown beyond that, as many again."""
+    """How many sites to show. Leaking ones are shown beyond that, as many again."""
     full_stacks: bool = False
     histograms: bool = False
     width: int = 100
@@ -70,8 +70,10 @@ def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:
     numbered = list(enumerate(report.sites, 1))
     if limit is None:
         return numbered
-    growing = [(number, site) for number, site in numbered[limit:] if site.verdict == "growing"]
-    return numbered[:limit] + growing[:limit]
+    leaking = [
+        (n, site) for n, site in numbered[limit:] if site.verdict == "growing" or site.lost_bytes
+    ]
+    return numbered[:limit] + leaking[:limit]
 
 
 def _title(site: Site) -> str:
@@ -80,7 +82,10 @@ def _title(site: Site) -> str:
         noise = "" if site.change.significant else ", within noise" if site.change.bytes else ""
         change = f"{difference(site.change)}{noise}"
         parts = [style(change, bold=site.change.significant), f"now {size(site.bytes)}"]
-    if site.diagnosis:
+    if site.classes:
+        colour = "red" if site.lost_bytes else "green"
+        parts.append(style(site.classes[0].kind.replace("_", " "), fg=colour, bold=True))
+    elif site.diagnosis:
         verdict = site.diagnosis.verdict
         speed = f" {rate(site.diagnosis.bytes_per_second)}" if verdict == "growing" else ""
         parts.append(style(verdict + speed, fg=_COLOURS[verdict], bold=True))
@@ -98,7 +103,9 @@ def _site_lines(site: Site, options: TextOptions) -> Iterator[str]:
 
 
 def _sentences(site: Site) -> Iterator[str]:
-    if site.diagnosis:
+    if len(site.classes) > 1:
+        yield f"At exit: {block_classes(site.classes)}."
+    elif site.diagnosis and not site.classes:
         yield site.diagnosis.evidence
     if site.bytes:
         yield _measures(site)

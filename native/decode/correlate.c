@@ -351,7 +351,8 @@ enum correlate_status correlate_continue(struct correlation *c, struct correlate
     if (order->wanted != NULL) {
         return CORRELATE_NEEDS_BYTES;
     }
-    if (c->peaks == CORRELATE_EVERY_MOMENT || c->peaks == CORRELATE_MARKED_MOMENTS_AND_STEPS) {
+    if (c->end_time >= c->begin &&
+        (c->peaks == CORRELATE_EVERY_MOMENT || c->peaks == CORRELATE_MARKED_MOMENTS_AND_STEPS)) {
         consider_peak(c, state->last_time > c->begin ? state->last_time : c->begin);
     }
     return CORRELATE_DONE;

@@ -65,7 +65,7 @@ struct correlation {
     double step;
     double covered_until; // Where the chunks that were read before this one end.
     int64_t start_ticks;
-    double start_time, seconds_per_tick;
+    double start_time, end_time, seconds_per_tick;
     double min_size, max_size;
     double interval; // Gives a weight to samples that have none.
     bool keeps_blocks;

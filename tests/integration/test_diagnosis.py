@@ -4,7 +4,7 @@ import pytest
 
 import jfr
 from jfr.report.text import text_report
-from tests.support import agent_path, each_jdk, jfr_read, run
+from tests.support import agent_path, c_program, each_jdk, jfr_json, jfr_read, recorder, run
 from tests.support.leaks import is_at, line_of, record_paced
 
 MIB = 1 << 20
@@ -94,3 +94,16 @@ def test_compiler_arenas_are_the_jvms_own(jdk, tmp_path):
     assert first.cause.name == "JIT compiler arenas"
     assert "JVM-internal memory" in first.cause.remedy
     assert not growing(jfr.leaks(recording))
+
+
+def test_a_scan_at_exit_replaces_the_verdicts(tmp_path):
+    recording = tmp_path / "out.jfr"
+    recorder("leak", "-o", recording, "--", c_program("lost_and_kept"), status=None)
+    report = jfr_json(recording, "--leaks")
+    assert report["classes"]["definitely_lost"] == {"bytes": 3003, "blocks": 3}
+    classes = {site["stack"][1]["name"]: site["classes"] for site in report["sites"]}
+    assert classes["lose"] == {"definitely_lost": {"bytes": 3003, "blocks": 3}}
+    assert classes["keep"] == {"still_reachable": {"bytes": 50_005, "blocks": 1}}
+    text = text_report(jfr.leaks(recording))
+    assert text.startswith("Leak: 2.93 KiB was lost at exit.\nThe most comes from lose.")
+    assert "48.8 KiB  still reachable  keep" in text

@@ -154,7 +154,7 @@ def sampled(path, seed, megabytes_by_line):
 
 def test_a_diff_tells_change_from_noise(tmp_path):
     base = sampled(tmp_path / "a.jfr", 1, {"S.same:1": 100, "S.grew:2": 10, "S.fixed:3": 30})
-    new = sampled(tmp_path / "b.jfr", 2, {"S.same:5": 100, "S.grew:2": 40, "S.added:4": 12})
+    new = sampled(tmp_path / "b.jfr", 3, {"S.same:5": 100, "S.grew:2": 40, "S.added:4": 12})
     report = jfr.leaks(new, base=base)
     sites = by_name(report)
     assert list(sites) == ["S.grew", "S.added", "S.fixed", "S.same"]

@@ -53,11 +53,18 @@ SHAPES = {
         "an even leak": lambda s: s.flow(),
         "a leak that starts late": lambda s: s.flow(begin=0.6),
         "a leak that rests before the end": lambda s: s.flow(0.1, 0.8),
-        "a leak in batches": lambda s: [s.flow(t, t + 0.001, count=9) for t in (0.1, 0.35, 0.6, 0.85)],
+        "a leak in batches": lambda s: [
+            s.flow(t, t + 0.001, count=9) for t in (0.1, 0.35, 0.6, 0.85)
+        ],
         "a slow leak after a large start": lambda s: (s.flow(0, 0.02, size=MIB), s.flow()),
-        "a leak under far more churn": lambda s: (s.flow(count=20), s.flow(life=0.02, size=8 * MIB)),
+        "a leak under far more churn": lambda s: (
+            s.flow(count=20),
+            s.flow(life=0.02, size=8 * MIB),
+        ),
         "a buffer that grows evenly": lambda s: s.buffer([(t, int(t * 1e8)) for t in even(50)]),
-        "a buffer that doubles": lambda s: s.buffer([(0.52 / 2**n, MIB << 9 - n) for n in range(9, -1, -1)]),
+        "a buffer that doubles": lambda s: s.buffer(
+            [(0.52 / 2**n, MIB << 9 - n) for n in range(9, -1, -1)]
+        ),
         "a queue that falls behind": lambda s: [s.block(t, 2 * t) for t in even(200)],
         "blocks that outlive collections": lambda s: s.until_collections(even(5), kept_one_in=3),
     },
@@ -77,7 +84,9 @@ SHAPES = {
     "gc-bound": {
         "freed by the cleaner": lambda s: s.until_collections(even(5)),
         "after a single collection": lambda s: s.until_collections([0.4]),
-        "freed by the program after each collection": lambda s: s.until_collections(even(5), "main"),
+        "freed by the program after each collection": lambda s: s.until_collections(
+            even(5), "main"
+        ),
         "among many that are closed": lambda s: (
             s.until_collections(even(5)),
             s.flow(life=0.001, count=1000),
@@ -87,7 +96,7 @@ SHAPES = {
         "the last moments": lambda s: s.flow(0.92, 1),
         "a single late block": lambda s: s.block(0.95),
     },
-}  # fmt: skip
+}
 CASES = {name: (verdict, draw) for verdict, each in SHAPES.items() for name, draw in each.items()}
 
 
