@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from jfr.analysis.views import allocs, leaks, peak
     from jfr.errors import DamageWarning, FormatError, JfrError
     from jfr.events.allocation import Free, Malloc
+    from jfr.fleet.run import analyze_fleet
     from jfr.format.declare import Address, Bytes, Float32, Int32, Label, Percentage, Ticks, event
     from jfr.format.stacks import Frame, StackTrace, Thread
     from jfr.format.times import Duration, Instant
@@ -30,6 +31,7 @@ _EXPORTS = {
     "analysis.views": "allocs leaks peak",
     "errors": "DamageWarning FormatError JfrError",
     "events.allocation": "Free Malloc",
+    "fleet.run": "analyze_fleet",
     "format.declare": "Address Bytes Float32 Int32 Label Percentage Ticks event",
     "format.stacks": "Frame StackTrace Thread",
     "format.times": "Duration Instant",
@@ -48,7 +50,7 @@ __all__ = [
     "Address", "Annotation", "Bytes", "Chunk", "DamageWarning", "Duration", "Field", "Float32",
     "Follower", "FormatError", "Frame", "Free", "Instant", "Int32", "JfrError", "Label", "Malloc",
     "Percentage", "Record", "Recording", "StackTrace", "Thread", "Ticks", "Type", "Unit", "Writer",
-    "allocs", "event", "leaks", "open", "peak", "repair", "stack_of", "thread_of",
+    "allocs", "analyze_fleet", "event", "leaks", "open", "peak", "repair", "stack_of", "thread_of",
 ]  # fmt: skip
 
 

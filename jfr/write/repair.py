@@ -15,6 +15,7 @@ from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording
 from jfr.read.sources import Source
 from jfr.write.parts import EncodedPools, checkpoint_event, metadata_event
+from jfr.write.placeholders import add_placeholders
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,15 @@ def encoded_pools(chunk: Chunk) -> dict[int, dict[int, bytes]]:
 
 def repair(source: Source | Recording, target: str | os.PathLike[str]) -> Copied:
     """Write every whole event and constant of `source` to `target`, uncompressed."""
-    return rewrite(source if isinstance(source, Recording) else Recording(source), target)
+    recording = source if isinstance(source, Recording) else Recording(source)
+
+    def mended_pools(chunk: Chunk) -> EncodedPools:
+        pools = encoded_pools(chunk)
+        if recording.warnings:
+            add_placeholders(chunk, pools)
+        return pools
+
+    return rewrite(recording, target, mended_pools)
 
 
 def rewrite(

@@ -88,7 +88,9 @@ def test_jmc_gives_back_every_value_with_its_unit(recording):
 
 def test_both_open_repaired_files(recording, tmp_path):
     data = recording.read_bytes()
-    zeroed = data[:5000] + bytes(40) + data[5040:]
+    first = next(jfr.open(data).chunks())
+    [checkpoint, *_], _ = first.region.checkpoint_chain(first.header.checkpoint)
+    zeroed = data[: checkpoint.body] + bytes(40) + data[checkpoint.body + 40 :]
     cuts = [data[: len(data) * part // 7] for part in range(1, 7)]
     damaged = [*cuts, zeroed, data + bytes(512), data + data, written([])]
     paths = [tmp_path / f"{index}.jfr" for index in range(len(damaged))]
@@ -100,3 +102,4 @@ def test_both_open_repaired_files(recording, tmp_path):
         printed = jdk_jfr("print", paths[index]).stdout
         heads = re.findall(r"^(com\.example\.Query|profiler\.Malloc) \{$", printed, re.MULTILINE)
         assert len(heads) == sum(counts[index].values())
+        assert ("[unknown]" in printed) == (damaged[index] is zeroed)
