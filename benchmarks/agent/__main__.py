@@ -20,6 +20,7 @@ ROWS = {
         *(attaching.attach, attaching.stopped),
     )
 }
+FEWEST_ROUNDS = 6  # With fewer, no interval reaches 95%.
 RESULTS = BUILD / "benchmarks.json"
 PAGE = ROOT / "docs" / "performance.md"
 CHART = ROOT / "docs" / "images" / "performance.svg"
@@ -35,11 +36,16 @@ BEGIN, END = "<!-- ./dev bench agent: begin -->", "<!-- ./dev bench agent: end -
 def main(rows: tuple[str, ...], rounds: int, millis: int, cpu_time: bool, write: bool) -> None:
     """Measure the given rows, or all of them (about ten minutes). Run it on an idle machine."""
     settings = Settings(rounds, millis, cpu_time)
+    is_publishable = rounds >= FEWEST_ROUNDS and not cpu_time
+    if write and not is_publishable:
+        raise click.UsageError(f"--write needs wall times, and {FEWEST_ROUNDS} rounds or more")
     failed = []
     click.echo(report.HEADER)
     for name in rows or ROWS:
         try:
-            _save(name, _measure(name, settings))
+            figures = _measure(name, settings)
+            if is_publishable:
+                _save(name, figures)
         except (pytest.skip.Exception, AssertionError, FileNotFoundError) as error:
             click.echo(f"{name} was not measured: {error}", err=True)
             failed.append(name)

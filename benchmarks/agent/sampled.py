@@ -27,7 +27,8 @@ def loop(settings: Settings) -> Iterator[Figure]:
     }
     for threads, name in ((1, "1 thread"), (2, "2 threads")):
         times = time_pairs(launches, Work(threads), settings)
-        yield from slowdowns(f"JNI loop at 512k, {name}", times, MOST_SLOWDOWN)
+        nofree = statistics.median(ratios(times[f"{PEER}, nofree"], times[PLAIN]))
+        yield from slowdowns(f"JNI loop at 512k, {name}", times, min(MOST_SLOWDOWN, nofree))
 
 
 def threads(settings: Settings) -> Iterator[Figure]:
