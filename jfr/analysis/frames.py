@@ -26,6 +26,10 @@ _RUNTIME_LIBRARY = re.compile(
     r"(ld-|lib(c|m|dl|pthread|stdc\+\+|c\+\+|gcc_s|z|jvm|java|jli|zip|nio|net|jimage"
     r"|jemalloc|tcmalloc\w*|mimalloc)[.-])"
 )
+# Templates of the C++ and Rust standard libraries are compiled into their user.
+_STANDARD = re.compile(r"<?(std|__gnu_cxx|core|alloc|hashbrown)::")
+_LONGEST_TEMPLATE_NAME = 60
+_NO_TEMPLATE_BRACKET = re.compile(r"^<|operator(<|>|->)")
 _PLUMBING = re.compile(
     r"java\.lang\.(invoke\.|reflect\.|Thread\.run|VirtualThread)|(jdk\.internal|sun)\.reflect\."
     r"|jdk\.internal\.(vm\.Continuation|foreign\.abi\.)|.*\$\$Lambda\b"
@@ -35,15 +39,16 @@ _PLUMBING = re.compile(
 )
 
 
-def label(frame: Frame, *, with_line: bool = True) -> str:
-    """The frame's name, with its line if that is known."""
+def label(frame: Frame, *, with_line: bool = True, in_full: bool = False) -> str:
+    """The frame's name, with its line if that is known. Long template arguments are left out."""
     if is_unnamed(frame) and frame.library:
         return f"{frame.library}+{frame.name}"
+    name = frame.name if in_full or frame.kind == "java" else _shortened(frame.name)
     if frame.line is None or not with_line:
-        return frame.name
+        return name
     if frame.file:
-        return f"{frame.name} ({frame.file.rpartition('/')[2]}:{frame.line})"
-    return f"{frame.name}:{frame.line}"
+        return f"{name} ({frame.file.rpartition('/')[2]}:{frame.line})"
+    return f"{name}:{frame.line}"
 
 
 def is_boilerplate(frame: Frame) -> bool:
@@ -98,6 +103,18 @@ _FOR_CALLER = re.compile(
 )
 
 
+def _shortened(name: str) -> str:
+    if len(name) <= _LONGEST_TEMPLATE_NAME or _NO_TEMPLATE_BRACKET.search(name):
+        return name
+    kept, depth = [], 0
+    for character in name:
+        depth -= character == ">"
+        if depth <= 0:
+            kept.append("<..." if character == "<" else character)
+        depth += character == "<"
+    return "".join(kept) if depth == 0 else name
+
+
 def is_unnamed(frame: Frame) -> bool:
     """A function without a symbol is called after its address in the library."""
     return frame.name.startswith("0x")
@@ -118,7 +135,8 @@ def _foreignness(frame: Frame) -> float:
     if is_boilerplate(frame):
         return 7
     if frame.kind == "native":
-        return (6 if _RUNTIME_LIBRARY.match(frame.library or "") else 3) + is_unnamed(frame) / 2
+        is_runtime = _RUNTIME_LIBRARY.match(frame.library or "") or _STANDARD.match(frame.name)
+        return (6 if is_runtime else 3) + is_unnamed(frame) / 2
     if is_jdk(frame):
         return 5 if frame.line is None else 4
     if frame.name.startswith(_BINDING_PACKAGES):

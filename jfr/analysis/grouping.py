@@ -49,7 +49,7 @@ def group(histories: Iterable[History], query: Query) -> Groups:
 
 def _caller(history: History) -> str:
     frame = allocating_frame(history.stack)
-    return label(frame, with_line=False) if frame else _NO_STACK
+    return label(frame, with_line=False, in_full=True) if frame else _NO_STACK
 
 
 def _code(history: History) -> str:

@@ -43,7 +43,7 @@ class Patterns:
     def _match_frame(self, frame: Frame) -> bool:
         matches = self._matches.get(frame)
         if matches is None:
-            text = f"{label(frame)}\n{frame.library or ''}"
+            text = f"{label(frame, in_full=True)}\n{label(frame)}\n{frame.library or ''}"
             found = [each for each, regex in self._expressions.items() if regex.search(text)]
             for pattern in found:
                 self.unused.pop(pattern, None)

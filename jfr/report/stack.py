@@ -30,7 +30,7 @@ def stack_lines(site: Site, *, fold: bool) -> Iterator[str]:
     for is_shown, run in groupby(range(len(stack)), shown.__contains__):
         indexes = list(run)
         if is_shown or len(indexes) == 1:  # A line that says "1 frame" saves nothing.
-            yield from (_line(stack[index], index == own_index) for index in indexes)
+            yield from (_line(stack[index], index == own_index, not fold) for index in indexes)
         else:
             yield style(f"  ... {plural(len(indexes), 'frame')}", dim=True)
     if site.truncated or not stack:
@@ -58,8 +58,8 @@ def _telling(stack: Stack, own_index: int) -> set[int]:
     }
 
 
-def _line(frame: Frame, is_own: bool) -> str:
-    name = printable(label(frame))
+def _line(frame: Frame, is_own: bool, in_full: bool) -> str:
+    name = printable(label(frame, in_full=in_full))
     text = style(f"> {name}", bold=True) if is_own else f"  {name}"
     if frame.library and not name.startswith(frame.library):
         text += style(f"  {printable(frame.library)}", dim=True)

@@ -98,7 +98,7 @@ def test_compiler_arenas_are_the_jvms_own(jdk, tmp_path):
 
 def test_a_scan_at_exit_replaces_the_verdicts(tmp_path):
     recording = tmp_path / "out.jfr"
-    recorder("leak", "-o", recording, "--", c_program("lost_and_kept"), status=None)
+    recorder("run", "nativemem=0,exitscan", "-o", recording, "--", c_program("lost_and_kept"))
     report = jfr_json(recording, "--leaks")
     assert report["classes"]["definitely_lost"] == {"bytes": 3003, "blocks": 3}
     classes = {site["stack"][1]["name"]: site["classes"] for site in report["sites"]}
