@@ -8,9 +8,19 @@
 typedef void *size_function(size_t);
 typedef void *two_sizes_function(size_t, size_t);
 
-static NEVER_INLINE void *guarded_malloc(size_t size) {
+static NEVER_INLINE void *watched_malloc(size_t size) {
     struct allocation call = allocation_begin(FUNCTION_malloc, size);
     return allocation_end(call, REAL(malloc, size_function)(size), ARGUMENTS(size, 0, 0, 0));
+}
+
+static NEVER_INLINE void *guarded_malloc(size_t size) {
+    struct guard_frame before;
+    if (!shortcut_begin(size, &before)) {
+        return watched_malloc(size);
+    }
+    void *block = REAL(malloc, size_function)(size);
+    guard_leave(before);
+    return block;
 }
 
 // The hot path: no frame, and a jump to the real function.
@@ -21,10 +31,20 @@ HOOK void *hook_malloc(size_t size) {
     return guarded_malloc(size);
 }
 
-HOOK void *hook_calloc(size_t count, size_t size) {
+static NEVER_INLINE void *watched_calloc(size_t count, size_t size) {
     struct allocation call = allocation_begin(FUNCTION_calloc, total_size(count, size));
     void *block = REAL(calloc, two_sizes_function)(count, size);
     return allocation_end(call, block, ARGUMENTS(count, size, 0, 0));
+}
+
+HOOK void *hook_calloc(size_t count, size_t size) {
+    struct guard_frame before;
+    if (!shortcut_begin(total_size(count, size), &before)) {
+        return watched_calloc(count, size);
+    }
+    void *block = REAL(calloc, two_sizes_function)(count, size);
+    guard_leave(before);
+    return block;
 }
 
 HOOK void *hook_realloc(void *old, size_t size) {

@@ -48,6 +48,18 @@ static ALWAYS_INLINE size_t total_size(size_t count, size_t size) {
     return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
 }
 
+// For the commonest functions: true when the call is not sampled and needs only its guard. The
+// caller then leaves `*before` after the real function. Under a guard the countdown passes nothing.
+static ALWAYS_INLINE bool shortcut_begin(size_t size, struct guard_frame *before) {
+    if (unlikely(!countdown_pass(size, &countdown_settings.guarded_call_floor))) {
+        return false;
+    }
+    *before = (struct guard_frame){this_thread.countdown, GUARD_NONE};
+    this_thread.countdown = 0;
+    this_thread.guard = GUARD_FORWARDING;
+    return true;
+}
+
 static ALWAYS_INLINE struct allocation allocation_begin(enum function function, size_t size) {
     float weight = likely(this_thread.guard == GUARD_NONE) ? countdown_weigh(size) : 0;
     return (struct allocation){{.function = function, .weight = weight, .size = size},

@@ -15,16 +15,29 @@ HOOK int leave_guard_on_unwind(int version, int actions) {
     return CONTINUE_UNWINDING;
 }
 
-static void *construct(size_t size, uintptr_t second, uintptr_t third, enum function function) {
+static NEVER_INLINE void *watched_new(size_t size, uintptr_t second, uintptr_t third,
+                                      enum function function) {
     struct allocation call = allocation_begin(function, size);
     void *block = call_that_may_throw(size, second, third, real_functions[function]);
     return allocation_end(call, block, ARGUMENTS(size, second, third, 0));
 }
 
+static void *construct(size_t size, uintptr_t second, uintptr_t third, enum function function) {
+    struct guard_frame before;
+    if (!shortcut_begin(size, &before)) {
+        return watched_new(size, second, third, function);
+    }
+    void *block = call_that_may_throw(size, second, third, real_functions[function]);
+    guard_leave(before);
+    return block;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a definition, not an expression.
 #define NEW_HOOK(id)                                                                               \
     HOOK void *hook_##id(size_t size, uintptr_t second, uintptr_t third) {                         \
         return construct(size, second, third, FUNCTION_##id);                                      \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 NEW_HOOK(new)
 NEW_HOOK(new_nothrow)

@@ -10,10 +10,10 @@
 #define STOPPED (-1.0)
 
 _Thread_local struct thread_state this_thread AGENT_TLS;
-struct countdown_settings countdown_settings = {UINT64_MAX, FLOOR_STEP, false};
+struct countdown_settings countdown_settings = {UINT64_MAX, UINT64_MAX, FLOOR_STEP, false};
 
 static _Atomic double current_mean = STOPPED;
-static bool tail_calls;
+static enum shortcut shortcut;
 
 static double draw_gap(double mean) {
     if (this_thread.random == 0) {
@@ -60,7 +60,10 @@ float countdown_expire(uint64_t cost) {
 static void change_mean(double mean) {
     atomic_store(&current_mean, mean);
     uint64_t floor = atomic_fetch_add(&countdown_settings.floor, FLOOR_STEP) + FLOOR_STEP;
-    atomic_store(&countdown_settings.tail_call_floor, tail_calls ? floor : UINT64_MAX);
+    atomic_store(&countdown_settings.tail_call_floor,
+                 shortcut == SHORTCUT_TAIL_CALL ? floor : UINT64_MAX);
+    atomic_store(&countdown_settings.guarded_call_floor,
+                 shortcut != SHORTCUT_NONE ? floor : UINT64_MAX);
 }
 
 void countdown_set_interval(uint64_t interval) {
@@ -72,8 +75,8 @@ void countdown_set_interval(uint64_t interval) {
     change_mean(mean);
 }
 
-void countdown_start(uint64_t interval, bool by_calls, bool allow_tail_calls) {
-    tail_calls = allow_tail_calls && !by_calls && interval > 0;
+void countdown_start(uint64_t interval, bool by_calls, enum shortcut allowed) {
+    shortcut = !by_calls && interval > 0 ? allowed : SHORTCUT_NONE;
     atomic_store(&countdown_settings.by_calls, by_calls);
     countdown_set_interval(interval);
 }

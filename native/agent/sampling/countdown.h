@@ -13,9 +13,17 @@
 
 #include <stdatomic.h>
 
+// The least that a hook may do for an allocation that is not sampled.
+enum shortcut {
+    SHORTCUT_NONE,
+    SHORTCUT_GUARDED_CALL,
+    SHORTCUT_TAIL_CALL,
+};
+
 struct countdown_settings {
-    // The floor, or UINT64_MAX when a hook has more to do than count bytes and jump on.
+    // Each shortcut tests a copy of the floor, which is UINT64_MAX while it is not allowed.
     _Alignas(CACHE_LINE) atomic_uint_fast64_t tail_call_floor;
+    atomic_uint_fast64_t guarded_call_floor;
     atomic_uint_fast64_t floor;
     atomic_bool by_calls;
 };
@@ -44,6 +52,6 @@ static ALWAYS_INLINE float countdown_weigh(size_t size) {
 }
 
 // `interval` is the mean distance between marks; 0 samples everything.
-void countdown_start(uint64_t interval, bool by_calls, bool allow_tail_calls);
+void countdown_start(uint64_t interval, bool by_calls, enum shortcut allowed);
 void countdown_set_interval(uint64_t interval);
 void countdown_stop(void);

@@ -41,14 +41,21 @@ bool sampler_open(const struct options *given) {
            live_open(!options->nofree);
 }
 
-void sampler_start(void) {
+static enum shortcut allowed_shortcut(void) {
+    if (sees_every_call()) {
+        return SHORTCUT_NONE;
+    }
 #ifdef __GLIBC__
-    // glibc's malloc is known to call no hooked function. Any other runs under a guard.
-    bool tail_calls = functions_allocator_is_libc() && !sees_every_call();
-#else
-    bool tail_calls = false;
+    // glibc's malloc is known to call no hooked function.
+    if (functions_allocator_is_libc()) {
+        return SHORTCUT_TAIL_CALL;
+    }
 #endif
-    countdown_start(rate_interval(), options->every > 0, tail_calls);
+    return SHORTCUT_GUARDED_CALL;
+}
+
+void sampler_start(void) {
+    countdown_start(rate_interval(), options->every > 0, allowed_shortcut());
     atomic_store(&sampler_is_tracing, options->trace);
     sites_open();
 }
