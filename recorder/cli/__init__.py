@@ -15,6 +15,8 @@ COMMANDS = (
     "dump",
     "stop",
     "run",
+    "heap",
+    "leak",
     "cache",
     "list",
     "doctor",
