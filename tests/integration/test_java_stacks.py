@@ -4,7 +4,15 @@ import pytest
 
 from tests.support import c_library, each_jdk, maven_jars, require_jdk, run
 from tests.support.java import SOURCES
-from tests.support.stacks import EAGER, OPTIONS, SHOW_HIDDEN, compare, record, witnessed
+from tests.support.stacks import (
+    EAGER,
+    OPTIONS,
+    SHOW_HIDDEN,
+    compare,
+    record,
+    record_turmoil,
+    witnessed,
+)
 from tools.build.agent import agent_path
 
 INTERPRETED, COMPILED, INLINED = "Interpreted", "JIT compiled", "Inlined"
@@ -80,7 +88,12 @@ def test_a_reused_address_never_gives_an_old_name(jdk, change, tmp_path):
     assert len({sample.java[2].line for sample in samples.values()}) >= 30
 
 
-def test_nor_does_it_without_the_jvms_counters(jdk, tmp_path):
+@each_jdk(8, 17)
+def test_chains_and_reloading_on_several_threads_at_once(jdk, tmp_path):
+    assert_all_equal(record_turmoil(jdk, tmp_path, "G1", 1), 4010)
+
+
+def test_a_reused_address_without_the_jvms_counters(jdk, tmp_path):
     flags = ["-XX:+UseSerialGC", "-Xmx32m", "-Xint", "-XX:-UsePerfData"]
     samples = record(jdk, tmp_path, "Reloading", "unload", 30, 2, flags=flags)
     assert_all_equal(compare(samples, tmp_path), 60)

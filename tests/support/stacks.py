@@ -111,6 +111,19 @@ def compare(
     return Comparison(outcomes[False], outcomes[True], mismatches, frame_types)
 
 
+def record_turmoil(jdk: Jdk, folder: Path, collector: str, scale: int) -> Comparison:
+    """Records every allocation of `Turmoil.java`, the JVM's too, with a small code cache."""
+    flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{collector}GC", "-Xmx256m"]
+    flags += ["-XX:ReservedCodeCacheSize=10m", *(flag for flag in EAGER if flag != "-Xbatch")]
+    arguments = [scale, "virtual"] if jdk.version >= 21 else [scale]
+    agent = "nativemem=0,nofree,cstack=vmx,depth=300,file=out.jfr"
+    command = java_command(
+        jdk, "Turmoil", *arguments, flags=[*SHOW_HIDDEN, *flags], agent=agent, jni=["witness"]
+    )
+    run(command, cwd=folder)
+    return compare(witnessed(folder / "out.jfr"), folder)
+
+
 def _place(text: str) -> Place:
     class_name, method, line = text.split(" ")
     without_address = re.sub(r"/\w+$", "", class_name)

@@ -55,6 +55,8 @@ public class Witness {
     }
 
     static void save() throws IOException {
-        Files.write(Paths.get("witness.txt"), notes);
+        synchronized (notes) {
+            Files.write(Paths.get("witness.txt"), notes);
+        }
     }
 }
