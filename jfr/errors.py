@@ -28,7 +28,9 @@ class MissingExtraError(JfrError):
 
     @classmethod
     def of(cls, feature: str, extra: str) -> MissingExtraError:
-        return cls(f"{feature} needs the '{extra}' extra: pip install 'jfr-recorder[{extra}]'")
+        return cls(
+            f"{feature} needs the '{extra}' extra: pip install '.[{extra}]' in jfr-recorder's folder"
+        )
 
 
 class DamageWarning(UserWarning):

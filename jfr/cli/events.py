@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from jfr.cli.exports import check_exports
 from jfr.cli.terminal import say, show
 from jfr.cli.view import Request, View
 
@@ -23,9 +25,7 @@ def _run(request: Request) -> None:
     patterns = [each.strip() for each in request.options["events"].split(",") if each.strip()]
     if not patterns:
         raise click.UsageError("--events needs a type or a glob; '*' gives every event")
-    to_stdout = [name for name in ("csv", "parquet") if request.options.get(name) == "-"]
-    if len(to_stdout) + request.json > 1:
-        raise click.UsageError("only one format can go to standard output")
+    check_exports(request)
     recordings = list(request.recordings())
     names = {each.name for each in event_types(recordings, patterns)}
     # Decided by what was asked where that can be, so that a script always gets the same shape.
@@ -73,15 +73,14 @@ def _write_table(
 ) -> None:
     from jfr.analysis.units import plural
     from jfr.dump.tables import write_csv, write_parquet
-    from jfr.write.repair import check_target, replacing
+    from jfr.write.repair import replacing
 
     write = write_csv if kind == "csv" else write_parquet
-    if str(target) == "-":
+    if target == "-":
         write(sys.stdout.buffer, recordings, patterns, period, with_type=with_type)
         return
-    for recording in recordings:
-        check_target(recording, target)
-    with replacing(target) as file:
+    is_special = os.path.exists(target) and not os.path.isfile(target)  # a pipe, or a device
+    with open(target, "wb") if is_special else replacing(target) as file:
         rows = write(file, recordings, patterns, period, with_type=with_type)
     say(f"wrote {plural(rows, 'event')} to {target}")
 

@@ -60,6 +60,6 @@ def _check_workers(client: Any, address: str) -> int:
         if version != VERSION:
             raise JfrError(
                 f"the Dask worker {worker} has {f'version {version}' if version else 'no copy'} of "
-                f"jfr-recorder; install 'jfr-recorder[dask]=={VERSION}' there"
+                f"jfr-recorder; install version {VERSION} there, with its 'dask' extra"
             )
     return max(sum(client.nthreads().values()), 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -210,7 +211,7 @@ class Chunk:
             if walk.position >= end:
                 break
             lost = walk.position
-            walk.position = next((each for each in self._restarts if each > lost), walk.end)
+            walk.position = self._restarts[bisect_right(self._restarts, lost)]
             size = walk.position - lost
             self.region.warn(lost, f"an event has an impossible size; {size} bytes were skipped")
         if walk.skipped and self._tallies is None:
@@ -219,7 +220,7 @@ class Chunk:
 
     @cached_property
     def _restarts(self) -> list[int]:
-        return [each.offset for each in self._checkpoints()]
+        return [*(each.offset for each in self._checkpoints()), self.region.size]
 
 
 def _signed(key: int) -> int:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 
 from jfr.errors import FormatError, JfrError
-from jfr.format.header import HEADER_SIZE
+from jfr.format.header import HEADER_SIZE, MAGIC
 from jfr.read.chunk import Chunk
 from jfr.read.locate import read_header, read_metadata
 from jfr.read.region import Region
@@ -72,6 +72,8 @@ class Follower:
             raise JfrError(f"cannot read {self._path}: {error.strerror}") from error
 
     def _read_on(self) -> Iterator[Chunk]:
+        if self._storage and not MAGIC.startswith(self._storage.read(0, len(MAGIC))):
+            raise FormatError(f"cannot follow {self._storage.name}: it is no plain JFR recording")
         while (storage := self._storage) and (header := read_header(storage, self._offset)):
             seen = self._last.region.size if self._last else HEADER_SIZE
             if header.state == _HEADER_IS_CHANGING or self._offset + header.size > storage.size():

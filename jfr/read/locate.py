@@ -16,6 +16,8 @@ _MAJOR_VERSIONS = (1, 2)
 _SIGNATURE = MAGIC + b"\0"
 # The JDK keeps copies of the header in its checkpoints: one constant, an array of 68 bytes.
 _BEFORE_HEADER_COPY = bytes([1, HEADER_SIZE])
+# The signature with the version, and the ticks a second.
+_ALIKE_IN_HEADERS = (slice(0, 8), slice(56, 64))
 # A writer changes the header in place, so one read may see half of a change.
 _HEADER_READS = 100
 
@@ -72,6 +74,8 @@ def locate_chunks(storage: Storage) -> Iterator[Chunk]:
         # Decided before the caller takes its time: what is appended meanwhile may belong to
         # this chunk, under a header that we have not seen.
         is_last = end >= storage.size() or not read_header(storage, end)
+        if header and read_header(storage, offset) != header:  # flushed while we looked
+            is_last, end = True, max(min(end, offset + header.size), offset + HEADER_SIZE)
         if header and (chunk := _chunk(storage, offset, end, header)):
             yield chunk
         if is_last:
@@ -91,16 +95,25 @@ def _chunk(storage: Storage, offset: int, end: int, header: ChunkHeader) -> Chun
     if not HEADER_SIZE <= header.size <= end - offset:
         return _salvage(Region(storage, offset, end - offset), header)
     region = Region(storage, offset, header.size)
+    chunk = None
+    if header.size > HEADER_SIZE:  # or else it is begun, and not yet flushed
+        try:
+            chunk = Chunk(region, header, read_metadata(region, header.metadata))
+        except FormatError:
+            chunk = _salvage(region, header)
     if extra := end - offset - header.size:
-        unflushed = not header.is_last
+        is_open = not (header.is_last or (chunk and chunk.finished))
+        unflushed = is_open and _may_be_half_a_flush(storage, offset, end - extra, end)
         problem = "after the last whole flush" if unflushed else "that are no chunk"
         storage.warn(end - extra, f"{extra} bytes {problem} were left out", unflushed=unflushed)
-    if header.size == HEADER_SIZE:  # begun, and not yet flushed
-        return None
-    try:
-        return Chunk(region, header, read_metadata(region, header.metadata))
-    except FormatError:
-        return _salvage(region, header)
+    return chunk
+
+
+def _may_be_half_a_flush(storage: Storage, chunk: int, begin: int, end: int) -> bool:
+    """Whether the bytes after a chunk end the file, and are no chunk with a damaged header."""
+    header, tail = storage.read(chunk, HEADER_SIZE), storage.read(begin, HEADER_SIZE)
+    is_header = len(tail) == HEADER_SIZE and any(tail[s] == header[s] for s in _ALIKE_IN_HEADERS)
+    return tail[:1] != b"\0" and not is_header and not read_header(storage, end)
 
 
 def _salvage(region: Region, header: ChunkHeader) -> Chunk | None:
@@ -122,6 +135,7 @@ def _salvage(region: Region, header: ChunkHeader) -> Chunk | None:
 
 def _next_header(storage: Storage, offset: int) -> int:
     """The offset of the next chunk, or the size of the file."""
+    false_headers = 0
     while window := storage.read(offset, WINDOW_BYTES + len(_SIGNATURE) - 1):
         index = window.find(_SIGNATURE)
         while index >= 0:
@@ -129,6 +143,9 @@ def _next_header(storage: Storage, offset: int) -> int:
             is_copy = storage.read(max(found - 2, 0), 2) == _BEFORE_HEADER_COPY
             if not is_copy and read_header(storage, found):
                 return found
+            false_headers += 1
+            if false_headers > limits.MAX_FALSE_HEADERS:
+                raise FormatError(f"{storage.name} is full of false headers up to offset {found}")
             index = window.find(_SIGNATURE, index + 1)
         offset += min(len(window), WINDOW_BYTES)
     return storage.size()

@@ -54,7 +54,8 @@ def rewrite(
 
     `target` appears only once it is whole.
     """
-    check_target(recording, target)
+    if recording.reads(target):
+        raise JfrError(f"{target} is the recording itself; give the output another name")
     starts: set[int] = set()
     events = 0
     with replacing(target) as file:
@@ -62,11 +63,6 @@ def rewrite(
             events += sum(chunk.counts().values())
             _copy_chunk(chunk, pools_of(chunk), file, starts, recording)
         return Copied(len(starts), events, file.tell())
-
-
-def check_target(recording: Recording, target: str | os.PathLike[str]) -> None:
-    if recording.reads(target):
-        raise JfrError(f"{target} is the recording itself; give the output another name")
 
 
 @contextmanager

@@ -166,10 +166,9 @@ class Writer:
         # The header goes last, so that it never promises what is not there yet. Nothing here
         # changes before that, so that a flush which fails can be tried again.
         if old.size == HEADER_SIZE:
-            self._put(0, header.build() + data)
-        else:
-            self._put(old.size, data)
-            self._put(0, header.build())
+            self._put(0, old.build())
+        self._put(old.size, data)
+        self._put(0, header.build())
         self._header, self._types_written = header, type_count
         self._buffer.clear()
         self._constants.mark_written()

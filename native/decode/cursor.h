@@ -54,24 +54,23 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_varint loads w
 // Seven bits a byte, lowest first, but eight in the ninth.
 ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor) {
     uint64_t word = 0;
-    size_t left = cursor_left(cursor);
-    if (LIKELY(left >= sizeof word)) {
+    if (LIKELY(cursor_left(cursor) >= sizeof word)) {
         memcpy(&word, cursor->at, sizeof word);
-    } else {
-        for (size_t i = 0; i < left; i++) {
-            word |= (uint64_t)cursor->at[i] << (8 * i);
+        uint64_t last_bytes = ~word & 0x8080808080808080;
+        if (LIKELY(last_bytes)) {
+            cursor->at += ((unsigned)__builtin_ctzll(last_bytes) / 8) + 1;
+            return join_septets(word & (last_bytes ^ (last_bytes - 1)));
         }
     }
-    uint64_t last_bytes = ~word & 0x8080808080808080;
-    size_t width = last_bytes ? (size_t)__builtin_ctzll(last_bytes) / 8 + 1 : VARINT_MAX_BYTES;
-    if (!LIKELY(width <= left)) {
-        return cursor_fail(cursor);
+    uint64_t value = 0;
+    for (unsigned shift = 0; cursor->at < cursor->end; shift += 7) {
+        uint64_t byte = *cursor->at++;
+        if (byte < 0x80 || shift == 7 * (VARINT_MAX_BYTES - 1)) {
+            return value | byte << shift;
+        }
+        value |= (byte & 0x7f) << shift;
     }
-    cursor->at += width;
-    if (LIKELY(last_bytes)) {
-        return join_septets(word & (last_bytes ^ (last_bytes - 1)));
-    }
-    return join_septets(word) | (uint64_t)cursor->at[-1] << 56;
+    return cursor_fail(cursor);
 }
 
 // The same, faster where nearly every value is one byte long.

@@ -106,9 +106,10 @@ ALWAYS_INLINE void read_compound(const struct value_reader *reader, const struct
     event->fields.failed |= inner.failed;
 }
 
-// Decodes an event onto the reader's tape, into a row of `columns`, or nowhere.
+// Decodes an event onto the reader's `tape`, into a row of `columns`, or nowhere.
 ALWAYS_INLINE bool read_event(const struct value_reader *reader, const struct jfr_type *type,
-                              struct event *event, int64_t *const *columns, uint64_t row) {
+                              struct event *event, struct jfr_tape *tape, int64_t *const *columns,
+                              uint64_t row) {
     const struct jfr_field *fields = &reader->schema->fields[type->first_field];
     uint32_t field_count = type->field_count;
     if (!LIKELY(field_count < event->size)) {
@@ -118,7 +119,7 @@ ALWAYS_INLINE bool read_event(const struct value_reader *reader, const struct jf
         uint64_t value = (uint64_t)(event->fields.at - reader->origin);
         if (LIKELY(is_number(&fields[i]))) {
             value = read_number(fields[i].kind, &event->fields);
-            tape_put(reader->tape, value);
+            tape_put(tape, value);
         } else {
             read_compound(reader, &fields[i], event);
         }
@@ -137,7 +138,7 @@ ALWAYS_INLINE bool wants_all(const void *context, size_t type_index) {
 
 ALWAYS_INLINE enum outcome tally_event(const struct value_reader *checker, void *tallies,
                                        const struct jfr_type *type, struct event *event) {
-    if (!read_event(checker, type, event, NULL, 0)) {
+    if (!read_event(checker, type, event, NULL, NULL, 0)) {
         return MALFORMED;
     }
     struct jfr_tally *tally = (struct jfr_tally *)tallies + (type - checker->schema->types);
@@ -165,7 +166,7 @@ ALWAYS_INLINE enum outcome append_row(const struct value_reader *checker, void *
     if (row == table->capacity) {
         return NO_ROOM;
     }
-    if (!read_event(checker, type, event, table->columns, row)) {
+    if (!read_event(checker, type, event, NULL, table->columns, row)) {
         return MALFORMED;
     }
     table->rows = row + 1;
@@ -194,7 +195,7 @@ ALWAYS_INLINE enum outcome append_event(const struct value_reader *checker, void
     const struct value_reader reader = {checker->schema, checker->origin, tape};
     uint64_t mark = tape->count;
     tape_put(tape, (uint64_t)(type - reader.schema->types));
-    bool sound = read_event(&reader, type, event, NULL, 0);
+    bool sound = read_event(&reader, type, event, tape, NULL, 0);
     if (sound && tape->count <= tape->capacity) {
         return DONE;
     }
@@ -219,7 +220,7 @@ ALWAYS_INLINE enum outcome extend_run(const struct value_reader *checker, void *
     if (tape->count + 2 > tape->capacity) {
         return NO_ROOM;
     }
-    if (!read_event(checker, type, event, NULL, 0)) {
+    if (!read_event(checker, type, event, NULL, NULL, 0)) {
         return MALFORMED;
     }
     if (tape->count > 0 && tape->values[tape->count - 1] == (int64_t)event->offset) {

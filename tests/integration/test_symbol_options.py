@@ -124,7 +124,7 @@ def test_without_the_extra_reports_work_and_say_how_to_get_lines(recording, tmp_
     command = [sys.executable, "-c", WITHOUT_EXTRA, recording]
     text = " ".join(run([*command, "--leaks"]).stdout.split())
     assert "store::fill" in text
-    assert "pip install 'jfr-recorder[symbols]'" in text
+    assert "pip install '.[symbols]'" in text
     for options in (["--leaks", "--disasm"], ["--symbolize", tmp_path / "out.jfr"]):
         (line,) = run([*command, *options], status=1).stderr.splitlines()
         assert "needs the 'symbols' extra" in line

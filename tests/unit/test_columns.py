@@ -119,5 +119,5 @@ def test_structs_and_arrays_keep_their_shape():
 def test_without_pyarrow_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     monkeypatch.delitem(sys.modules, "jfr.read.arrow", raising=False)
-    with pytest.raises(jfr.JfrError, match=r"jfr-recorder\[arrow\]"):
+    with pytest.raises(jfr.JfrError, match=r"pip install '\.\[arrow\]'"):
         jfr.open(written([malloc(0)])).to_arrow("Malloc")

@@ -109,6 +109,17 @@ def test_half_a_flush_is_left_out_since_it_may_lack_the_frees_of_its_blocks(tmp_
     assert [each.unflushed for each in recording.warnings] == [True]
 
 
+@pytest.mark.parametrize("which", [1, -1], ids=["in the middle", "at the end"])
+@pytest.mark.parametrize("garbage", [b"X", bytes(HEADER_SIZE)], ids=["a byte", "zeros"])
+def test_a_chunk_with_a_lost_header_does_not_pass_for_half_a_flush(which, garbage):
+    data = bytearray(written(map(malloc, range(3)), chunk_size=1))
+    offset = list(jfr.open(bytes(data)).chunks())[which].region.offset
+    data[offset : offset + len(garbage)] = garbage
+    recording = quietly(bytes(data))
+    assert sizes(recording) == ([0, 2] if which == 1 else [0, 1])
+    assert [(each.offset, each.unflushed) for each in recording.warnings] == [(offset, False)]
+
+
 def test_trailing_zeros_are_damage():
     recording = quietly(written([malloc(0)]) + bytes(4096))
     assert sizes(recording) == [0]

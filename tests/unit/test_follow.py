@@ -1,6 +1,9 @@
 """A file that is still being written."""
 
+import itertools
 import threading
+
+import pytest
 
 import jfr
 from jfr.read.storage import FileStorage
@@ -51,6 +54,24 @@ def test_a_poll_reads_only_what_is_new(tmp_path, monkeypatch):
         monkeypatch.setattr(FileStorage, "read", lambda s, at, n: asked.append(n) or read(s, at, n))
         assert new_events(tail) == [500]
     assert sum(asked) < 1000
+
+
+@pytest.mark.parametrize("after_reads", range(16))
+def test_a_flush_between_any_two_reads_leaves_no_gap(after_reads, tmp_path, monkeypatch):
+    with jfr.Writer(tmp_path / "out.jfr") as writer:
+        writer.write(malloc(0))
+        writer.flush()
+        recording, reads, read = jfr.open(tmp_path / "out.jfr"), itertools.count(), FileStorage.read
+
+        def read_after_a_flush(storage, offset, size):
+            if next(reads) == after_reads:
+                for index in (1, 2):
+                    writer.write(malloc(index))
+                    writer.rotate()
+            return read(storage, offset, size)
+
+        monkeypatch.setattr(FileStorage, "read", read_after_a_flush)
+        assert [event.size - 100 for event in recording.events()] in ([0], [0, 1, 2])
 
 
 def test_reading_while_another_thread_writes(tmp_path):

@@ -113,7 +113,7 @@ def test_a_full_disk_is_one_line(recording):
         ("text.jfr", 1, "text.jfr is not a JFR recording"),
         ("ok.jfr --events malloc", 1, "did you mean profiler.Malloc?"),
         ("ok.jfr --repair no/folder.jfr", 1, "cannot write no/folder.jfr"),
-        ("ok.jfr --events * --csv ok.jfr", 1, "is the recording itself"),
+        ("ok.jfr --events * --csv ok.jfr", 2, "ok.jfr is a recording"),
         ("", 2, "name a recording"),
         ("ok.jfr --wrong", 2, "--wrong"),
         ("ok.jfr --metadata --leaks", 2, "two views"),
