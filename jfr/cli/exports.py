@@ -89,11 +89,11 @@ def write_memory_page(
     from jfr.cli.symbols import debug_info
     from jfr.export.html.page import render
 
-    allocated = allocs(recordings)
-    if allocated.records_frees:
-        report = leaks(recordings, symbolizer=debug_info(request))
-    else:
-        report = Report("leaks", (), Estimate(), processes=allocated.processes)
+    symbolizer = debug_info(request)
+    try:
+        report = leaks(recordings, symbolizer=symbolizer)
+    except JfrError:  # It has no frees. Any other cause is raised again here.
+        report = Report("leaks", (), Estimate(), processes=allocs(recordings).processes)
     _write(request.options["html"], render(report, memory, of_memory=True))
 
 

@@ -1,8 +1,10 @@
 """Keeps the line tables of large libraries on disk, by build id."""
 
+import fcntl
 import os
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from symbolic.exceptions import SymbolicError
@@ -38,11 +40,22 @@ def load(build_id: str) -> LineTable | None:
     return None
 
 
+@contextmanager
+def turn_to_index() -> Iterator[None]:
+    """Wait for others who index, so that a fleet's workers do not all read the same libjvm."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            folder = os.open(cache_folder(), os.O_RDONLY)
+            held.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+
+
 def save(build_id: str, table: LineTable) -> None:
     """Keep a table, where the disk allows it: a report never fails for its cache."""
     folder = cache_folder()
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             draft = Path(scratch, "draft")
             with draft.open("wb") as stream:

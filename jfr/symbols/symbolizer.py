@@ -69,12 +69,16 @@ class DebugInfo:
         file = self.locator().debug_file(build_id, path)
         if file is None:
             return None
-        if self.announce and file.size >= _SMALLEST_SLOW_FILE:
-            self.announce(path or file.path)
-        table = LineTable.read(file)
-        if table and file.size >= _SMALLEST_CACHED_FILE:
-            saved_tables.save(build_id, table)
-        return table
+        if file.size < _SMALLEST_CACHED_FILE:
+            return LineTable.read(file)
+        with saved_tables.turn_to_index():
+            if table := saved_tables.load(build_id):
+                return table
+            if self.announce and file.size >= _SMALLEST_SLOW_FILE:
+                self.announce(path or file.path)
+            if table := LineTable.read(file):
+                saved_tables.save(build_id, table)
+            return table
 
 
 def lacks_source(frame: Frame) -> bool:

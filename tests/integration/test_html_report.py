@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from jfr.analysis.estimate import Estimate
-from jfr.analysis.model import Change, Note
+from jfr.analysis.model import BlockClass, Change, Note, Spread
 from jfr.analysis.units import size
 from jfr.export.html import page as html
 from jfr.memory.model import PART_LABELS, Finding, Limit, MemoryReport, Part
@@ -229,6 +229,17 @@ def test_a_diff_shows_the_change(show):
     page = show(report(sites, change=grew))
     assert column(page, "Change") == ["+2.00 KiB", "+10 B"]
     assert "within noise" in page.locator("tr.site").last.inner_text()
+
+
+def test_merged_lost_and_unlisted_sites(show):
+    lost = (BlockClass("definitely_lost", 3000, 1), BlockClass("still_reachable", 1096, 1))
+    merged = site([MAIN], 4096, [0], spread=Spread(5, 3, "pid 9 on web-2"), classes=lost)
+    page = show(report([merged], unlisted=(site([], 512, [1]), site([MAIN], 512, [2]))))
+    assert page.inner_text("#sites-status") == "3 sites, 5.00 KiB"
+    assert listed(page) == ["shop.App.main:12", "[sites not listed]"]
+    assert (column(page, "Processes")[0], column(page, "Lost")[0]) == ("5", "2.93 KiB")
+    page.click("tr.site")
+    assert "growing in 3; the worst is pid 9 on web-2" in page.inner_text("tr.detail")
 
 
 def test_a_report_without_sites_says_so(show):

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -142,6 +143,17 @@ def test_the_cache_drops_its_oldest_tables(binary, cache_folder, monkeypatch):
         os.utime(cache_folder / f"{name}.symcache", (1000 - age, 1000 - age))
     resolved(*as_recorded(binary))
     assert {path.name[:5] for path in cache_folder.iterdir()} == {"newer", build_id(binary)[:5]}
+
+
+def test_workers_that_start_together_index_a_file_once(binary, monkeypatch):
+    monkeypatch.setattr(symbolizer, "_SMALLEST_CACHED_FILE", 0)
+    monkeypatch.setattr(symbolizer, "_SMALLEST_SLOW_FILE", 0)
+    indexed = []
+    debug_info = DebugInfo(announce=indexed.append)
+    with ThreadPoolExecutor(4) as workers:
+        tables = list(workers.map(debug_info.line_table, [build_id(binary)] * 4, [binary] * 4))
+    assert all(tables)
+    assert indexed == [binary]
 
 
 def test_an_unwritable_cache_does_no_harm(binary, cache_folder, monkeypatch):

@@ -11,6 +11,7 @@ from jfr.analysis.model import Frame, Report, Site, Timeline
 from jfr.export.numbering import Numbering
 from jfr.export.stacks import drawn_stack, location, site_label, sites_with_rest
 from jfr.format.text import printable
+from jfr.report.conclusion import block_classes
 
 _MOST_THREADS = 8
 _SHAPE_LEVELS = 25
@@ -21,6 +22,8 @@ def site_tables(report: Report) -> dict[str, Any]:
     sentences: Numbering[str] = Numbering()
     functions: Numbering[tuple[str, str, str | None]] = Numbering()
     sites = [_site(site, frames, sentences) for site in sites_with_rest(report)]
+    if report.unlisted:
+        sites[-1]["standsFor"] = len(report.unlisted)
     powers = {power for site in sites for power, _, _ in site["histogram"]} or {0}
     return {
         "sites": sites,
@@ -44,9 +47,10 @@ def site_tables(report: Report) -> dict[str, Any]:
 def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> dict[str, Any]:
     own = own_frame(site.stack)
     low, high = site.estimate.interval
-    cause, change = site.cause, site.change
+    cause, change, spread = site.cause, site.change, site.spread
     return {
         "label": sentences[site_label(site, own)],
+        "standsFor": 1,
         "via": sentences[_via(site, own)],
         "stack": [frames[frame] for frame in drawn_stack(site)],
         "example": None if site.group is None else [frames[frame] for frame in site.stack],
@@ -57,6 +61,8 @@ def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> di
         "count": site.count,
         "samples": site.samples,
         "verdict": site.verdict,
+        "lost": site.lost_bytes if site.classes else None,
+        "spread": spread and {"processes": spread.processes, "growing": spread.growing_in},
         "rate": site.bytes_per_second,
         "age": site.age and round(site.age, 3),
         "change": change
@@ -89,10 +95,12 @@ def _via(site: Site, own: Frame | None) -> str:
 
 def _story(site: Site) -> list[str]:
     story = [site.diagnosis.evidence] if site.diagnosis else []
+    if site.classes:
+        story = [f"At exit: {block_classes(site.classes)}."]
     if spread := site.spread:
         story.append(
             f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
-            f"largest in {spread.worst}."
+            f"the worst is {spread.worst}."
         )
     return [*story, *site.details]
 

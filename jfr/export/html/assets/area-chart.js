@@ -47,7 +47,10 @@ class AreaChart {
 
   #timeAt(event) {
     const x = event.clientX - this.container.getBoundingClientRect().left;
-    const share = Math.min(1, Math.max(0, (x - CHART.left) / (this.width - CHART.left - CHART.right)));
+    const share = Math.min(
+      1,
+      Math.max(0, (x - CHART.left) / (this.width - CHART.left - CHART.right)),
+    );
     return this.times[0] + share * (this.times.at(-1) - this.times[0]);
   }
 
@@ -73,8 +76,15 @@ class AreaChart {
 
   #byteAxis(step) {
     return multiples(step, 0, this.ceiling).flatMap((bytes) => [
-      svg("path", { class: "grid", d: `M${CHART.left},${this.#y(bytes)}H${this.width - CHART.right}` }),
-      svg("text", { x: CHART.left - 8, y: this.#y(bytes) + 4, "text-anchor": "end" }, formatRoundSize(bytes)),
+      svg("path", {
+        class: "grid",
+        d: `M${CHART.left},${this.#y(bytes)}H${this.width - CHART.right}`,
+      }),
+      svg(
+        "text",
+        { x: CHART.left - 8, y: this.#y(bytes) + 4, "text-anchor": "end" },
+        formatRoundSize(bytes),
+      ),
     ]);
   }
 
@@ -83,12 +93,17 @@ class AreaChart {
     const shortest = ((end - start) * 90) / this.width;
     const step = TIME_STEPS.find((candidate) => candidate >= shortest) ?? shortest;
     return multiples(step, start, end).map((time) =>
-      svg("text", { x: this.#x(time), y: CHART.height - 5, "text-anchor": "middle" }, formatSeconds(time)),
+      svg(
+        "text",
+        { x: this.#x(time), y: CHART.height - 5, "text-anchor": "middle" },
+        formatSeconds(time),
+      ),
     );
   }
 
   #areas() {
-    const points = (heights) => heights.map((bytes, at) => `${this.#x(this.times[at])},${this.#y(bytes)}`);
+    const points = (heights) =>
+      heights.map((bytes, at) => `${this.#x(this.times[at])},${this.#y(bytes)}`);
     let top = this.times.map(() => 0);
     return this.series.map(({ colour, values }) => {
       const bottom = top;
@@ -148,12 +163,21 @@ function legendRow({ label, colour, open }, ...amounts) {
   const name = open
     ? html("button", { class: "plain clipped", title: label, click: open }, label)
     : html("span", { class: "clipped" }, label);
-  return html("li", {}, swatch(colour), name, amounts.map((text) => html("span", { class: "amount" }, text)));
+  return html(
+    "li",
+    {},
+    swatch(colour),
+    name,
+    amounts.map((text) => html("span", { class: "amount" }, text)),
+  );
 }
 
 function multiples(step, from, to) {
   const first = Math.ceil(from / step);
-  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, index) => (first + index) * step);
+  return Array.from(
+    { length: Math.floor(to / step) - first + 1 },
+    (_, index) => (first + index) * step,
+  );
 }
 
 function nearestIndex(values, wanted) {

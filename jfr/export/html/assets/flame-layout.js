@@ -39,9 +39,11 @@ function layOutFlame(selection, width) {
   for (const [whole] of rows) whole.width = width;
 
   const pixelsPerByte = width / box.bytes;
-  for (let row = box.bytes ? [box] : []; row.length; ) {
+  for (let row = box.bytes ? [box] : []; row.length;) {
     const level = rows.length - 1;
-    row = row.flatMap((parent) => (parent.crowdSize ? [] : split(selection, parent, level, pixelsPerByte)));
+    row = row.flatMap((parent) =>
+      parent.crowdSize ? [] : split(selection, parent, level, pixelsPerByte),
+    );
     if (row.length) rows.push(row);
   }
   return rows;
@@ -53,7 +55,11 @@ function split(selection, parent, level, pixelsPerByte) {
   const all = callees(selection, parent, level);
   const children = all.filter(isWide).sort((a, b) => b.bytes - a.bytes);
   const narrow = all.filter((box) => !isWide(box));
-  const crowd = new Box(parent, null, narrow.flatMap((box) => box.sites));
+  const crowd = new Box(
+    parent,
+    null,
+    narrow.flatMap((box) => box.sites),
+  );
   crowd.crowdSize = narrow.length;
   if (isWide(crowd)) children.push(crowd);
 

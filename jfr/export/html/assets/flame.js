@@ -93,7 +93,9 @@ class FlameGraph {
   }
 
   #nameOf(box) {
-    return box.crowdSize ? plural(box.crowdSize, "small frame") : (this.#functionOf(box)?.name ?? "all");
+    return box.crowdSize
+      ? plural(box.crowdSize, "small frame")
+      : (this.#functionOf(box)?.name ?? "all");
   }
 
   #colourOf(box) {

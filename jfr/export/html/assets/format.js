@@ -15,14 +15,21 @@ const formatRoundSize = (bytes) => formatSize(bytes).replace(/\.0+ /, " ");
 const formatChange = (bytes) => (bytes >= 0.5 ? "+" : "") + formatSize(bytes);
 /** In the unit of time that gives a readable size. */
 const formatRate = (perSecond) =>
-  Math.abs(perSecond) < 1024 ? `${formatChange(perSecond * 3600)}/h` : `${formatChange(perSecond)}/s`;
+  Math.abs(perSecond) < 1024
+    ? `${formatChange(perSecond * 3600)}/h`
+    : `${formatChange(perSecond)}/s`;
 const formatCount = (count) => Math.round(count).toLocaleString("en-US");
 const formatShare = (part, whole) => `${whole ? ((100 * part) / whole).toFixed(1) : 0}%`;
 const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function formatSeconds(seconds) {
   if (seconds < 120) return `${Number(seconds.toFixed(seconds < 10 ? 2 : 1))} s`;
-  const units = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
+  const units = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "min"],
+    [1, "s"],
+  ];
   const whole = Math.round(seconds);
   const first = units.findIndex(([length]) => whole >= length);
   const [[large, largeName], [small, smallName]] = units.slice(first);

@@ -2,7 +2,10 @@
 
 function showMemory(selection) {
   const { memory, edges } = selection.data;
-  const series = memory.parts.map((part, index) => ({ ...part, colour: seriesColour(index, part.rest) }));
+  const series = memory.parts.map((part, index) => ({
+    ...part,
+    colour: seriesColour(index, part.rest),
+  }));
   const chart = new AreaChart(byId("memory-chart"), {
     times: memory.times,
     series,
@@ -14,17 +17,27 @@ function showMemory(selection) {
   byId("memory-findings").append(...memory.findings.map(findingBlock));
   if (memory.beforeRecording !== null) {
     const older = `About ${formatSize(memory.beforeRecording)} of what malloc has handed out`;
-    byId("memory-findings").append(html("p", {}, `${older} is from before the recording, and has no stack.`));
+    byId("memory-findings").append(
+      html("p", {}, `${older} is from before the recording, and has no stack.`),
+    );
   }
 
   selection.watch(() => {
     const times = chosenTimes(selection);
     chart.showRange(times);
-    const [first, last] = times?.map((time) => nearestIndex(memory.times, time)) ?? [0, memory.times.length - 1];
+    const [first, last] = times?.map((time) => nearestIndex(memory.times, time)) ?? [
+      0,
+      memory.times.length - 1,
+    ];
     const [since, until] = [first, last].map((at) => formatSeconds(memory.times[at]));
-    byId("memory-status").textContent = `${formatSize(chart.totals[last])} at ${until}; change since ${since}`;
+    byId("memory-status").textContent =
+      `${formatSize(chart.totals[last])} at ${until}; change since ${since}`;
     const rows = series.map((part) =>
-      legendRow(part, formatSize(part.values[last]), formatChange(part.values[last] - part.values[first])),
+      legendRow(
+        part,
+        formatSize(part.values[last]),
+        formatChange(part.values[last] - part.values[first]),
+      ),
     );
     byId("memory-legend").replaceChildren(...rows.reverse());
   });
@@ -36,7 +49,11 @@ function findingBlock({ summary, evidence, remedy, stack }) {
     {},
     html("b", {}, summary),
     evidence.map((sentence) => html("p", { class: "muted" }, sentence)),
-    html("ol", { class: "stack" }, stack.map((frame) => html("li", {}, html("code", {}, frame)))),
+    html(
+      "ol",
+      { class: "stack" },
+      stack.map((frame) => html("li", {}, html("code", {}, frame))),
+    ),
     html("p", {}, remedy),
   );
 }

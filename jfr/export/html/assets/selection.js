@@ -59,7 +59,8 @@ class Selection {
     const { sites } = this.data;
     for (const site of sites) site.chosenBytes = this.bytesOf(site);
     this.drawn = sites.filter(
-      (site) => (!this.range || site.chosenBytes) && (!this.verdict || site.verdict === this.verdict),
+      (site) =>
+        (!this.range || site.chosenBytes) && (!this.verdict || site.verdict === this.verdict),
     );
     this.zoomed = this.drawn.filter((site) =>
       this.zoom.every((wanted, level) => this.functionAt(site, level) === wanted),
@@ -74,7 +75,8 @@ class Selection {
       ({ name, library }) => !!needle && `${name} ${library ?? ""}`.toLowerCase().includes(needle),
     );
     const frameMatches = this.#functionOfFrame.map((index) => this.isMatch[index]);
-    for (const site of this.drawn) site.isFound = !needle || site.stack.some((frame) => frameMatches[frame]);
+    for (const site of this.drawn)
+      site.isFound = !needle || site.stack.some((frame) => frameMatches[frame]);
     this.listed = this.zoomed.filter((site) => site.isFound);
   }
 }

@@ -20,7 +20,23 @@ function siteColumns(selection) {
       title: "Verdict",
       ascending: true,
       key: (site) => VERDICTS.indexOf(site.verdict),
-      cell: (site) => site.verdict && html("span", { class: `verdict ${site.verdict}` }, site.verdict),
+      cell: (site) =>
+        site.verdict && html("span", { class: `verdict ${site.verdict}` }, site.verdict),
+    },
+    some("spread") && {
+      title: "Processes",
+      key: (site) => site.spread?.processes ?? 0,
+      cell: ({ spread }) =>
+        spread && [
+          formatCount(spread.processes),
+          spread.growing && small(`${formatCount(spread.growing)} growing`),
+        ],
+    },
+    some("lost") && {
+      title: "Lost",
+      hint: "Bytes to which the scan at exit found no pointer",
+      key: (site) => site.lost ?? 0,
+      cell: (site) => (site.lost ? formatSize(site.lost) : "–"),
     },
     selection.range && {
       title: "In range",
@@ -33,7 +49,10 @@ function siteColumns(selection) {
       hint: "Against the base, with the 95% interval",
       key: (site) => site.change?.bytes ?? 0,
       cell: ({ change }) =>
-        change && [formatChange(change.bytes), small(change.significant ? formatInterval(change) : "within noise")],
+        change && [
+          formatChange(change.bytes),
+          small(change.significant ? formatInterval(change) : "within noise"),
+        ],
     },
     {
       title: "Bytes",

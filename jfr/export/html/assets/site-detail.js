@@ -16,11 +16,19 @@ function siteDetail(site, data) {
     "div",
     {},
     site.sentences.map((index) => html("p", {}, data.sentences[index])),
-    site.cause && [html("h3", {}, data.sentences[site.cause[0]]), html("p", {}, data.sentences[site.cause[1]])],
+    site.cause && [
+      html("h3", {}, data.sentences[site.cause[0]]),
+      html("p", {}, data.sentences[site.cause[1]]),
+    ],
     html("h3", {}, stackHeading, copyButton(frames)),
     html("ol", { class: "stack" }, frames.map(frameRow)),
   );
-  const figures = html("div", {}, barList("Blocks by size", sizes), barList("Live bytes by thread", threads));
+  const figures = html(
+    "div",
+    {},
+    barList("Blocks by size", sizes),
+    barList("Live bytes by thread", threads),
+  );
   return html("div", { class: "detail-columns" }, story, figures);
 }
 
@@ -29,7 +37,12 @@ const whereabouts = (frame) =>
 
 function frameRow(frame) {
   const style = frame.isOwn ? `${frame.kind} own` : frame.kind;
-  return html("li", { class: style }, html("code", {}, frame.name), html("span", {}, whereabouts(frame)));
+  return html(
+    "li",
+    { class: style },
+    html("code", {}, frame.name),
+    html("span", {}, whereabouts(frame)),
+  );
 }
 
 function copyButton(frames) {

@@ -38,7 +38,8 @@ class SiteTable {
     for (const verdict of VERDICTS) {
       const count = selection.data.sites.filter((site) => site.verdict === verdict).length;
       if (!count) continue;
-      const click = () => selection.change({ verdict: selection.verdict === verdict ? null : verdict });
+      const click = () =>
+        selection.change({ verdict: selection.verdict === verdict ? null : verdict });
       const button = html("button", { class: verdict, click }, `${formatCount(count)} ${verdict}`);
       byId("verdicts").append(button);
       selection.watch(() => button.setAttribute("aria-pressed", selection.verdict === verdict));
@@ -56,9 +57,12 @@ class SiteTable {
 
     const headings = this.columns.map((one) => this.#heading(one, one === column, ascending));
     byId("sites-head").replaceChildren(html("tr", {}, headings));
-    const some = listed.length < data.sites.length ? `${formatCount(listed.length)} of ` : "";
+    const [shown, all] = [listed, data.sites].map((sites) =>
+      sum(sites.map((site) => site.standsFor)),
+    );
+    const some = shown < all ? `${formatCount(shown)} of ` : "";
     byId("sites-status").textContent =
-      `${some}${plural(data.sites.length, "site")}, ${formatSize(chosenTotal(listed))}`;
+      `${some}${plural(all, "site")}, ${formatSize(chosenTotal(listed))}`;
     this.#drawRows();
   }
 
@@ -90,7 +94,11 @@ class SiteTable {
     row.querySelector("button").setAttribute("aria-expanded", isOpen);
     if (row.nextElementSibling?.matches(".detail")) row.nextElementSibling.remove();
     if (!isOpen) return;
-    const detail = html("td", { colspan: this.columns.length }, siteDetail(site, this.selection.data));
+    const detail = html(
+      "td",
+      { colspan: this.columns.length },
+      siteDetail(site, this.selection.data),
+    );
     row.after(html("tr", { class: "detail" }, detail));
   }
 }

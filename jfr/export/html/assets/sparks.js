@@ -4,7 +4,13 @@ const SPARK = { width: 96, height: 26 };
 
 function spark(label, ...marks) {
   const floor = svg("rect", { class: "floor", y: SPARK.height - 1, width: SPARK.width, height: 1 });
-  return svg("svg", { class: "spark", role: "img", ...SPARK }, svg("title", {}, label), floor, ...marks);
+  return svg(
+    "svg",
+    { class: "spark", role: "img", ...SPARK },
+    svg("title", {}, label),
+    floor,
+    ...marks,
+  );
 }
 
 /** Blocks by size class. Every row has the same scale, the powers of two in `[lowest, highest]`. */
@@ -16,11 +22,14 @@ function histogramSpark(site, [lowest, highest]) {
     const width = Math.min(8, slot - 0.5);
     return svg("rect", { x: (power - lowest) * slot, y: SPARK.height - 1 - height, width, height });
   });
-  const classes = site.histogram.map(([power, count]) => `${sizeClassName(power)}: ${formatCount(count)}`);
+  const classes = site.histogram.map(
+    ([power, count]) => `${sizeClassName(power)}: ${formatCount(count)}`,
+  );
   return spark(classes.join("\n"), bars);
 }
 
-const sizeClassName = (power) => `${formatRoundSize(2 ** power)} to ${formatRoundSize(2 ** (power + 1))}`;
+const sizeClassName = (power) =>
+  `${formatRoundSize(2 ** power)} to ${formatRoundSize(2 ** (power + 1))}`;
 
 /** `site.shape` has a letter for each step, from "a" for nothing to "z" for the site's most. */
 function liveSpark(site) {

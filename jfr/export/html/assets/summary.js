@@ -12,7 +12,12 @@ function showSummary(selection) {
 function figures({ data, range }) {
   const { total, edges } = data;
   const figure = (label, value, remark, style = null) =>
-    html("div", {}, html("dt", {}, label), html("dd", { class: style }, value, html("small", {}, remark)));
+    html(
+      "div",
+      {},
+      html("dt", {}, label),
+      html("dd", { class: style }, value, html("small", {}, remark)),
+    );
 
   const shown = [figure("Total", formatSize(total.bytes), formatInterval(total))];
   if (range) {
@@ -28,7 +33,8 @@ function figures({ data, range }) {
   return shown;
 }
 
-function formatInterval({ low, high }) {
+function formatInterval({ low, high, samples }) {
+  if (samples === 0) return "none seen";
   if (low === high) return "exact";
   const [from, to] = [low, high].map(formatSize);
   return from === to ? "nearly exact" : `${from} to ${to}`;

@@ -17,7 +17,8 @@ function showTimeline(selection, table) {
   });
 
   const [from, to] = [byId("range-from"), byId("range-to")];
-  const options = () => edges.map((time, edge) => html("option", { value: edge }, formatSeconds(time)));
+  const options = () =>
+    edges.map((time, edge) => html("option", { value: edge }, formatSeconds(time)));
   from.append(...options().slice(0, -1));
   to.append(...options().slice(1));
   from.onchange = () => chooseEdges(selection, +from.value, Math.max(+to.value, +from.value + 1));
@@ -28,8 +29,13 @@ function showTimeline(selection, table) {
     [from.value, to.value] = selection.range ?? [0, edges.length - 1];
     byId("range-reset").disabled = !selection.range;
     chart.showRange(chosenTimes(selection));
-    const at = nearestIndex(timeline.times, chosenTimes(selection)?.[1] ?? timeline.peak ?? edges.at(-1));
-    byId("timeline-legend").replaceChildren(...series.map((one) => legendRow(one, formatSize(one.values[at]))));
+    const at = nearestIndex(
+      timeline.times,
+      chosenTimes(selection)?.[1] ?? timeline.peak ?? edges.at(-1),
+    );
+    byId("timeline-legend").replaceChildren(
+      ...series.map((one) => legendRow(one, formatSize(one.values[at]))),
+    );
   });
 }
 
