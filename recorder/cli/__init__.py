@@ -17,6 +17,8 @@ COMMANDS = (
     "run",
     "heap",
     "leak",
+    "top",
+    "trace",
     "cache",
     "list",
     "doctor",
