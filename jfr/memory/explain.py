@@ -99,6 +99,7 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
         mapping_limit=last.mappingLimit,
         reserved_bytes=reserved,
         malloc_before_recording=evidence.malloc_before_recording,
+        malloc_handed_out=evidence.totals.inUse if evidence.totals else None,
         folders=evidence.folders,
         notes=(*_notes(snapshots, seconds[-1], reserved), *snapshots.notices),
     )
@@ -135,8 +136,14 @@ def _conclusion(
         state += f", {change} in {units.duration(ended - began)}"
     elif len(points) > 1:
         state += f" and was level for {units.duration(ended - began)}"
-    only_heap = [each.part for each in findings] == ["java_heap"] and parts[0].growing
-    return f"{state}. {findings[0].summary}{' Nothing else matters beside it.' * only_heap}"
+    if not findings:
+        largest = max(parts, key=lambda part: part.bytes)
+        return (
+            f"{state}. No part grows. The largest is {units.size(largest.bytes)}: {largest.label}."
+        )
+    if [each.part for each in findings] == ["java_heap"] and parts[0].growing:
+        return f"{state}. Only the Java heap grows, and is {units.size(parts[0].bytes)} now."
+    return f"{state}. {findings[0].summary}"
 
 
 def _limit(points: Points, parts: Sequence[Part], counters: Any) -> Limit | None:

@@ -89,6 +89,8 @@ class MemoryReport:
     malloc_before_recording: int | None
     folders: tuple[Folder, ...]
     notes: tuple[str, ...]
+    #: By the allocator's own count, which includes pages that were never touched.
+    malloc_handed_out: int | None = None
 
     def part(self, name: str) -> Part:
         return next(each for each in self.parts if each.name == name)

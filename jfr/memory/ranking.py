@@ -13,6 +13,7 @@ _MOST_FINDINGS = 4
 _BOUNDED = {"java_heap": 0.25, "agent": 0.1}
 # The share of RSS at which a part is worth a word even if it is level.
 _LARGE = {"malloc_retained": 0.15, "unexplained": 0.1, "thread_stacks": 0.25}
+_LARGE |= dict.fromkeys(("malloc_in_use", "mappings"), 0.5)
 _PILE_OF_MAPPINGS = 500
 _PILE_OF_DELETED = 16
 
@@ -23,7 +24,7 @@ def noise(rss: int, largest_gain: int) -> float:
 
 
 def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
-    """Those that grow, then those that grew or pile up or are too large, or else the largest."""
+    """Those that grow, then those that grew or pile up or are too large."""
     rss = evidence.last.rss
 
     def rate(part: Part) -> float:
@@ -41,12 +42,11 @@ def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
     chosen = list(dict.fromkeys([*growing, *level, *piles]))
     # What merely trickles must not lead a report on a part that is many times its gain.
     if growing and level and excess(level[0]) > 10 * max(excess(growing[0]), _MIB):
-        leads = level[0].name in _LARGE or growing[0].name in (*_BOUNDED, "jvm", "files")
+        leads = level[0].name == "malloc_retained" or growing[0].name in (*_BOUNDED, "jvm", "files")
         chosen.sort(key=lambda part: leads and part is not level[0])
     if piles and chosen[0].name in _BOUNDED:
         chosen.sort(key=lambda part: part not in piles)
-    kept = [part for at, part in enumerate(chosen) if at < _MOST_FINDINGS or part in piles]
-    return kept or [max(parts, key=lambda part: part.bytes)]
+    return [part for at, part in enumerate(chosen) if at < _MOST_FINDINGS or part in piles]
 
 
 def _piles(evidence: Evidence) -> Iterator[str]:

@@ -33,6 +33,7 @@ def memory_json(report: MemoryReport) -> str:
             "mapping_count": report.mapping_count,
             "mapping_limit": report.mapping_limit,
             "reserved_bytes": report.reserved_bytes,
+            "malloc_handed_out": report.malloc_handed_out,
             "malloc_before_recording": report.malloc_before_recording,
             "folders": [asdict(folder) for folder in report.folders],
             "history": {"seconds": report.seconds, **{p.name: p.history for p in report.parts}},
@@ -51,8 +52,8 @@ def memory_text(report: MemoryReport, *, unicode: bool = True) -> str:
     if report.malloc_before_recording is not None:
         older = units.size(report.malloc_before_recording)
         lines += _wrapped(
-            f"Of what malloc has handed out, about {older} is from before the recording, and has "
-            "no stack."
+            f"malloc has handed out {units.size(report.malloc_handed_out or 0)}, touched or not. "
+            f"About {older} of that is from before the recording, and has no stack."
         )
     for finding in report.findings:
         lines += ["", *_finding(finding)]

@@ -10,8 +10,7 @@
 static void *volatile blocks[100000];
 
 // Untouched blocks take address space, but little memory.
-static void print_totals_without_mallinfo2(size_t small_count, size_t large_count)
-{
+static void print_totals_without_mallinfo2(size_t small_count, size_t large_count) {
     for (size_t i = 0; i < small_count; i++) {
         blocks[i] = malloc(120 << 10);
     }
@@ -27,8 +26,7 @@ static void print_totals_without_mallinfo2(size_t small_count, size_t large_coun
     }
 }
 
-int main(int argc, char **argv)
-{
+int main(int argc, char **argv) {
     if (argc == 4 && strcmp(argv[1], "limit") == 0) {
         static struct cgroup cgroup;
         cgroup_find(&cgroup, argv[2], argv[3]);

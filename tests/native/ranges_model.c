@@ -5,12 +5,15 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { PAGES = 2000, CAPACITY = 200, CHANGES = 200000 };
+enum {
+    PAGES = 2000,
+    CAPACITY = 200,
+    CHANGES = 200000
+};
 
 static struct range *holder[PAGES];
 
-static struct range *first_in_model(uintptr_t start, uintptr_t end)
-{
+static struct range *first_in_model(uintptr_t start, uintptr_t end) {
     for (uintptr_t page = start; page < end; page++) {
         if (holder[page] != NULL) {
             return holder[page];
@@ -19,15 +22,13 @@ static struct range *first_in_model(uintptr_t start, uintptr_t end)
     return NULL;
 }
 
-static void set_holder(const struct range *range, struct range *value)
-{
+static void set_holder(const struct range *range, struct range *value) {
     for (uintptr_t page = range->start; page < range->end; page++) {
         holder[page] = value;
     }
 }
 
-int main(void)
-{
+int main(void) {
     struct ranges ranges;
     assert(ranges_open(&ranges, CAPACITY));
     int count = 0;

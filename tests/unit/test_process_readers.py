@@ -10,13 +10,21 @@ V1_UNLIMITED = 9223372036854771712
 
 @pytest.fixture(scope="module")
 def probe():
-    sources = [f"agent/process/{name}.c" for name in ("cgroup", "lines", "counters", "glibc_totals")]
+    sources = [
+        f"agent/process/{name}.c" for name in ("cgroup", "lines", "counters", "glibc_totals")
+    ]
     base = [f"agent/base/{name}.c" for name in ("file", "memory", "lock")]
     return native_test("process_probe", *sources, *base, sanitizer="undefined")
 
 
 def test_the_set_of_ranges_agrees_with_a_plain_array():
-    run([native_test("ranges_model", "agent/calls/ranges.c", "agent/base/memory.c", "agent/base/lock.c")])
+    run(
+        [
+            native_test(
+                "ranges_model", "agent/calls/ranges.c", "agent/base/memory.c", "agent/base/lock.c"
+            )
+        ]
+    )
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ static NEVER_INLINE void name_file(struct range *range, int fd) {
     do {
         *--at = (char)('0' + (unsigned)fd % 10);
     } while ((fd /= 10) > 0);
-    at = memcpy(at - strlen(folder), folder, strlen(folder));
+    at = memcpy(at - (sizeof folder - 1), folder, sizeof folder - 1);
 
     char path[LONGEST_PATH + 2] = {0};
     const long current_folder = -100;

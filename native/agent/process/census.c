@@ -83,6 +83,10 @@ static bool tally_areas(struct census *census, uint64_t rss, struct tally tallie
         census->folders.all[area->folder].resident += tally.anonymous + tally.file;
     }
     pages_close(&census->pages);
+    if (census->pages.pagemap < 0) { // Much of the agent's sparse table is the page of zeros.
+        tallies[OWNER_AGENT].doubtful = 0;
+        tallies[OWNER_AGENT].anonymous = memory_resident();
+    }
     return passed_over_file;
 }
 
@@ -117,6 +121,7 @@ static bool count_resident(struct census *census, struct counters *after,
         resident->owned[owner] =
             tallies[owner].anonymous + (uint64_t)((double)tallies[owner].file * file_share +
                                                   (double)tallies[owner].doubtful * doubtful_share);
+        resident->owned[owner] &= -memory_page_size();
         resident->total += resident->owned[owner];
     }
     // Pages that came too late for the list of areas, or lie behind PROT_NONE.

@@ -88,7 +88,7 @@ uint64_t glibc_claim_large_blocks(struct layout *layout, uint64_t missing) {
                 found += size;
                 at += size;
             } else if (found < missing && searched++ < MOST_PAGES_SEARCHED) {
-                at += memory_page_size();
+                at = pages_next_resident(at + memory_page_size(), area->end);
             } else {
                 break;
             }

@@ -15,6 +15,7 @@ enum {
     GLOBAL_OBJECT_SIZE = 2048,
     OBJECT_SIZE = 512,
     SMALLEST_SPACE = 32 << 10,
+    MOST_GUARD = 256 << 10,
 };
 
 struct object {
@@ -22,17 +23,12 @@ struct object {
     unsigned depth;
 };
 
-struct candidate {
-    struct span span;
-    bool by_size; // Given as start and size. Two addresses are more often unrelated.
-};
-
 struct search {
     const struct layout *layout;
     bool has_arenas;
     size_t object_count, candidate_count;
     struct object objects[MOST_OBJECTS];
-    struct candidate candidates[MOST_CANDIDATES];
+    struct span candidates[MOST_CANDIDATES];
     uintptr_t seen[SEEN_SLOTS];
 };
 
@@ -59,15 +55,21 @@ static bool is_new(struct search *search, uintptr_t key) {
     return unseen;
 }
 
-static bool add_candidate(struct search *search, uintptr_t start, uintptr_t end, bool by_size) {
+static bool add_candidate(struct search *search, uintptr_t start, uintptr_t end) {
     struct span span = {start, end};
     if (end <= start || end - start < SMALLEST_SPACE ||
         search->candidate_count == MOST_CANDIDATES || !may_be_space(search->layout, span) ||
-        !is_new(search, hash_mix(hash_mix(by_size, start), end) | 1)) {
+        !is_new(search, hash_mix(hash_mix(0, start), end) | 1)) {
         return false;
     }
-    search->candidates[search->candidate_count++] = (struct candidate){span, by_size};
+    search->candidates[search->candidate_count++] = span;
     return true;
+}
+
+// A thread has such a pair too, but it describes what lies below the address.
+static bool is_stack_top_and_size(const struct layout *layout, uintptr_t top, size_t size) {
+    const struct area *stack = layout_find(layout, top - 1);
+    return stack != NULL && stack->owner == OWNER_STACK && size <= top - stack->start + MOST_GUARD;
 }
 
 static void add_object(struct search *search, uintptr_t address, unsigned depth) {
@@ -91,8 +93,9 @@ static void scan(struct search *search, struct object object, size_t size) {
     bool describes_space = false;
     for (size_t i = 0; i + 1 < count; i++) {
         if (words[i] != 0 && words[i + 1] != 0 && ((words[i] | words[i + 1]) & within_page) == 0) {
-            describes_space |= add_candidate(search, words[i], words[i] + words[i + 1], true);
-            describes_space |= add_candidate(search, words[i], words[i + 1], false);
+            describes_space |= !is_stack_top_and_size(search->layout, words[i], words[i + 1]) &&
+                               add_candidate(search, words[i], words[i] + words[i + 1]);
+            describes_space |= add_candidate(search, words[i], words[i + 1]);
         }
     }
     // Metaspace is a list of any length, so an object that describes a space is always followed.
@@ -111,7 +114,7 @@ static bool is_edge(const struct search *search, uintptr_t address, bool is_star
         return true;
     }
     for (size_t i = 0; i < search->candidate_count; i++) {
-        struct span other = search->candidates[i].span;
+        struct span other = search->candidates[i];
         if ((is_start ? other.end : other.start) == address) {
             return true;
         }
@@ -140,11 +143,9 @@ void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, struct 
     }
     spaces->size = 0;
     for (size_t i = 0; i < search->candidate_count; i++) {
-        struct candidate candidate = search->candidates[i];
-        int edges = is_edge(search, candidate.span.start, true) +
-                    is_edge(search, candidate.span.end, false);
-        if (edges >= (candidate.by_size ? 1 : 2)) {
-            buffer_bytes(spaces, &candidate.span, sizeof candidate.span);
+        struct span span = search->candidates[i];
+        if (is_edge(search, span.start, true) || is_edge(search, span.end, false)) {
+            buffer_bytes(spaces, &span, sizeof span);
         }
     }
     memory_unmap(search);

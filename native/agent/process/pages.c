@@ -43,6 +43,24 @@ uint64_t pages_resident(uintptr_t start, uintptr_t end) {
     return resident;
 }
 
+uintptr_t pages_next_resident(uintptr_t start, uintptr_t end) {
+    size_t size = memory_page_size();
+    // The very next page is the likeliest, so the first question is a small one.
+    for (size_t most = 1; start < end; most = PAGES_PER_WINDOW) {
+        unsigned char states[PAGES_PER_WINDOW];
+        size_t count = (end - start) / size < most ? (end - start) / size : most;
+        if (count == 0 || mincore((void *)start, count * size, states) != 0) {
+            break;
+        }
+        for (size_t i = 0; i < count; i++, start += size) {
+            if ((states[i] & 1U) != 0) {
+                return start;
+            }
+        }
+    }
+    return end;
+}
+
 bool pages_peek(void *out, uintptr_t address, size_t size) {
     uintptr_t page = address & ~(memory_page_size() - 1);
     return pages_resident(page, page + memory_page_size()) > 0 && probe_read(out, address, size);

@@ -30,5 +30,7 @@ struct tally pages_count(struct pages *pages, const struct area *area);
 
 // The resident bytes among the whole anonymous pages of a range.
 uint64_t pages_resident(uintptr_t start, uintptr_t end);
+// The first resident page of a range of whole pages, or `end`.
+uintptr_t pages_next_resident(uintptr_t start, uintptr_t end);
 // Reads from a page only if it is resident, so that looking changes nothing.
 bool pages_peek(void *out, uintptr_t address, size_t size);

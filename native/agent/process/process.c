@@ -12,10 +12,10 @@
 #include "process/milestones.h"
 #include "process/pace.h"
 
-// Of one core, the totals may take 0.1% and the census 0.25%.
+// Of one core, the totals may take 0.1% and the census 0.2%.
 enum {
     TOTALS_PARTS = 1000,
-    CENSUS_PARTS = 400
+    CENSUS_PARTS = 500
 };
 
 // A recording of a few seconds needs its points closer together.

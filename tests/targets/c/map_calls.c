@@ -17,73 +17,61 @@
 
 static char *older[2];
 
-SITE void whole(void)
-{
+SITE void whole(void) {
     MAP(3);
     munmap(MAP(100), 100 * UNIT);
 }
 
-SITE void trimmed(void)
-{
+SITE void trimmed(void) {
     char *start = MAP(20);
     munmap(start, 2 * UNIT);
     munmap(start + 9 * UNIT, 3 * UNIT);
     munmap(start + 18 * UNIT, 2 * UNIT);
 }
 
-SITE void fixed(char *start)
-{
+SITE void fixed(char *start) {
     mmap(start, 4 * UNIT, WRITABLE, ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
-SITE void mapped_over(void)
-{
+SITE void mapped_over(void) {
     fixed(MAP(11) + UNIT);
 }
 
-SITE void unmapped_together(void)
-{
+SITE void unmapped_together(void) {
     char *start = MAP(12);
     munmap(start + 4 * UNIT, UNIT);
     munmap(start, 12 * UNIT);
 }
 
-SITE void committed(char *start)
-{
+SITE void committed(char *start) {
     mprotect(start, 8 * UNIT, WRITABLE);
     mprotect(start + 2 * UNIT, 2 * UNIT, PROT_NONE);
     mprotect(start, UNIT, PROT_READ);
 }
 
-SITE void reserved(void)
-{
+SITE void reserved(void) {
     committed(mmap(NULL, 1006 * UNIT, PROT_NONE, ANONYMOUS | MAP_NORESERVE, -1, 0));
 }
 
-SITE void grown(char *start)
-{
+SITE void grown(char *start) {
     mremap(start, 2 * UNIT, 17 * UNIT, MREMAP_MAYMOVE);
 }
 
-SITE void moved(void)
-{
+SITE void moved(void) {
     grown(MAP(2));
 }
 
-SITE void shrunk(void)
-{
+SITE void shrunk(void) {
     mremap(MAP(30), 30 * UNIT, 5 * UNIT, 0);
 }
 
-SITE void from_before(void)
-{
+SITE void from_before(void) {
     char *start = mremap(older[0], 500 * UNIT, 501 * UNIT, MREMAP_MAYMOVE);
     mremap(start, 501 * UNIT, 502 * UNIT, MREMAP_MAYMOVE);
     munmap(older[1], 10 * UNIT);
 }
 
-SITE void failed(void)
-{
+SITE void failed(void) {
     char *start = MAP(9);
     if (munmap(start + 1, UNIT) == 0 || errno != EINVAL ||
         mmap(NULL, UNIT, PROT_READ, MAP_SHARED, 999, 0) != MAP_FAILED || errno != EBADF) {
@@ -91,22 +79,19 @@ SITE void failed(void)
     }
 }
 
-SITE void of_file(void)
-{
+SITE void of_file(void) {
     int file = open("data.bin", O_RDWR | O_CREAT, 0600);
     mmap(NULL, 10 * UNIT, PROT_READ, MAP_SHARED, file, 0);
     close(file);
     unlink("data.bin");
 }
 
-SITE void by_malloc(void)
-{
+SITE void by_malloc(void) {
     memset(malloc(512 * UNIT), 1, UNIT);
 }
 
 // Threads get each other's addresses at once. Each leaves 50 mappings.
-SITE void *churn(void *unused)
-{
+SITE void *churn(void *unused) {
     for (int i = 0; i < 3000; i++) {
         char *start = MAP(1);
         if (i % 3 == 1) {
@@ -119,8 +104,7 @@ SITE void *churn(void *unused)
 }
 
 // The kernel cannot merge these.
-SITE void pile_up(int count)
-{
+SITE void pile_up(int count) {
     size_t page = getpagesize();
     int file = open("pile.bin", O_RDWR | O_CREAT, 0600);
     ftruncate(file, page);
@@ -130,8 +114,7 @@ SITE void pile_up(int count)
     }
 }
 
-SITE void only_read(void)
-{
+SITE void only_read(void) {
     volatile char *start = MAP(1024);
     for (size_t at = 0; at < 1024 * UNIT; at += 4096) {
         (void)start[at];
@@ -139,20 +122,16 @@ SITE void only_read(void)
     memset((char *)start, 1, 256 * UNIT);
 }
 
-static void *touch_stack(void *unused)
-{
-    char frame[8 * UNIT];
-    memset(frame, 1, sizeof frame);
+static void *end_at_once(void *unused) {
     return unused;
 }
 
-static void run(const char *way, int count)
-{
+static void run(const char *way, int count) {
     pthread_t threads[64];
     if (strcmp(way, "shapes") == 0) {
-        void (*shapes[])(void) = {whole,  trimmed,     mapped_over, unmapped_together,
-                                  moved,  shrunk,      from_before, reserved,
-                                  failed, of_file,     by_malloc};
+        void (*shapes[])(void) = {whole,  trimmed, mapped_over, unmapped_together,
+                                  moved,  shrunk,  from_before, reserved,
+                                  failed, of_file, by_malloc};
         for (size_t i = 0; i < sizeof shapes / sizeof shapes[0]; i++) {
             shapes[i]();
         }
@@ -165,19 +144,21 @@ static void run(const char *way, int count)
         }
     } else if (strcmp(way, "unjoined") == 0) {
         for (int i = 0; i < 64; i++) {
-            pthread_create(&threads[i], NULL, touch_stack, NULL);
+            pthread_create(&threads[i], NULL, end_at_once, NULL);
         }
     } else if (strcmp(way, "pile") == 0) {
         pile_up(count);
     } else if (strcmp(way, "read") == 0) {
         only_read();
+    } else if (strcmp(way, "as-nobody") == 0) { // It can then not open its own pagemap.
+        setuid(65534);
+        memset(MAP(256), 1, 256 * UNIT);
     } else {
         abort();
     }
 }
 
-int main(int argc, char **argv)
-{
+int main(int argc, char **argv) {
     older[0] = MAP(500);
     older[1] = MAP(10);
     puts("ready");

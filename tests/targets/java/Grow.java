@@ -3,6 +3,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
-/** Each line of input is "WAY STEPS PAUSE_MS". A step makes 1 MiB resident in that way. */
+/**
+ * Each line of input is "WAY STEPS PAUSE_MS", and is answered with "done BYTES". A step makes about
+ * 1 MiB resident in that way.
+ */
 public class Grow {
     static final int MIB = 1 << 20;
     static final List<Object> kept = new ArrayList<>();
@@ -33,16 +39,29 @@ public class Grow {
         System.loadLibrary("grow");
         folder = Paths.get(arguments[0]);
         largeClass = largeClass();
+        metaspaceSize();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         System.out.println("ready");
         for (String line; (line = input.readLine()) != null; ) {
             String[] words = line.split(" ");
-            for (int i = 0; i < Integer.parseInt(words[1]); i++) {
+            long metaspace = metaspaceSize();
+            long steps = Long.parseLong(words[1]);
+            for (int i = 0; i < steps; i++) {
                 step(words[0]);
                 Thread.sleep(Long.parseLong(words[2]));
             }
-            System.out.println("done");
+            long grown = words[0].equals("classes") ? metaspaceSize() - metaspace : steps * MIB;
+            System.out.println("done " + grown);
         }
+    }
+
+    static long metaspaceSize() {
+        for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+            if (pool.getName().equals("Metaspace")) {
+                return pool.getUsage().getCommitted();
+            }
+        }
+        throw new IllegalStateException("no metaspace");
     }
 
     static void step(String way) throws Exception {
@@ -89,7 +108,7 @@ public class Grow {
 
     static void mapDeletedFile() throws IOException {
         Path file = Files.write(folder.resolve("segment-" + kept.size()), new byte[4096]);
-        try (java.io.RandomAccessFile open = new java.io.RandomAccessFile(file.toFile(), "rw")) {
+        try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
             kept.add(open.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, MIB).load());
         }
         Files.delete(file);
@@ -116,10 +135,10 @@ public class Grow {
         }
     }
 
-    /** A class of 256 methods that take 4 KiB of metaspace each. */
+    /** A class of 256 methods that take about 4 KiB of metaspace each. */
     static byte[] largeClass() throws IOException {
         int methods = 256;
-        int codeSize = 4096 - 160;
+        int codeSize = 3400;
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(bytes);
         out.writeInt(0xCAFEBABE);
