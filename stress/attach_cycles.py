@@ -38,13 +38,14 @@ def one_cycle(pid: int, path: Path, options: str) -> Footprint:
     with recorder.attach(pid, path, options) as session:
         wait_until(lambda: session.status().samples)
         time.sleep(0.02)
+        agent_bytes = session.status().memory
     summary = jfr.open(path).summary()
     assert summary.complete, f"{path} is not complete"
     path.unlink()
     process = Process.find(pid)
     return Footprint(
         resident_bytes=int(process.status()["RssAnon"].split()[0]) * 1024,
-        agent_bytes=session.latest.memory,
+        agent_bytes=agent_bytes,
         mappings=process.read("maps").count(b"\n"),
         descriptors=len(os.listdir(f"/proc/{pid}/fd")),
         threads=len(process.threads()),

@@ -40,4 +40,4 @@ def agent_path() -> Path:
 
 def loaded_agent(process: Process) -> str | None:
     """The path under which the process has loaded an agent, if it has."""
-    return next((m.path for m in process.mappings() if FILE_PREFIX in m.name), None)
+    return next((m.path for m in process.mappings(FILE_PREFIX) if FILE_PREFIX in m.name), None)

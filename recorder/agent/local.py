@@ -32,6 +32,9 @@ def _load() -> tuple[Any, Any]:
 class LocalChannel:
     """Calls the agent's one exported command function."""
 
+    def __init__(self) -> None:
+        self._watched = ""
+
     def request(self, text: str, fd: int | None = None) -> Reply:
         ffi, agent = _load()
         reply = ffi.new("char[]", _REPLY_SIZE)
@@ -39,11 +42,13 @@ class LocalChannel:
         return parse_reply(ffi.string(reply))
 
     def watch(self) -> None:
-        """Not needed: in this process the last status stays readable."""
+        self._watched = self.request("status")["id"]
 
     def wait(self, timeout: float) -> Status | None:
         deadline = time.monotonic() + timeout
         while (status := Status.from_reply(self.request("status"))).recording:
+            if status.id != self._watched:
+                break
             remaining = deadline - time.monotonic()
             if remaining <= 0:
                 return None

@@ -1,6 +1,7 @@
 """What the agent says about a recording."""
 
 import json
+import os
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -48,6 +49,12 @@ class Status:
         known = {f.name: reply[f.name] for f in fields(cls) if reply.get(f.name) is not None}
         known["notices"] = tuple(Notice(n["code"], n["message"]) for n in known.get("notices", ()))
         return cls(**known)
+
+
+def listen_failure(code: int) -> str:
+    """Explains what Agent_OnAttach returned, which is an errno."""
+    reason = os.strerror(code) if code > 0 else f"code {code}"
+    return f"it could not listen ({reason}); it needs a socket in /tmp, and a thread"
 
 
 def parse_reply(line: bytes) -> Reply:

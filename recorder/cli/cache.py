@@ -13,7 +13,7 @@ from recorder.programs.cachegrind import measure_cache
 @click.command("cache", cls=LaunchCommand)
 @parameters.json_option
 def command(as_json: bool, program: list[str]) -> int:
-    """Run a program under cachegrind, and print its cache miss rates.
+    """Run a program under cachegrind, and print its miss rates.
 
     l1 is the first level and ll the last; i is instructions, d data, t both. It needs valgrind.
     The exit status is the program's.

@@ -18,7 +18,7 @@ _SIZES = ("allocated_total", "allocated_at_exit")
 @parameters.json_option
 @static_option
 def command(as_json: bool, static: bool, program: list[str]) -> int:
-    """Run a program, and print exactly how much it allocated and left.
+    """Run a program, and count exactly what it allocated and left.
 
     The exit status is the program's.
 

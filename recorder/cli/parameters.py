@@ -26,7 +26,8 @@ Agent options, as words or comma-separated:
   maxsize=SIZE         only blocks up to this size
   function=GLOB        only these allocation functions
   label=KEY:VALUE      a tag for grouping recordings; repeatable
-  rotate=SIZE|TIME     start a new self-contained file
+  static               also an allocator that is linked into the program
+  rotate=SIZE|TIME     start a new self-contained file: 100m, 30min, 1h
   keep=N               keep only the last N files
   file=FILE            as -o
   duration=TIME        stop after this long
@@ -89,7 +90,7 @@ def optional_target_options(callback: Callback) -> Callback:
 
 
 agent_options_argument = click.argument(
-    "words", metavar="[OPTION]...", nargs=-1, shell_complete=_complete_option
+    "words", metavar="[AGENT-OPTION]...", nargs=-1, shell_complete=_complete_option
 )
 output_option = click.option(
     "-o",

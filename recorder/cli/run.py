@@ -21,7 +21,7 @@ from recorder.programs.launch import under_agent
 def command(
     words: tuple[str, ...], output: str | None, children: bool, quiet: bool, program: list[str]
 ) -> None:
-    """Start a program, java or any other, and record it until it exits.
+    """Start java or any other program, and record it to its exit.
 
     The program takes this command's place, so its PID, streams, signals and exit status are
     what they would be without it.

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from jfr.analysis.units import duration, size
@@ -62,7 +63,8 @@ def _allocators(
             message = "glibc may keep freed memory in up to 8 arenas a core; MALLOC_ARENA_MAX=2"
             yield Finding("note", "Allocator", f"{message} limits that")
     for path in private:
-        message = f"{libraries[path]} has an allocator inside; add the option `static` to record it"
+        remedy = "add the option `static` to record it" if path == program else "it is not recorded"
+        message = f"{libraries[path]} has an allocator of its own; {remedy}"
         yield Finding("note", "Not seen", message)
 
 
@@ -79,12 +81,15 @@ def _with_own_allocator(
         for path, name in libraries.items()
         if not (name.startswith(_C_LIBRARY) or _ALLOCATOR_LIBRARY.match(name) or "jfr-rec" in name)
     ]
+    starts = defaultdict(list)
+    for mapping in mappings:
+        starts[mapping.path].append(mapping)
     try:
         with contextlib.closing(Memory(process)) as memory:
             return [
                 path
                 for path in others
-                if any(find_symbol(memory, mappings, path, n) for n in _MARKS_OF_AN_ALLOCATOR)
+                if any(find_symbol(memory, starts[path], path, n) for n in _MARKS_OF_AN_ALLOCATOR)
             ]
     except OSError:
         return []  # Without ptrace's permission; the agent raises a notice when it starts.

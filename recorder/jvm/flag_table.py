@@ -22,7 +22,7 @@ def flags_in_memory(process: Process, names: set[str]) -> dict[str, bool]:
 class _FlagTable:
     def __init__(self, process: Process, memory: Memory) -> None:
         self._memory = memory
-        self._mappings = process.mappings()
+        self._mappings = process.mappings("/libjvm.so")
         self._library = next(m.path for m in self._mappings if m.name == "libjvm.so")
 
     def read(self, names: set[str]) -> dict[str, bool]:

@@ -74,7 +74,7 @@ def _main(process: Process) -> str:
 def _version(process: Process, counters: Counters) -> str | None:
     if version := counters.get("java.property.java.version"):
         return str(version)
-    library = next(m.path for m in process.mappings() if m.name == "libjvm.so")
+    library = next((m.path for m in process.mappings("/libjvm.so")), "")
     for levels in (3, 5):  # lib/server/libjvm.so, or JDK 8's jre/lib/amd64/server/libjvm.so.
         release = read_inside(process, f"{library.rsplit('/', levels)[0]}/release", 1 << 16)
         for line in (release or b"").decode(errors="replace").splitlines():

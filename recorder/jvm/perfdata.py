@@ -16,8 +16,8 @@ Counters = dict[str, int | str]
 def read_counters(process: Process) -> Counters:
     """Empty if the JVM publishes none, as under -XX:+PerfDisableSharedMem."""
     # The mapping names this JVM's own file; a search of /tmp could find a dead JVM's.
-    for mapping in process.mappings():
-        if "/hsperfdata_" in mapping.path and mapping.name == str(process.inner_pid):
+    for mapping in process.mappings("/hsperfdata_"):
+        if mapping.name == str(process.inner_pid):
             path = "/tmp/" + "/".join(mapping.path.split("/")[-2:])
             return parse_counters(read_inside(process, path, _LARGEST_FILE) or b"")
     return {}

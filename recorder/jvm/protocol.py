@@ -9,6 +9,7 @@ import stat
 import time
 from collections.abc import Iterator
 
+from recorder.agent.status import listen_failure
 from recorder.errors import RecorderError
 from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal, socket_name
 from recorder.target.files import open_temporary_folder
@@ -57,11 +58,9 @@ def load_failure(reply: str) -> str | None:
     """The reason in a reply to `load`. The first line alone is no guide: JDK 21 always says 0."""
     status, _, rest = reply.partition("\n")
     detail = " ".join(rest.split())
-    returned = re.fullmatch(r"(?:return code: )?(-?\d+)", detail)
+    returned = re.fullmatch(r"(?:return code: )?(-?\d{1,9})", detail)
     if status == "0" and returned:
-        if returned[1] == "0":
-            return None
-        return "the agent could not open its socket; the JVM's /tmp must be writable"
+        return listen_failure(int(returned[1])) if int(returned[1]) else None
     if not reply:
         return "it closed the connection, as it does to users other than its own"
     return detail or f"it gave status {status} and no reason"

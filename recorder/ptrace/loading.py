@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 
 from recorder.agent.builds import build_for, loaded_agent
+from recorder.agent.status import listen_failure
 from recorder.errors import RecorderError
 from recorder.ptrace.calls import Caller, borrowed
 from recorder.ptrace.helper import run_to_completion
@@ -95,10 +96,8 @@ def _call_agent(process: Process, memory: Memory, caller: Caller) -> None:
     entry = find_symbol(memory, process.mappings(), loaded_agent(process) or "", "Agent_OnAttach")
     if entry is None:
         raise RecorderError(f"the agent in process {process.pid} has no entry point")
-    if caller.call(entry, 0, "listen", 0) & 0xFFFFFFFF:
-        raise RecorderError(
-            f"the agent could not open its socket; process {process.pid}'s /tmp must be writable"
-        )
+    if code := caller.call(entry, 0, "listen", 0) & 0x7FFFFFFF:
+        raise RecorderError(f"process {process.pid} loaded the agent, but {listen_failure(code)}")
 
 
 def _function(process: Process, memory: Memory, *names: str) -> int:

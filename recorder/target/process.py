@@ -126,11 +126,12 @@ class Process:
                 continue
         return names
 
-    def mappings(self) -> list[Mapping]:
+    def mappings(self, containing: str = "") -> list[Mapping]:
         """The mappings that have a name: files, and the likes of [stack]."""
         found = []
+        wanted = os.fsencode(containing)
         for line in self.read("maps").split(b"\n"):
-            columns = line.split(None, 5)
+            columns = line.split(None, 5) if wanted in line else []
             if len(columns) == 6:
                 start, end = (int(address, 16) for address in columns[0].split(b"-"))
                 permissions, offset = columns[1].decode(), int(columns[2], 16)

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 import recorder as api
+from recorder.agent import builds
 from recorder.ptrace import loading
 from recorder.target.process import Process
 from tests.support import c_program, cannot_run_here, jfr_json, require_program
 from tests.support.attaching import (
     agents_in,
+    leaked_blocks,
     ready,
     record_a_leak,
     refusal,
@@ -21,6 +23,7 @@ from tests.support.attaching import (
 )
 from tests.support.commands import RECORDER
 from tests.support.containers import UID, require_root
+from tests.support.platforms import released_agent, system
 
 
 @pytest.fixture(autouse=True)
@@ -94,6 +97,21 @@ def test_a_busy_program_with_jemalloc(launch, tmp_path, link):
 
     program.finish()
     assert program.lines == ["ready", "done"]
+
+
+@pytest.mark.parametrize("platform", ["x86_64-musl", "x86_64-glibc"])
+def test_musl_and_the_oldest_glibc(launch, tmp_path, monkeypatch, platform):
+    other = system(platform)
+    built = c_program("attached", *other.flags, compiler=other.compiler)
+    program = ready(launch(other.command(built, {})))
+    agent = released_agent(platform)
+    monkeypatch.setattr(builds, "_LIBRARY_FOLDER", agent.parent)
+    for count in (2, 3):
+        with api.attach(program.pid, tmp_path / "out.jfr", nativemem=0):
+            program.ask(f"leak {count}", "leaked")
+        assert leaked_blocks(tmp_path / "out.jfr") == count
+    assert agents_in(program.pid) == {str(agent)}
+    program.finish()
 
 
 def test_killing_recorder_does_not_strand_the_borrowed_thread(launch, tmp_path):
