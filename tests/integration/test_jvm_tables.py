@@ -8,7 +8,7 @@ import pytest
 
 import jfr
 from tests.support import each_jdk, java_command, jfr_read, recorder, run
-from tests.support.stacks import OPTIONS, witnessed
+from tests.support.stacks import OPTIONS, record, witnessed
 
 
 @each_jdk()
@@ -23,6 +23,16 @@ def test_jvm_information(jdk, launch, tmp_path):
     assert event.jvmArguments.startswith("-Xss2m -agentpath:")
     assert (event.javaArguments, event.pid) == ("Layers a b", target.pid)
     assert abs((event.jvmStartTime - event.startTime).total_seconds()) < 240
+
+
+@each_jdk(17, 25)
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1", "Z", "Shenandoah"])
+def test_collections_are_counted(jdk, collector, tmp_path):
+    flags = [f"-XX:+Use{collector}GC", "-Xmx64m"]
+    record(jdk, tmp_path, "Reloading", "unload", 3, 1, flags=flags)
+    counts = [event.count for event in jfr.open(tmp_path / "out.jfr").events("profiler.Collection")]
+    # Of three System.gc(). Some collectors count each more than once, and Shenandoah each phase.
+    assert 2 <= max(counts) <= (90 if collector == "Shenandoah" else 9)
 
 
 def with_renamed(jdk, folder, name):

@@ -17,6 +17,9 @@ uintptr_t vm_safepoint_counter;
 
 static struct lock discovery;
 static atomic_uintptr_t library_start, library_end;
+// Shenandoah leaves the heap's own count at 0. Its counter is made after the tables are read.
+static atomic_bool awaits_shenandoah;
+static atomic_uintptr_t shenandoah_cycles;
 // What the JVM lacks, once that is certain.
 static const char *_Atomic missing;
 
@@ -53,15 +56,13 @@ static const char *examine(const struct jvm_library *library) {
     }
     heap_read_layout();
     vm_safepoint_counter = vm_counter("sun.rt.safepointSyncTime");
+    awaits_shenandoah = vm_flag_is_on("UseShenandoahGC") && vm_safepoint_counter;
     atomic_store_explicit(&vm_ready, true, memory_order_release);
     return NULL;
 }
 
-void vm_discover(void) {
+static void discover_tables(void) {
     struct jvm_library library;
-    if (vm_is_ready()) {
-        return;
-    }
     if (!jvm_library_find(&library)) {
         library_end = 0;
         return;
@@ -84,8 +85,21 @@ void vm_discover(void) {
     }
 }
 
+void vm_discover(void) {
+    if (!vm_is_ready()) {
+        discover_tables();
+    }
+    if (awaits_shenandoah) {
+        uintptr_t counter = vm_counter("sun.gc.collector.1.invocations");
+        if (counter) {
+            shenandoah_cycles = counter;
+            awaits_shenandoah = false;
+        }
+    }
+}
+
 bool vm_is_starting(void) {
-    return library_end && !vm_is_ready() && !missing;
+    return awaits_shenandoah || (library_end && !vm_is_ready() && !missing);
 }
 
 void vm_after_fork(void) {
@@ -108,5 +122,9 @@ bool vm_java_heap(uintptr_t *start, uintptr_t *end) {
 
 uint32_t vm_collection_count(void) {
     uintptr_t heap = vm_is_ready() ? load_word(layout.heap.instance) : 0;
-    return heap ? *(const volatile uint32_t *)(heap + layout.heap.collections) : 0;
+    if (!heap) {
+        return 0;
+    }
+    uintptr_t count = atomic_load_explicit(&shenandoah_cycles, memory_order_relaxed);
+    return *(const volatile uint32_t *)(count ? count : heap + layout.heap.collections);
 }

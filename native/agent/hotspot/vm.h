@@ -31,7 +31,7 @@ static inline bool vm_is_ready(void) {
 bool vm_contains(uintptr_t code_address);
 // The addresses that are reserved for the Java heap. False until there is one.
 bool vm_java_heap(uintptr_t *start, uintptr_t *end);
-// How many collections have begun; 0 when that is not known.
+// How many collections have begun, or under Shenandoah phases of them; 0 when that is not known.
 uint32_t vm_collection_count(void);
 
 // Changes during each safepoint, before its work is done; 0 when that is not known. A method that

@@ -70,6 +70,7 @@ static bool add_native_run(struct unwinder *native, const struct java_walk *java
 }
 
 // Without an anchor, only the unwinder can find the Java frames, and only exact registers will do.
+// A signal may have stopped Java code between two frames, so no walk starts from there.
 static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk, struct java_walk *java,
                                               struct frames *frames) {
     trail_abandon(frames->trail);
@@ -77,7 +78,7 @@ static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk, str
     unwind_begin(&native, walk->start, UNWIND_BY_EH_FRAME, walk->bounds);
     return add_native(&native, java, walk->mode == CSTACK_NO ? NULL : frames) ==
                NATIVE_REACHED_JAVA &&
-           java_walk_enter(java, native.at, frames);
+           !native.pc_is_exact && java_walk_enter(java, native.at, frames);
 }
 
 bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
