@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
+from jfr.errors import FormatError
+from jfr.events import FORMAT_VERSION
 from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field
 
 if TYPE_CHECKING:
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 _NUMBERS = (*INTEGER_BITS, "boolean")
 # For each type: the fields that must be numbers, and those that must be strings.
 _NEEDED = {
-    "profiler.Recording": ("fileIndex processStart pid", "id host commandLine"),
+    "profiler.Recording": ("formatVersion fileIndex processStart pid", "id host commandLine"),
     "profiler.Statistics": (
         "startTime declinedSamples declinedSize thinnedSamples truncatedStacks stacklessSamples "
         "unseenFrees highestInterval",
@@ -45,7 +47,13 @@ def context_events(chunk: Chunk, *type_names: str) -> Iterator[Record]:
 
 def recording_event(chunk: Chunk) -> Record | None:
     """The chunk's profiler.Recording, which only our agent writes."""
-    return next(context_events(chunk, "profiler.Recording"), None)
+    recording = next(context_events(chunk, "profiler.Recording"), None)
+    if recording and (version := recording.raw("formatVersion")) > FORMAT_VERSION:
+        raise FormatError(
+            f"{chunk.region.storage.name} has version {version} of the agent's events, and this "
+            f"jfr-recorder knows only up to {FORMAT_VERSION}; upgrade it"
+        )
+    return recording
 
 
 def process_identity(recording: Record) -> Hashable:

@@ -8,7 +8,18 @@ import pytest
 import jfr
 from jfr.format.times import epoch_nanos, span_nanos
 from tests.integration.test_jdk_recordings import moment, span
-from tests.support import jdk_events, jdk_jfr, jmc_counts, jmc_events, jmc_types
+from tests.support import (
+    java_command,
+    jdk_events,
+    jdk_jfr,
+    jmc_counts,
+    jmc_events,
+    jmc_types,
+    maven_jars,
+    run,
+)
+from tests.support.jdks import jdk_with
+from tests.support.readers import JMC_NEEDS_JDK
 from tests.support.recordings import malloc, quietly, random_queries, save, written
 
 QUERIES = random_queries(7, 150)
@@ -103,3 +114,11 @@ def test_both_open_repaired_files(recording, tmp_path):
         heads = re.findall(r"^(com\.example\.Query|profiler\.Malloc) \{$", printed, re.MULTILINE)
         assert len(heads) == sum(counts[index].values())
         assert ("[unknown]" in printed) == (damaged[index] is zeroed)
+
+
+def test_we_read_what_jmcs_writer_wrote(tmp_path):
+    jars = maven_jars("org.openjdk.jmc:flightrecorder.writer:9.1.1")
+    jdk = jdk_with("java", minimum=JMC_NEEDS_JDK)
+    run(java_command(jdk, "JmcWritten", tmp_path / "out.jfr", jars=jars, release=JMC_NEEDS_JDK))
+    orders = [(e.item, e.count, e.price) for e in jfr.open(tmp_path / "out.jfr").events("Order")]
+    assert orders == [(f"käse {number % 3}", -number, number / 4) for number in range(100)]
