@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from jfr.analysis import units
 from jfr.analysis.carried import CarriedHistory
 from jfr.analysis.causes import known_cause
@@ -24,6 +22,7 @@ from jfr.analysis.notes import notes_on
 from jfr.analysis.query import Query
 from jfr.analysis.reachability import Reachability
 from jfr.analysis.selection import in_order
+from jfr.analysis.series import add_series
 from jfr.analysis.tally import tally
 from jfr.analysis.trackers import Tracker, new_trackers
 from jfr.analysis.turnover import allocator_trend
@@ -67,7 +66,7 @@ class Analysis:
         self._malloc.leave()
         self._namer.leave_chunk()
         if self._view == "leaks":
-            self._reachability.read(chunk)
+            self._reachability.read(chunk, self._malloc)
         for tracker, ledger in self._others:
             ledger.enter(chunk, facts)
             tracker.read(chunk, ledger)
@@ -78,12 +77,11 @@ class Analysis:
         self._check_answerable()
         facts, query, malloc = self._facts, self._query, self._malloc
         times = malloc.times(facts.end)
-        moment = facts.end if malloc.peak_time is None else malloc.peak_time
-        histories = list(tally(malloc, "malloc", self._view, times, moment, self._carried))
-        recorded = sum((each.timeline.live for each in histories), np.zeros(len(times)))
-        if self._reachability.totals():
-            for row, classes in self._reachability.by_row(malloc.blocks()).items():
-                histories[row] = replace(histories[row], classes=tuple(classes))
+        histories = list(tally(malloc, "malloc", times, facts.end, self._carried))
+        recorded = add_series([[0] * len(times), *(each.timeline.series[0] for each in histories)])
+        if self._reachability.classes():
+            classes = map(self._reachability.classes, range(len(histories)))
+            histories = [replace(each, classes=next(classes)) for each in histories]
         for tracker, ledger in self._others:
             histories += self._described(tracker, ledger, times)
         groups = group(histories, query)
@@ -116,17 +114,17 @@ class Analysis:
             order_by=query.order_by,
             peak_time=malloc.peak_time,
             suppressed=groups.suppressed,
-            classes=self._reachability.totals(),
+            classes=self._reachability.classes(),
         )
 
     def _described(
         self, tracker: Tracker, ledger: Correlator, times: tuple[float, ...]
     ) -> Iterator[History]:
         keys: defaultdict[int, list[int]] = defaultdict(list)
-        for row, key in ledger.blocks()[["site", "address"]].tolist():
-            keys[row].append(key)
-        end = self._facts.end
-        for row, each in enumerate(tally(ledger, tracker.kind, self._view, times, end)):
+        for key in sorted(ledger.keys):
+            if block := ledger.block_at(key):
+                keys[block.site].append(key)
+        for row, each in enumerate(tally(ledger, tracker.kind, times, self._facts.end)):
             yield replace(each, description=tracker.describe(keys[row])) if row in keys else each
 
     def _check_answerable(self) -> None:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, MutableSequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from jfr.analysis.context import context_events
+from jfr.analysis.series import interpolate
 
 if TYPE_CHECKING:
     from jfr.analysis.facts import Facts
@@ -55,14 +53,13 @@ class CarriedHistory:
             times = [facts.seconds(chunk, time) for time in ticks]
             self._gaps.append(_Gap(facts.covered_until, facts.chunk_start, times, levels))
 
-    def fill(self, live: NDArray[np.float64], times: tuple[float, ...]) -> None:
+    def fill(self, row: int, live: MutableSequence[float], times: tuple[float, ...]) -> None:
         """Within the gaps, `live` has only the blocks that were carried over. Add the others."""
-        ends = np.array(times)
-        for gap in self._gaps:
-            within = (gap.begin < ends) & (ends < gap.end)
-            for row, levels in gap.levels.items():
-                known = np.interp(ends[within], gap.times, levels).round()
-                live[row, within] = np.maximum(live[row, within], known)
+        for gap in (each for each in self._gaps if row in each.levels):
+            for step, time in enumerate(times):
+                if gap.begin < time < gap.end:
+                    known = round(interpolate(time, gap.times, gap.levels[row]))
+                    live[step] = max(live[step], known)
 
 
 def _even_points(written: list[int]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Drives the correlation loop in C, and owns the tables that it sums into."""
+"""Drives the correlation loop in C, and names the stacks and threads that it meets."""
 
 from __future__ import annotations
 
@@ -6,9 +6,6 @@ import math
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from jfr.analysis.model import Stack, View
 from jfr.analysis.naming import StackNamer
@@ -21,16 +18,7 @@ if TYPE_CHECKING:
     from jfr.analysis.order import OrderedChunk
     from jfr.read.chunk import Chunk
 
-STEPS: int = lib.CORRELATE_STEPS
-SUMS = tuple(name for name, _ in ffi.typeof("struct correlate_sums").fields)
-_BLOCK = np.dtype(
-    [
-        (name, {"double": "f8", "uint64_t": "u8", "uint32_t": "u4"}[field.type.cname])
-        for name, field in ffi.typeof("struct correlate_block").fields
-    ]
-)
 _KEY_MASK = 2**64 - 1
-_SHORTEST_STEP = 1e-6
 # The threads that run cleaners and finalizers, by their Java names and as Linux shortens them.
 _CLEANER = re.compile(r"(Common-|JNA )?Cleaner(-\d+)?|(Secondary f|F)inalizer|Reference Handl(er)?")
 
@@ -55,15 +43,14 @@ class Correlator:
         self._namer = namer
         self._c = c = ffi.gc(_require(lib.correlate_new()), lib.correlate_delete)
         c.begin, c.end = query.begin or 0.0, math.inf if query.end is None else query.end
+        c.sites.begin, c.sites.counts_allocated = c.begin, view == "allocs"
         c.min_size = query.min_alloc_size or 0
         c.max_size = math.inf if query.max_alloc_size is None else query.max_alloc_size
         c.site_by_thread = query.group_by == "thread"
         self.origins: dict[Origin, int] = {}
         self.threads: dict[str, int] = {}
-        self.sums = np.zeros((0, len(SUMS)))
-        self.allocated = np.zeros((0, STEPS))
-        self.live_change = np.zeros((0, STEPS))
-        self.size_classes = np.zeros((0, lib.CORRELATE_SIZE_CLASSES if view == "allocs" else 0, 2))
+        self.keys: set[int] = set()
+        """Of the live blocks that came through the methods of `Ledger`."""
         self._chunk: Chunk | None = None
 
     def enter(self, chunk: Chunk, facts: Facts) -> None:
@@ -76,7 +63,7 @@ class Correlator:
         c.keeps_blocks = facts.records_frees
         if self._view == "peak":
             c.peaks = self._peak_moments(facts)
-        self._cover(min(facts.end, c.end) - c.begin)
+        lib.correlate_sites_cover(ffi.addressof(c, "sites"), min(facts.end, c.end) - c.begin)
         if not facts.is_ours:
             lib.correlate_forget_keys(c)
 
@@ -96,15 +83,19 @@ class Correlator:
         self._chunk = None
 
     def allocate(self, key: int, ticks: int, size: int, stack: int, thread: int) -> None:
+        self.keys.add(key)
         self._apply(lib.CORRELATE_ALLOCATE, ticks, thread, stack, key, size)
 
     def free(self, key: int, ticks: int, thread: int) -> None:
+        self.keys.discard(key)
         self._apply(lib.CORRELATE_FREE, ticks, thread, 0, key)
 
     def keep(self, key: int, ticks: int, size: int, stack: int, thread: int, born: int) -> None:
+        self.keys.add(key)
         self._apply(lib.CORRELATE_KEEP, ticks, thread, stack, key, size, size, born)
 
     def forget(self, key: int, ticks: int) -> None:
+        self.keys.discard(key)
         self._apply(lib.CORRELATE_FORGET, ticks, 0, 0, key)
 
     def row_of(self, stack_key: int, thread: str | None = None) -> int:
@@ -114,26 +105,25 @@ class Correlator:
         row = self.origins.setdefault(
             Origin(stack, bool(trace and trace.truncated), thread), len(self.origins)
         )
-        if row == len(self.sums):
-            self._grow()
+        if row == self._c.sites.count:
+            _require(lib.correlate_sites_add(ffi.addressof(self._c, "sites")))
         return row
 
     def times(self, end: float) -> tuple[float, ...]:
         """Where the steps end, for a recording that ends at `end`."""
         c = self._c
         last = max(min(end, c.end), c.begin)
-        count = min(STEPS, math.ceil((last - c.begin) / c.step - 1e-6))
-        return (*(c.begin + c.step * index for index in range(1, count)), last)
+        count = min(lib.CORRELATE_STEPS, math.ceil((last - c.begin) / c.sites.step - 1e-6))
+        return (*(c.begin + c.sites.step * index for index in range(1, count)), last)
 
-    def blocks(self) -> NDArray[np.void]:
-        """The blocks that are live at the end, or in the peak view at the peak."""
-        live = _blocks(lib.correlate_live_blocks, self._c)
-        in_use = live["address"] != 0
-        if self._view != "peak":
-            return np.compress(in_use & (live["size"] > 0), live)
-        older = live[in_use & (live["peaks_before"] != lib.correlate_peak_count(self._c))]
-        blocks = np.concatenate([older, _blocks(lib.correlate_freed_since_peak, self._c)])
-        return np.compress(blocks["size"] > 0, blocks)
+    def block_at(self, address: int) -> Any:
+        """The `struct correlate_block` that is live there, or a null pointer."""
+        return lib.correlate_block_at(self._c, address & _KEY_MASK)
+
+    def finish(self, steps: int, end: float) -> Any:
+        """The completed `struct correlate_sites`, which lasts as long as this object."""
+        _require(lib.correlate_finish(self._c, steps, end))
+        return self._c.sites
 
     @property
     def peak_time(self) -> float | None:
@@ -162,27 +152,6 @@ class Correlator:
             lib.CORRELATE_MARKED_MOMENTS if sees_all else lib.CORRELATE_MARKED_MOMENTS_AND_STEPS
         )
 
-    def _cover(self, seconds: float) -> None:
-        """A recording's length is not known ahead, so the steps double until they span it."""
-        c = self._c
-        if not self.origins:
-            c.step = max(seconds / STEPS, _SHORTEST_STEP)
-        while c.step * STEPS < seconds * (1 - 1e-9):
-            c.step *= 2
-            for table in (self.allocated, self.live_change):
-                used = table[: len(self.origins)]
-                used[:, : STEPS // 2] = used[:, ::2] + used[:, 1::2]
-                used[:, STEPS // 2 :] = 0
-
-    def _grow(self) -> None:
-        for name in ("sums", "allocated", "live_change", "size_classes"):
-            table = getattr(self, name)
-            larger = np.zeros((max(64, 2 * len(table)), *table.shape[1:]))
-            larger[: len(table)] = table
-            setattr(self, name, larger)
-            pointer = ffi.cast("void *", larger.ctypes.data) if larger.size else ffi.NULL
-            setattr(self._c, name, pointer)
-
     def _apply(self, kind: int, *values: int) -> None:
         padding = [0] * (lib.CORRELATE_ROLES - len(values))
         self._c.pending = ([value & _KEY_MASK for value in values] + padding, kind)
@@ -208,14 +177,6 @@ class Correlator:
     def _pending_thread(self) -> str:
         thread = self._entered.thread(self._pending_key(lib.CORRELATE_THREAD))
         return thread.name if thread else "(unknown thread)"
-
-
-def _blocks(function: Any, correlation: Any) -> NDArray[np.void]:
-    count = ffi.new("size_t *")
-    first = function(correlation, count)
-    if not count[0]:
-        return np.zeros(0, _BLOCK)
-    return np.frombuffer(ffi.buffer(first, count[0] * _BLOCK.itemsize), _BLOCK)
 
 
 def _require(result: Any) -> Any:

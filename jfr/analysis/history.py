@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.model import BlockClass, SiteKind, SizeClass, Stack, Timeline
+from jfr.analysis.series import add_series
 from jfr.analysis.tables import add_classes, add_histograms, add_threads
 
 if TYPE_CHECKING:
@@ -16,17 +17,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Frees:
-    """How a site's freed blocks ended. `struct correlate_sums` explains the fields."""
+    """How a site's freed blocks ended, in the order of `struct correlate_frees`."""
 
     freed_samples: float = 0
     freed_after_collection: float = 0
+    """The samples that lived through one."""
     freed_promptly: float = 0
+    """Those of them that were freed soon after one."""
     freeing_collections: float = 0
+    """The collections after which any of them was freed."""
     held: float = 0
+    """The sum of bytes times lifetime."""
     held_until_cleaned: float = 0
+    """The same, of the blocks that a cleaner's thread freed."""
     longest_life: float = 0
     youngest_collected: float = 0
+    """The latest birth of a block that was freed after a collection."""
     unseen_frees: float = 0
+    """The blocks whose address was handed out again without a free."""
     earlier_samples: float = 0
     """Freed in rotated files that were not read."""
     earlier_after_collection: float = 0
@@ -66,7 +74,7 @@ def add_histories(histories: Sequence[History]) -> History:
         )
         for field in fields(Frees)
     }
-    first, *others = (each.timeline for each in histories)
+    series = zip(*(each.timeline.series for each in histories), strict=True)
     return History(
         kind=largest.kind,
         stack=largest.stack,
@@ -76,11 +84,7 @@ def add_histories(histories: Sequence[History]) -> History:
         allocated=Estimate.sum(each.allocated for each in histories),
         live=Estimate.sum(each.live for each in histories),
         histogram=add_histograms(each.histogram for each in histories),
-        timeline=Timeline(
-            sum((each.live for each in others), first.live),
-            sum((each.allocated for each in others), first.allocated),
-            sum((each.counted for each in others), first.counted),
-        ),
+        timeline=Timeline(*map(add_series, series)),
         threads=add_threads(each.threads for each in histories),
         byte_seconds=sum(each.byte_seconds for each in histories),
         frees=Frees(**frees),

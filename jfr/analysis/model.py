@@ -9,8 +9,12 @@ from typing import TYPE_CHECKING, Literal
 from jfr.analysis.estimate import Estimate
 
 if TYPE_CHECKING:
+    from array import array
+
     import numpy as np
     from numpy.typing import NDArray
+
+    Series = array[float] | NDArray[np.float64]
 
 View = Literal["leaks", "allocs", "peak"]
 Verdict = Literal["growing", "steady", "gc-bound", "recent"]
@@ -65,16 +69,34 @@ class BlockClass:
     blocks: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Timeline:
-    """A site's bytes in each step of `Report.times`. All three arrays have that length."""
+    """A site's bytes in each step of `Report.times`, as three arrays of that length."""
 
-    live: NDArray[np.float64]
-    """Live at the end of the step."""
-    allocated: NDArray[np.float64]
-    """Allocated during the step."""
-    counted: NDArray[np.float64]
-    """The part of `Site.bytes` allocated during the step: sum a slice to get a time range's."""
+    __slots__ = ("series",)
+
+    def __init__(self, live: Series, allocated: Series, counted: Series) -> None:
+        self.series = live, allocated, counted
+        """The three as they were given. Unlike the properties, this does not import numpy."""
+
+    @property
+    def live(self) -> NDArray[np.float64]:
+        """Live at the end of the step."""
+        return self._array(0)
+
+    @property
+    def allocated(self) -> NDArray[np.float64]:
+        """Allocated during the step."""
+        return self._array(1)
+
+    @property
+    def counted(self) -> NDArray[np.float64]:
+        """The part of `Site.bytes` allocated during the step: a slice sums to a time range's."""
+        return self._array(2)
+
+    def _array(self, index: int) -> NDArray[np.float64]:
+        import numpy as np
+
+        return np.asarray(self.series[index], np.float64)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,43 +2,41 @@
 
 from __future__ import annotations
 
-from array import array
 from collections import defaultdict
 from typing import TYPE_CHECKING
-
-import numpy as np
-from numpy.typing import NDArray
 
 from jfr.analysis.context import context_events
 from jfr.analysis.model import BLOCK_CLASSES, BlockClass
 
 if TYPE_CHECKING:
+    from jfr.analysis.correlator import Correlator
     from jfr.read.chunk import Chunk
+
+_WHOLE_PROCESS = -1
 
 
 class Reachability:
     def __init__(self) -> None:
-        self._addresses = {kind: array("Q") for kind in BLOCK_CLASSES}
-        self._bytes = dict.fromkeys(BLOCK_CLASSES, 0)
+        # The bytes and the blocks, by the correlator's row and by class.
+        self._sums: defaultdict[tuple[int, str], list[float]] = defaultdict(lambda: [0, 0])
 
-    def read(self, chunk: Chunk) -> None:
+    def read(self, chunk: Chunk, correlator: Correlator) -> None:
+        """Call it once the correlator has read the chunk."""
         for event in context_events(chunk, "profiler.Reachability"):
-            if (kind := event.kind) in BLOCK_CLASSES:
-                self._addresses[kind].append(event.raw("address") & (2**64 - 1))
-                self._bytes[kind] += event.raw("size")
+            kind = event.kind
+            self._add(_WHOLE_PROCESS, kind, event.raw("size"), 1)
+            if block := correlator.block_at(event.raw("address")):
+                self._add(block.site, kind, block.bytes, block.weight)
 
-    def totals(self) -> tuple[BlockClass, ...]:
-        """Exact, whatever was sampled."""
-        counts = {kind: len(addresses) for kind, addresses in self._addresses.items()}
-        return tuple(BlockClass(kind, self._bytes[kind], n) for kind, n in counts.items() if n)
+    def classes(self, row: int = _WHOLE_PROCESS) -> tuple[BlockClass, ...]:
+        """Those of the whole process are exact, whatever was sampled."""
+        return tuple(
+            BlockClass(kind, *map(round, self._sums[row, kind]))
+            for kind in BLOCK_CLASSES
+            if (row, kind) in self._sums
+        )
 
-    def by_row(self, blocks: NDArray[np.void]) -> dict[int, list[BlockClass]]:
-        """The classes of the correlator's live blocks."""
-        classes = defaultdict(list)
-        for kind, addresses in self._addresses.items():
-            if addresses:
-                own = blocks[np.isin(blocks["address"], np.frombuffer(addresses, np.uint64))]
-                nbytes, counts = (np.bincount(own["site"], own[by]) for by in ("bytes", "weight"))
-                for row in np.flatnonzero(counts).tolist():
-                    classes[row].append(BlockClass(kind, round(nbytes[row]), round(counts[row])))
-        return classes
+    def _add(self, row: int, kind: str, nbytes: float, blocks: float) -> None:
+        sums = self._sums[row, kind]
+        sums[0] += nbytes
+        sums[1] += blocks

@@ -1,73 +1,62 @@
-"""Turns a correlator's tables and blocks into one history for each of its rows."""
+"""Turns a correlator's sums into one history for each of its rows."""
 
 from __future__ import annotations
 
+import struct
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from jfr.analysis.carried import CarriedHistory
-from jfr.analysis.correlator import SUMS, Correlator
+from jfr.analysis.correlator import Correlator
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.history import Frees, History
-from jfr.analysis.model import SiteKind, SizeClass, Timeline, View
+from jfr.analysis.model import SiteKind, SizeClass, Timeline
+from jfr.lib import ffi
 
-_ESTIMATE = slice(SUMS.index("bytes"), SUMS.index("variance") + 1)
-_FREES = slice(SUMS.index("freed_samples"), SUMS.index("unseen_frees") + 1)
+_DOUBLE = ffi.sizeof("double")
+# Where each member of a site lies, when the site is read as an array of doubles.
+_PARTS = {
+    name: slice(member.offset // _DOUBLE, (member.offset + ffi.sizeof(member.type)) // _DOUBLE)
+    for name, member in ffi.typeof("struct correlate_site").fields
+}
+_CELL = struct.Struct("IIdd")
 _NOTHING = Estimate()
 
 
 def tally(
     correlator: Correlator,
     kind: SiteKind,
-    view: View,
     times: tuple[float, ...],
-    moment: float,
+    end: float,
     carried: CarriedHistory | None = None,
 ) -> Iterator[History]:
-    """`moment` is when the counted blocks were live: the recording's end, or its peak."""
+    """Call it once, after the last chunk of a recording that ends at `end`."""
     carried = carried or CarriedHistory()
-    rows, steps = len(correlator.origins), len(times)
-    blocks = correlator.blocks()
-    site, weight, size, nbytes = (blocks[name] for name in ("site", "weight", "size", "bytes"))
-
-    def by_site(values: NDArray[np.float64] | None) -> list[float]:
-        sums: list[float] = np.bincount(site, values, rows).tolist()
-        return sums
-
-    columns = (nbytes, weight, None, size, size * size * weight * (weight - 1))
-    live_sums = list(zip(*map(by_site, columns), strict=True))
-    byte_seconds = by_site(nbytes * np.maximum(moment - blocks["born"], 0))
-    threads = _threads(blocks, list(correlator.threads))
-    allocated = _in_steps(correlator.allocated[:rows], steps)
-    live = _in_steps(correlator.live_change[:rows], steps)
-    np.cumsum(live, axis=1, out=live)
-    carried.fill(live, times)
-    if view == "allocs":
-        counted, histograms = allocated, _allocated_classes(correlator.size_classes[:rows])
-    else:
-        cell = site.astype(np.intp) * steps + np.searchsorted(times[:-1], blocks["born"], "right")
-        counted = np.bincount(cell, nbytes, rows * steps).astype(float).reshape(rows, steps)
-        histograms = _live_classes(blocks)
-
+    sites = correlator.finish(len(times), end)
+    histograms, threads = _histograms(sites.size_classes), _threads(sites.threads, correlator)
     for origin, row in correlator.origins.items():
-        sums = correlator.sums[row].tolist()
-        all_allocated, still_live = _estimate(*sums[_ESTIMATE]), _estimate(*live_sums[row])
+        numbers = array("d", ffi.buffer(sites.rows + row)[:])
+        allocated, live = (_estimate(*numbers[_PARTS[name]]) for name in ("allocated", "live"))
+        steps = [
+            numbers[_PARTS[name]][: len(times)]
+            for name in ("live_steps", "allocated_steps", "counted_steps")
+        ]
+        carried.fill(row, steps[0], times)
         yield History(
             kind=kind,
             stack=origin.stack,
             truncated=origin.truncated,
             thread=origin.thread,
-            counted=all_allocated if view == "allocs" else still_live,
-            allocated=all_allocated,
-            live=still_live,
+            counted=allocated if sites.counts_allocated else live,
+            allocated=allocated,
+            live=live,
             histogram=tuple(histograms.get(row, ())),
-            timeline=Timeline(live[row], allocated[row], counted[row]),
+            timeline=Timeline(*steps),
             threads=tuple(threads.get(row, ())),
-            byte_seconds=byte_seconds[row],
-            frees=Frees(*sums[_FREES], *carried.frees.get(row, ())),
+            byte_seconds=numbers[_PARTS["byte_seconds"].start],
+            frees=Frees(*numbers[_PARTS["frees"]], *carried.frees.get(row, ())),
         )
 
 
@@ -79,44 +68,21 @@ def _estimate(
     return Estimate(round(nbytes), count, round(samples), round(seen), variance)
 
 
-def _in_steps(table: NDArray[np.float64], steps: int) -> NDArray[np.float64]:
-    """An event can be stamped just after its chunk's end; it belongs to the last step."""
-    table[:, steps - 1] += table[:, steps:].sum(axis=1)
-    return table[:, :steps]
+def _cells(table: Any) -> list[tuple[int, int, float, float]]:
+    """The row, key, count and bytes of each."""
+    data = ffi.buffer(table.cells, table.count * _CELL.size) if table.count else b""
+    return list(_CELL.iter_unpack(data))
 
 
-def _sum_pairs(
-    site: NDArray[np.uint32], other: NDArray[np.integer], *columns: NDArray[np.float64]
-) -> Iterator[tuple[int, int, list[float]]]:
-    """The sums of `columns` for each pair of `site` and `other`, in the order of the pairs."""
-    pairs, index = np.unique(site.astype(np.int64) << 32 | other, return_inverse=True)
-    sums = (np.bincount(index, column, len(pairs)).tolist() for column in columns)
-    for pair, *values in zip(pairs.tolist(), *sums, strict=True):
-        yield pair >> 32, pair & 0xFFFFFFFF, values
+def _histograms(table: Any) -> dict[int, list[SizeClass]]:
+    histograms = defaultdict(list)
+    for row, highest_bit, count, nbytes in sorted(_cells(table)):
+        histograms[row].append(SizeClass(1 << highest_bit, count, round(nbytes)))
+    return histograms
 
 
-def _threads(blocks: NDArray[np.void], names: list[str]) -> dict[int, list[tuple[str, int]]]:
-    threads = defaultdict(list)
-    for row, thread, (nbytes,) in _sum_pairs(blocks["site"], blocks["thread"], blocks["bytes"]):
+def _threads(table: Any, correlator: Correlator) -> dict[int, list[tuple[str, int]]]:
+    names, threads = list(correlator.threads), defaultdict(list)
+    for row, thread, _, nbytes in sorted(_cells(table), key=lambda c: (-c[3], names[c[1]])):
         threads[row].append((names[thread], round(nbytes)))
-    for table in threads.values():
-        table.sort(key=lambda item: (-item[1], item[0]))
     return threads
-
-
-def _live_classes(blocks: NDArray[np.void]) -> dict[int, list[SizeClass]]:
-    histograms = defaultdict(list)
-    powers = np.frexp(blocks["size"])[1] - 1
-    sums = _sum_pairs(blocks["site"], powers, blocks["weight"], blocks["bytes"])
-    for row, power, (count, nbytes) in sums:
-        histograms[row].append(SizeClass(1 << power, count, round(nbytes)))
-    return histograms
-
-
-def _allocated_classes(table: NDArray[np.float64]) -> dict[int, list[SizeClass]]:
-    histograms = defaultdict(list)
-    rows, powers = np.nonzero(table[:, :, 0])
-    cells = zip(rows.tolist(), powers.tolist(), table[rows, powers].tolist(), strict=True)
-    for row, power, (count, nbytes) in cells:
-        histograms[row].append(SizeClass(1 << power, count, round(nbytes)))
-    return histograms

@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from jfr.analysis.series import interpolate
 
 _LEAST_READINGS = 4
 _MOST_READINGS = 48
@@ -32,26 +31,31 @@ class AllocatorTrend:
 
 
 def allocator_trend(
-    readings: Sequence[tuple[float, int]], times: Sequence[float], recorded: NDArray[np.float64]
+    readings: Sequence[tuple[float, int]], times: Sequence[float], recorded: Sequence[float]
 ) -> AllocatorTrend | None:
     """Compare the allocator's readings of time and bytes with the `recorded` live bytes."""
     within = sorted((time, used) for time, used in readings if times[0] <= time <= times[-1])
-    if len(within) < _LEAST_READINGS or within[-1][0] - within[0][0] < (times[-1] - times[0]) / 2:
+    if len(within) < _LEAST_READINGS or within[-1][0] - within[0][0] <= (times[-1] - times[0]) / 2:
         return None
-    all_times, all_used = np.array(within, dtype=np.float64).T
-    even_times = np.linspace(all_times[0], all_times[-1], min(len(within), _MOST_READINGS))
-    used = np.interp(even_times, all_times, all_used)
-    known = np.interp(even_times, times, recorded)
+    all_times, all_used = zip(*within, strict=True)
+    count = min(len(within), _MOST_READINGS)
+    step = (all_times[-1] - all_times[0]) / (count - 1)
+    even_times = [all_times[0] + index * step for index in range(count)]
+    used = [interpolate(time, all_times, all_used) for time in even_times]
+    known = [interpolate(time, times, recorded) for time in even_times]
     if used[-1] < known[-1] / 2:  # These totals are not of the allocator that was recorded.
         return None
-    return AllocatorTrend(_steepest(even_times, used), -_steepest(even_times, used - known))
+    older = [all_bytes - own for all_bytes, own in zip(used, known, strict=True)]
+    return AllocatorTrend(_steepest(used) / step, -_steepest(older) / step)
 
 
-def _steepest(times: NDArray[np.float64], values: NDArray[np.float64]) -> float:
+def _steepest(values: Sequence[float]) -> float:
     """The highest of the median slopes over short, middling and long distances.
 
     The short one ignores a single large free, and the long one sees growth that comes in bursts.
     """
-    lags = {max(1, len(times) // 12), max(1, len(times) // 3), max(1, len(times) * 3 // 4)}
-    slopes = (np.sort((values[lag:] - values[:-lag]) / (times[lag] - times[0])) for lag in lags)
-    return max(float(each[len(each) // 2]) for each in slopes)
+    lags = {max(1, len(values) * twelfths // 12) for twelfths in (1, 4, 9)}
+    slopes = (
+        sorted((b - a) / lag for a, b in zip(values, values[lag:], strict=False)) for lag in lags
+    )
+    return max(each[len(each) // 2] for each in slopes)

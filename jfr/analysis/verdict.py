@@ -47,8 +47,8 @@ class _Case:
         self.times = around.times
         self.live = history.live
         self.frees = history.frees
-        self.levels: list[float] = history.timeline.live.tolist()
-        self.survivors: list[float] = history.timeline.counted.tolist()
+        self.levels: list[float] = history.timeline.series[0].tolist()
+        self.survivors: list[float] = history.timeline.series[2].tolist()
         self.age = history.byte_seconds / history.live.bytes
         self.has_frees = self.frees.freed_samples + self.frees.earlier_samples > 0
 

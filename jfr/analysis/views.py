@@ -9,7 +9,6 @@ from typing import Any
 from jfr.analysis.analysis import Analysis
 from jfr.analysis.context import recording_event
 from jfr.analysis.diff import diff
-from jfr.analysis.merge import merge_reports
 from jfr.analysis.model import Report, View
 from jfr.analysis.order import OrderedChunk
 from jfr.analysis.query import Query
@@ -71,7 +70,12 @@ def process_reports(sources: Any, view: View, query: Query) -> Iterator[Report]:
 
 
 def _whole_report(sources: Any, view: View, query: Query) -> Report:
-    return merge_reports(process_reports(sources, view, query))
+    first, *others = process_reports(sources, view, query)
+    if not others:
+        return first
+    from jfr.analysis.merge import merge_reports
+
+    return merge_reports([first, *others])
 
 
 def _reading_order(recording: Recording) -> tuple[int, int]:

@@ -22,7 +22,7 @@ struct correlate_state {
     struct block_table live;
     double live_bytes;
     struct key_table sites, threads;
-    double last_collection, prompt_until;
+    struct collection last_collection;
     // With the live blocks that predate it, these make up the peak. So one pass is enough.
     struct correlate_block *freed_since_peak;
     size_t freed_count, freed_capacity;
@@ -44,6 +44,7 @@ struct correlation *correlate_new(void) {
 
 void correlate_delete(struct correlation *c) {
     correlate_forget_keys(c);
+    sites_clear(&c->sites);
     block_table_clear(&c->state->live);
     free(c->state->freed_since_peak);
     free(c->state);
@@ -82,16 +83,10 @@ static double amount_of(const struct correlation *c, enum correlate_role role) {
     return (double)(int64_t)c->state->event->values[role];
 }
 
-static size_t cell_of(const struct correlation *c, uint32_t site, double time) {
-    double steps = (time - c->begin) / c->step;
-    int step = steps >= CORRELATE_STEPS ? CORRELATE_STEPS - 1 : steps > 0 ? (int)steps : 0;
-    return (size_t)site * CORRELATE_STEPS + (size_t)step;
-}
-
 static void change_live(struct correlation *c, uint32_t site, double time, double bytes) {
     c->state->live_bytes += bytes;
     if (time <= c->end) {
-        c->live_change[cell_of(c, site, time)] += bytes;
+        sites_change_live(&c->sites, site, time, bytes);
     }
 }
 
@@ -116,7 +111,7 @@ static void pass_time(struct correlation *c, double time) {
     if (time >= c->begin && (c->peaks == CORRELATE_EVERY_MOMENT ||
                              (c->peaks == CORRELATE_MARKED_MOMENTS_AND_STEPS && is_step))) {
         consider_peak(c, state->last_time > c->begin ? state->last_time : c->begin);
-        state->next_step_time = time + c->step;
+        state->next_step_time = time + c->sites.step;
     }
     state->last_time = time;
 }
@@ -135,46 +130,6 @@ static bool remove_block(struct correlation *c, struct correlate_block *block, d
     change_live(c, block->site, time, -block->bytes);
     block_remove(&state->live, block);
     return true;
-}
-
-static void count_allocation(struct correlation *c, const struct correlate_block *block) {
-    struct correlate_sums *sums = &c->sums[block->site];
-    sums->bytes += block->bytes;
-    sums->count += block->weight;
-    sums->samples++;
-    sums->sampled_bytes += block->size;
-    sums->variance += block->size * block->size * block->weight * (block->weight - 1);
-    c->allocated[cell_of(c, block->site, block->born)] += block->bytes;
-    if (c->size_classes != NULL) {
-        size_t size_class = 63 - (size_t)__builtin_clzll((uint64_t)block->size);
-        double *cell =
-            &c->size_classes[2 * ((size_t)block->site * CORRELATE_SIZE_CLASSES + size_class)];
-        cell[0] += block->weight;
-        cell[1] += block->bytes;
-    }
-}
-
-static void count_free(struct correlation *c, const struct correlate_block *block, double time,
-                       bool by_cleaner) {
-    const struct correlate_state *state = c->state;
-    struct correlate_sums *sums = &c->sums[block->site];
-    double life = time > block->born ? time - block->born : 0;
-    bool after_collection = state->last_collection > block->born;
-    sums->freed_samples++;
-    sums->held += block->bytes * life;
-    sums->held_until_cleaned += by_cleaner ? block->bytes * life : 0;
-    if (life > sums->longest_life) {
-        sums->longest_life = life;
-    }
-    if ((by_cleaner || after_collection) && block->born > sums->youngest_collected) {
-        sums->youngest_collected = block->born;
-    }
-    if (after_collection) {
-        sums->freed_after_collection++;
-        sums->freed_promptly += time <= state->prompt_until;
-        sums->freeing_collections += sums->last_freeing_collection != state->last_collection;
-        sums->last_freeing_collection = state->last_collection;
-    }
 }
 
 static double rounded(double bytes) {
@@ -230,7 +185,7 @@ static enum correlate_status add_block(struct correlation *c, double time) {
     struct correlate_block *earlier = block_find(&state->live, block.address);
     if (earlier != NULL) {
         c->unseen_frees++;
-        c->sums[earlier->site].unseen_frees++;
+        c->sites.rows[earlier->site].frees.unseen_frees++;
         if (!remove_block(c, earlier, time)) {
             return CORRELATE_NO_MEMORY;
         }
@@ -246,8 +201,8 @@ static enum correlate_status add_block(struct correlation *c, double time) {
     }
     block.site = site->value;
     block.thread = thread->value;
-    if (is_new && time >= c->begin) {
-        count_allocation(c, &block);
+    if (is_new && time >= c->begin && !sites_count_allocation(&c->sites, &block)) {
+        return CORRELATE_NO_MEMORY;
     }
     if (!c->keeps_blocks) {
         return CORRELATE_DONE;
@@ -279,7 +234,7 @@ static enum correlate_status change_block(struct correlation *c, double time) {
         if (thread == NULL) {
             return CORRELATE_NEEDS_THREAD;
         }
-        count_free(c, block, time, thread->flag);
+        sites_count_free(&c->sites, block, time, thread->flag, c->state->last_collection);
     }
     return remove_block(c, block, time) ? CORRELATE_DONE : CORRELATE_NO_MEMORY;
 }
@@ -296,8 +251,8 @@ static enum correlate_status apply(struct correlation *c, const struct correlate
     case CORRELATE_KEEP:
         return add_block(c, time);
     case CORRELATE_COLLECTION:
-        state->prompt_until = time + PROMPT_SHARE * (time - state->last_collection);
-        state->last_collection = time;
+        state->last_collection =
+            (struct collection){time, time + PROMPT_SHARE * (time - state->last_collection.time)};
         return CORRELATE_DONE;
     case CORRELATE_PEAK:
         if (c->peaks != CORRELATE_NO_PEAKS) {
@@ -369,17 +324,23 @@ bool correlate_forget_blocks(struct correlation *c) {
     return true;
 }
 
-const struct correlate_block *correlate_live_blocks(const struct correlation *c, size_t *count) {
-    *count = c->state->live.used;
-    return c->state->live.blocks;
+const struct correlate_block *correlate_block_at(const struct correlation *c, uint64_t address) {
+    return block_find(&c->state->live, address);
 }
 
-const struct correlate_block *correlate_freed_since_peak(const struct correlation *c,
-                                                         size_t *count) {
-    *count = c->state->freed_count;
-    return c->state->freed_since_peak;
-}
-
-uint32_t correlate_peak_count(const struct correlation *c) {
-    return c->state->peak_count;
+bool correlate_finish(struct correlation *c, size_t steps, double end) {
+    const struct correlate_state *state = c->state;
+    const bool at_peak = c->peaks != CORRELATE_NO_PEAKS;
+    for (size_t index = 0; index < state->live.used + state->freed_count; index++) {
+        const struct correlate_block *block =
+            index < state->live.used ? &state->live.blocks[index]
+                                     : &state->freed_since_peak[index - state->live.used];
+        bool counts = block->address != 0 && block->size > 0 &&
+                      (!at_peak || block->peaks_before != state->peak_count);
+        if (counts && !sites_count_live(&c->sites, block, at_peak ? c->peak_time : end)) {
+            return false;
+        }
+    }
+    sites_finish(&c->sites, steps);
+    return true;
 }

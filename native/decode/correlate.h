@@ -1,13 +1,11 @@
 // Matches allocations with their frees, in time order, and sums them by site.
-// One thread at a time uses a correlation. The caller owns the tables that the sums go into.
+// One thread at a time uses a correlation.
 #pragma once
 
 #include "correlate_order.h"
+#include "correlate_sites.h"
 
 // cffi: begin
-#define CORRELATE_STEPS 64
-#define CORRELATE_SIZE_CLASSES 64
-
 enum correlate_status {
     CORRELATE_DONE,
     CORRELATE_NEEDS_SITE,   // For `pending`: call correlate_name_site, then call again.
@@ -24,45 +22,11 @@ enum correlate_peaks {
     CORRELATE_MARKED_MOMENTS_AND_STEPS,
 };
 
-struct correlate_block {
-    uint64_t address; // 0 in an entry that is not in use.
-    double born;
-    double size;
-    double bytes; // Size times weight.
-    double weight;
-    uint32_t site;
-    uint32_t thread;
-    uint32_t peaks_before;
-    uint32_t next;
-};
-
-// All doubles, so that the caller can treat the sites as one matrix. Times are seconds.
-struct correlate_sums {
-    double bytes;
-    double count;
-    double samples;
-    double sampled_bytes;
-    double variance;
-    double freed_samples;
-    double freed_after_collection; // Samples that lived through one.
-    double freed_promptly;         // Those of them that were freed soon after one.
-    double freeing_collections;    // Collections after which any of them was freed.
-    double held;                   // Bytes times lifetime, of the freed blocks.
-    double held_until_cleaned;     // The same, of those that a cleaner thread freed.
-    double longest_life;
-    double youngest_collected; // The latest birth of a block that was freed after a collection.
-    double unseen_frees;       // Blocks whose address was handed out again without a free.
-    double last_freeing_collection;
-};
-
 struct correlation {
+    struct correlate_sites sites;
+
     // Set by the caller, who may change them between calls.
-    struct correlate_sums *sums;
-    double *allocated;    // CORRELATE_STEPS for each site.
-    double *live_change;  // CORRELATE_STEPS for each site.
-    double *size_classes; // A count and bytes for each class of each site, or null.
     double begin, end;    // The time range that was asked for.
-    double step;
     double covered_until; // Where the chunks that were read before this one end.
     int64_t start_ticks;
     double start_time, end_time, seconds_per_tick;
@@ -97,10 +61,9 @@ enum correlate_status correlate_apply(struct correlation *c);
 // Drops every live block without counting a free: a rotated file lists them afresh.
 bool correlate_forget_blocks(struct correlation *c);
 
-// Both stay valid until the next call that takes an event.
-const struct correlate_block *correlate_live_blocks(const struct correlation *c, size_t *count);
-const struct correlate_block *correlate_freed_since_peak(const struct correlation *c,
-                                                         size_t *count);
-// A live block was live at the peak if its `peaks_before` is not this.
-uint32_t correlate_peak_count(const struct correlation *c);
+// Null if no block is live there. It stays valid until the next call that takes an event.
+const struct correlate_block *correlate_block_at(const struct correlation *c, uint64_t address);
+
+// Completes the sites, with the blocks that are live at the peak or else at the `end`.
+bool correlate_finish(struct correlation *c, size_t steps, double end);
 // cffi: end

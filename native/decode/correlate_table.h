@@ -2,7 +2,7 @@
 // A zeroed table is empty. Functions that add return null or false when memory runs out.
 #pragma once
 
-#include "correlate.h"
+#include "correlate_sites.h"
 
 // Entries are numbered from 1, so that 0 ends a chain.
 struct block_table {

@@ -1,0 +1,97 @@
+// What a correlation sums up for each site. Times are seconds since the recording began.
+// Functions that return a bool return false when memory runs out.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// cffi: begin
+#define CORRELATE_STEPS 64
+
+struct correlate_block {
+    uint64_t address; // 0 in an entry that is not in use.
+    double born;
+    double size;
+    double bytes; // Size times weight.
+    double weight;
+    uint32_t site;
+    uint32_t thread;
+    uint32_t peaks_before;
+    uint32_t next;
+};
+
+// As `Estimate` in jfr/analysis/estimate.py.
+struct correlate_estimate {
+    double bytes, count, samples, sampled_bytes, variance;
+};
+
+// As `Frees` in jfr/analysis/history.py.
+struct correlate_frees {
+    double freed_samples;
+    double freed_after_collection;
+    double freed_promptly;
+    double freeing_collections;
+    double held;
+    double held_until_cleaned;
+    double longest_life;
+    double youngest_collected;
+    double unseen_frees;
+};
+
+// Nothing but doubles, so that the caller can read many at once.
+struct correlate_site {
+    struct correlate_estimate allocated, live;
+    struct correlate_frees frees;
+    double byte_seconds;
+    double last_freeing_collection;
+    double live_steps[CORRELATE_STEPS]; // The change in each step, until the sites are finished.
+    double allocated_steps[CORRELATE_STEPS];
+    double counted_steps[CORRELATE_STEPS];
+};
+
+// The blocks of one site that share a thread, or a size's highest bit.
+struct correlate_cell {
+    uint32_t site, key;
+    double count, bytes;
+};
+
+struct correlate_cells {
+    struct correlate_cell *cells;
+    size_t count, capacity;
+    struct key_table *index;
+};
+
+struct correlate_sites {
+    // Set by the caller.
+    double begin;
+    bool counts_allocated; // And not the live blocks, in `counted_steps` and `size_classes`.
+
+    double step;
+    struct correlate_site *rows;
+    size_t count, capacity;
+    struct correlate_cells size_classes, threads;
+};
+
+bool correlate_sites_add(struct correlate_sites *sites);
+
+// Makes the steps reach this far from `begin`. A recording's length is not known ahead, so they
+// double as often as it takes.
+void correlate_sites_cover(struct correlate_sites *sites, double seconds);
+// cffi: end
+
+// The last garbage collection, and until when a free counts as coming right after it.
+struct collection {
+    double time, prompt_until;
+};
+
+bool sites_count_allocation(struct correlate_sites *sites, const struct correlate_block *block);
+void sites_count_free(struct correlate_sites *sites, const struct correlate_block *block,
+                      double time, bool by_cleaner, struct collection last);
+void sites_change_live(struct correlate_sites *sites, uint32_t site, double time, double bytes);
+
+// At the end: for each block that was live at `moment`, and then once for all.
+bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,
+                      double moment);
+void sites_finish(struct correlate_sites *sites, size_t steps);
+void sites_clear(struct correlate_sites *sites);
