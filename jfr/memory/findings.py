@@ -41,7 +41,7 @@ def _change(part: Part) -> str:
     if part.growing:
         return f"{units.size(part.bytes)}, growing by {units.rate(part.bytes_per_second)}"
     if gained > part.bytes / 10:
-        return f"{units.size(part.bytes)}, up by {units.size(gained)} but level now"
+        return f"{units.size(part.bytes)}, up by {units.size(gained)} while recording"
     return units.size(part.bytes)
 
 

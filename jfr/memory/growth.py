@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from statistics import median
 
 from jfr.analysis.trend import slope
@@ -12,12 +13,11 @@ from jfr.analysis.trend import slope
 # A steady rise puts half of the late gain into each of the last two thirds.
 _LEAST_FINAL_SHARE = 0.15
 _POINTS_FOR_MEDIANS = 24
+_POINTS_FOR_STEPS = 8
 
 
 @dataclass(frozen=True)
 class Growth:
-    gained: int
-    """From the first snapshot to the last."""
     bytes_per_second: float
     """Over the last two thirds of the time, which leaves a start-up out."""
     is_ongoing: bool
@@ -37,7 +37,8 @@ def growth(seconds: Sequence[float], sizes: Sequence[int], noise: float) -> Grow
         )
     rises = min(end - start, rate * (seconds[-1] - seconds[late])) > noise
     is_ongoing = rises and end - middle >= _LEAST_FINAL_SHARE * (end - start)
-    return Growth(sizes[-1] - sizes[0], rate, is_ongoing and end >= _earlier_level(sizes, final))
+    is_new = end >= _earlier_level(sizes, final)
+    return Growth(rate, is_ongoing and is_new and not _is_one_step(sizes[late:]))
 
 
 def seconds_until(room: float, rate: float, heap_rate: float, heap_room: float) -> float | None:
@@ -53,3 +54,10 @@ def _earlier_level(sizes: Sequence[int], before: int) -> int:
     """What only comes back to where it often was before is not growing."""
     earlier = sorted(sizes[: before + 1])
     return earlier[len(earlier) * 9 // 10] if len(earlier) >= _POINTS_FOR_MEDIANS // 2 else 0
+
+
+def _is_one_step(sizes: Sequence[int]) -> bool:
+    """Among few points, one step cannot be told from a rise that has just begun."""
+    floor = list(accumulate(reversed(sizes), min))  # Latest first, and without the spikes.
+    step = max((later - earlier for later, earlier in pairwise(floor)), default=0)
+    return len(sizes) >= _POINTS_FOR_STEPS and step > 0.9 * (floor[0] - floor[-1])

@@ -1,8 +1,10 @@
 """Mappings as sites, to the byte, and snapshots of programs that are no JVM."""
 
 import os
+import re
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +13,7 @@ import recorder
 from jfr.memory.explain import explain
 from recorder.attaching import control
 from recorder.target.process import Process
-from tests.support import agent_path, c_program, cannot_run_here, jdk_events, jfr_read
+from tests.support import agent_path, c_program, cannot_run_here, jdk_events, jfr_read, run
 from tests.support.growth import MIB
 
 UNIT = 64 << 10
@@ -148,3 +150,21 @@ def test_threads_that_were_never_joined_keep_their_stacks(start, tmp_path):
     last = max(jfr.open(tmp_path / "out.jfr").events("ResidentParts"), key=lambda e: e.startTime)
     assert last.stackCount == 64 + 3  # With the first thread's, and the agent's two.
     assert last.threadStacks > 64 * os.sysconf("SC_PAGESIZE")
+
+
+def test_a_containers_limit_reaches_the_report(tmp_path):
+    """The program sees a tree of cgroups of the test's making, in a mount namespace of its own."""
+    mounts = Path("/proc/self/mountinfo").read_text()
+    found = re.search(r" (\S+) \S+( \S+:\d+)* - cgroup \S+ \S*memory", mounts)
+    found = found or re.search(r" (\S+) \S+( \S+:\d+)* - cgroup2 ", mounts)
+    if not found or run(["unshare", "-rm", "true"], status=None).returncode:
+        cannot_run_here("no cgroups, or no mount namespaces")
+    (tmp_path / "groups").mkdir()
+    for name in ("memory.max", "memory.limit_in_bytes"):
+        (tmp_path / "groups" / name).write_text(f"{300 * MIB}\n")
+    script = 'mount --bind groups "$0" && exec env "$@"'
+    agent = [f"LD_PRELOAD={agent_path()}", "JFR_RECORDER_OPTIONS=file=out.jfr"]
+    program = [c_program("map_calls"), "read"]
+    run(["unshare", "-rm", "sh", "-c", script, found[1], *agent, *program], cwd=tmp_path)
+    limit = explain(tmp_path / "out.jfr").limit
+    assert (limit.bytes, limit.of_container) == (300 * MIB, True)

@@ -62,6 +62,7 @@ void census_free(struct census *census) {
 static void add_tally(struct tally *sum, struct tally more) {
     sum->anonymous += more.anonymous;
     sum->file += more.file;
+    sum->likely += more.likely;
     sum->doubtful += more.doubtful;
 }
 
@@ -108,9 +109,11 @@ static bool count_resident(struct census *census, struct counters *after,
     }
     uint64_t file = after->rss - after->anonymous;
     double file_share = share(file + excess(before.rss - before.anonymous, file), all.file);
-    double doubtful_share =
-        share(excess(least(before.anonymous, after->anonymous), all.anonymous), all.doubtful);
-    if (census->pages.pagemap < 0 && doubtful_share < 0.5) {
+    uint64_t fewest = least(before.anonymous, after->anonymous);
+    uint64_t most = before.anonymous + after->anonymous - fewest;
+    double likely_share = share(excess(most, all.anonymous), all.likely);
+    double doubtful_share = share(excess(fewest, all.anonymous + all.likely), all.doubtful);
+    if (census->pages.pagemap < 0 && share(most, all.likely + all.doubtful) < 0.5) {
         notice_raise("no-resident-parts", "This kernel does not tell which pages are resident, so "
                                           "--memory cannot split RSS.");
         return false;
@@ -120,6 +123,7 @@ static bool count_resident(struct census *census, struct counters *after,
     for (int owner = 0; owner < OWNER_COUNT; owner++) {
         resident->owned[owner] =
             tallies[owner].anonymous + (uint64_t)((double)tallies[owner].file * file_share +
+                                                  (double)tallies[owner].likely * likely_share +
                                                   (double)tallies[owner].doubtful * doubtful_share);
         resident->owned[owner] &= -memory_page_size();
         resident->total += resident->owned[owner];

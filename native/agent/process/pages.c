@@ -78,6 +78,10 @@ static bool fill_window(struct pages *pages, size_t first, size_t wanted) {
 
 struct tally pages_count(struct pages *pages, const struct area *area) {
     bool may_be_file = (area->flags & (AREA_FILE | AREA_SHARED)) != 0;
+    if (!may_be_file && (area->owner == OWNER_JAVA_HEAP || area->owner == OWNER_ARENA ||
+                         area->owner == OWNER_STACK)) {
+        return (struct tally){.likely = pages_resident(area->start, area->end)};
+    }
     if (pages->pagemap < 0) {
         uint64_t resident = pages_resident(area->start, area->end);
         return may_be_file ? (struct tally){.file = resident}

@@ -18,6 +18,9 @@ struct pages {
 struct tally {
     uint64_t anonymous;
     uint64_t file;
+    // By mincore, which is several times as quick, but counts the page of zeros and the swap cache.
+    // Only for owners that write a page before they read it.
+    uint64_t likely;
     // Anonymous pages that are not this process's alone: shared with a fork, which RSS counts, or
     // the kernel's one page of zeros, which it does not. Without pagemap, all anonymous pages.
     uint64_t doubtful;

@@ -20,6 +20,7 @@ enum {
 
 // A recording of a few seconds needs its points closer together.
 #define YOUNG (10 * SECOND)
+#define FIRST_SEARCH_COST (20 * MILLISECOND)
 #define LIMIT_PERIOD (10 * SECOND)
 #define LONGEST_FOLDER_PERIOD (60 * SECOND)
 
@@ -92,7 +93,8 @@ static void take_census(int64_t now, bool last) {
         census_take(watcher->census, latest->has_totals ? &watcher->totals : NULL, &latest->parts);
     int64_t cost = thread_cpu_time() - began;
     // The first has to search the JVM, which says little about the cost of the next.
-    pace_charge(&watcher->census_pace, now, first ? cost / 4 : cost, CENSUS_PARTS);
+    int64_t excused = cost < FIRST_SEARCH_COST ? cost : FIRST_SEARCH_COST;
+    pace_charge(&watcher->census_pace, now, first ? cost - excused : cost, CENSUS_PARTS);
     latest->parts.start_time = now;
     latest->parts.snapshot_cost = watcher->cost + cost;
 
