@@ -36,8 +36,9 @@ def _is_starting(process: Process) -> bool:
         return process.status()["Name"] == "java"
     names = set(process.threads().values())
     if _LISTENER in names:
-        # Under -Xrs the thread comes first, and then its socket.
-        return stat_inside(process, f"/tmp/{socket_name(process)}") is None
+        # Under -Xrs the thread comes first. It binds its socket to a draft name, and renames it.
+        name = socket_name(process)
+        return not process.holds_socket(name) or bool(stat_inside(process, f"/tmp/{name}.tmp"))
     # Each of these comes after the JVM has set up its signals; an old one names no threads.
     return _SERVICE not in names and not read_counters(process).get("sun.rt.createVmEndTime")
 

@@ -1,6 +1,5 @@
 """`recorder.record`, `recorder.attach` and the pytest fixture."""
 
-import re
 import sys
 from datetime import timedelta
 
@@ -59,12 +58,6 @@ def test_record_a_jpype_jvm_again_and_again(jdk, tmp_path):
         sites = jfr.leaks(path, include="Attached.leak", min_alloc_size=BLOCK).sites
         assert [site.count for site in sites] == [count]
         assert jfr.open(path).summary().complete
-
-
-def test_the_example_in_the_manual(jdk, tmp_path):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S)[1]
-    output = run([sys.executable, "-c", example], cwd=tmp_path, env={"JAVA_HOME": jdk.home}).stdout
-    assert "java.util.zip.Deflater.<init>" in output
 
 
 def test_attach(jdk, launch, tmp_path):

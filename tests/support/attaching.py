@@ -18,7 +18,6 @@ QUIET_JVM = (
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:+EnableDynamicAgentLoading",
 )
-ONLY_THE_BLOCKS = f"nativemem=0,minsize={BLOCK},maxsize={BLOCK + 64}"
 
 
 def attached_command(jdk, *flags, **options):
