@@ -9,7 +9,7 @@ PREFERRED = 17
 
 def require_jdk(version: int) -> Jdk:
     for jdk in find_jdks():
-        if jdk.version == version:
+        if jdk.name == f"jdk{version}":
             return jdk
     pytest.skip(f"JDK {version} is not installed")
 

@@ -1,5 +1,6 @@
 """`./dev build`: compile what has changed."""
 
+import compileall
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -39,5 +40,8 @@ def build_in_place(cross: Sequence[str] = (), *, strict: bool = False) -> None:
         except (BuildError, FileNotFoundError) as error:
             click.echo(error, err=True)
             failed.append(name)
+    # As in an installed package, even where Python is set not to cache bytecode by itself.
+    for package in ("jfr", "recorder"):
+        compileall.compile_dir(ROOT / package, quiet=2)
     if failed:
         raise click.ClickException(f"could not build the {' and the '.join(failed)}")
