@@ -1,9 +1,7 @@
 """Starts a recording in another process, or reaches the one that it has."""
 
 import contextlib
-import fcntl
 import os
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +11,7 @@ from recorder.agent.status import Status
 from recorder.errors import NotRecordingError, RecorderError
 from recorder.jvm.loading import make_agent_listen
 from recorder.jvm.safety import require_hotspot, wait_for_start_up
+from recorder.locks import lock_within
 from recorder.output.file import require_writable, resolve
 from recorder.session import Session
 from recorder.target.files import sees_same_file
@@ -109,21 +108,8 @@ def _turn_at(process: Process) -> Iterator[None]:
     except OSError as error:
         raise access_error(process.pid, error) from None
     try:
-        deadline = time.monotonic() + _TURN_SECONDS
-        while not _try_lock(handle):
-            if time.monotonic() > deadline:
-                raise RecorderError(f"another attach to process {process.pid} does not finish")
-            time.sleep(0.01)
+        if not lock_within(handle, _TURN_SECONDS):
+            raise RecorderError(f"another attach to process {process.pid} does not finish")
         yield
     finally:
         os.close(handle)
-
-
-def _try_lock(handle: int) -> bool:
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except OSError:
-        pass  # Some sandboxes have no locks on /proc.
-    return True

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import stat
 from collections.abc import Iterator
 
 from recorder.agent.builds import build_for, loaded_agent
@@ -11,13 +10,13 @@ from recorder.doctor.finding import Finding, checked
 from recorder.errors import RecorderError
 from recorder.jvm.listing import describe
 from recorder.jvm.safety import (
+    has_open_socket,
     require_attach_allowed,
     require_hotspot,
     require_safe_to_signal,
-    socket_name,
 )
 from recorder.ptrace.permission import denial, require_traceable
-from recorder.target.files import open_temporary_folder, stat_inside
+from recorder.target.files import open_temporary_folder
 from recorder.target.memory import Memory
 from recorder.target.placing import has_place_for, no_place_error, permits
 from recorder.target.platform import platform_of
@@ -71,8 +70,7 @@ def _temporary_folder(process: Process) -> str:
 def _attach_mechanism(process: Process) -> str:
     require_hotspot(process)
     require_attach_allowed(process)
-    found = stat_inside(process, f"/tmp/{socket_name(process)}")
-    if found and stat.S_ISSOCK(found.st_mode) and process.holds_socket(socket_name(process)):
+    if has_open_socket(process):
         return "the JVM's attach socket is open, so no signal is needed"
     require_safe_to_signal(process)
     return "the JVM handles SIGQUIT, and will open its attach socket"

@@ -11,7 +11,12 @@ from collections.abc import Iterator
 
 from recorder.agent.status import listen_failure
 from recorder.errors import RecorderError
-from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal, socket_name
+from recorder.jvm.safety import (
+    dynamic_loading_error,
+    has_open_socket,
+    require_safe_to_signal,
+    socket_name,
+)
 from recorder.target.files import open_temporary_folder
 from recorder.target.placing import private_file
 from recorder.target.process import Process
@@ -28,6 +33,14 @@ def open_connection(process: Process) -> socket.socket:
     try:
         if connection := connect(process, folder, socket_name(process)):
             return connection
+        if has_open_socket(process):
+            # Opened by somebody else just now, or beyond our reach: a signal would only dump.
+            if connection := connect(process, folder, socket_name(process)):
+                return connection
+            raise RecorderError(
+                f"cannot connect to JVM {process.pid}'s /tmp/{socket_name(process)}: "
+                "check its owner and mode, and that the JVM is not hung"
+            )
         require_safe_to_signal(process)
         with _trigger_file(process, folder):
             process.send_signal(signal.SIGQUIT)
@@ -103,6 +116,6 @@ def _await_socket(process: Process, folder: int) -> socket.socket:
         process.require_running()
         pause = min(pause * 1.3, 0.1)
     raise RecorderError(
-        f"JVM {process.pid} did not open its attach socket in {_SOCKET_SECONDS} s: it may be hung "
-        f"or frozen, or another user may own /tmp/{socket_name(process)}"
+        f"JVM {process.pid} did not open its attach socket in {_SOCKET_SECONDS} s: it may be hung, "
+        "frozen, or out of file descriptors"
     )

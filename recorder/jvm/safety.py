@@ -25,6 +25,12 @@ def socket_name(process: Process) -> str:
     return f".java_pid{process.inner_pid}"
 
 
+def has_open_socket(process: Process) -> bool:
+    """Whether the JVM listens, and its socket's file is there. Nothing is connected to."""
+    name = socket_name(process)
+    return stat_inside(process, f"/tmp/{name}") is not None and process.holds_socket(name)
+
+
 def wait_for_start_up(process: Process) -> None:
     """Gives a JVM that was launched a moment ago the time to get ready for signals."""
     while process.age_seconds() < START_UP_SECONDS and _is_starting(process):
@@ -72,6 +78,12 @@ def require_safe_to_signal(process: Process) -> None:
         raise RecorderError(
             f"JVM {process.pid} has no attach socket, and does not handle the signal that asks "
             f"for one, as under -Xrs: {_USE_AGENTPATH}"
+        )
+    left = stat_inside(process, f"/tmp/{socket_name(process)}")
+    if left and process.uid not in (0, left.st_uid):
+        raise RecorderError(
+            f"JVM {process.pid} could not replace /tmp/{socket_name(process)}, "
+            f"which user {left.st_uid} left there: remove it"
         )
 
 

@@ -1,7 +1,6 @@
 """Names and creates the output file, without losing an earlier one."""
 
 import contextlib
-import fcntl
 import itertools
 import os
 import re
@@ -11,8 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recorder.errors import RecorderError
+from recorder.locks import lock_within
 
 _CREATE_NEW = os.O_RDWR | os.O_CREAT | os.O_EXCL
+_LOCK_SECONDS = 1
 
 
 def timestamp(epoch_seconds: float) -> str:
@@ -63,11 +64,9 @@ def _require_replaceable(path: Path) -> None:
     except PermissionError:
         return
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise _cannot_write(path, "another recording is writing to it") from None
-    except OSError:
-        pass  # This file system has no locks.
+        # A child that the last target has just forked may hold the file for a moment longer.
+        if not lock_within(descriptor, _LOCK_SECONDS, shared=True):
+            raise _cannot_write(path, "another recording is writing to it")
     finally:
         os.close(descriptor)
 
@@ -75,8 +74,7 @@ def _require_replaceable(path: Path) -> None:
 def create(path: Path) -> int:
     """A new file, locked for as long as anyone, the agent included, has this descriptor."""
     descriptor = os.open(path, _CREATE_NEW, 0o666)
-    with contextlib.suppress(OSError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    lock_within(descriptor, _LOCK_SECONDS)
     return descriptor
 
 

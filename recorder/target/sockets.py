@@ -1,5 +1,6 @@
 """Connects to a Unix socket of another process, and to no impostor."""
 
+import functools
 import os
 import socket
 import stat
@@ -25,7 +26,11 @@ def connect(process: Process, folder: int, name: str) -> socket.socket | None:
             # Python's own timeout would fail at once on a full backlog; this one waits.
             connection.settimeout(None)
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, _CONNECT_TIMEOUT)
-            as_owner(process, lambda: connection.connect(f"/proc/self/fd/{node}"))
+            reach = functools.partial(connection.connect, f"/proc/self/fd/{node}")
+            if found.st_uid == process.uid:
+                as_owner(process, reach)
+            else:
+                reach()  # The process made the socket as root, and has given that up since.
             peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
             if _CREDENTIALS.unpack(peer)[0] == process.pid:
                 return connection

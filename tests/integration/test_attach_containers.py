@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import jfr
+from recorder.jvm.protocol import open_connection
+from recorder.target.process import Process
 from tests.support import agent_path, c_program, cannot_run_here, each_jdk, jfr_json, recorder, run
 from tests.support.attaching import (
     BLOCK,
@@ -112,6 +114,21 @@ def test_sockets_left_by_an_earlier_pid_1(contained, tmp_path):
         os.mknod(f"/proc/{pid}/root/tmp/{name}", stat.S_IFSOCK | 0o600)
         os.chown(f"/proc/{pid}/root/tmp/{name}", UID, UID)
     record_a_leak(jvm, tmp_path / "out.jfr", pid=pid)
+
+
+def test_a_socket_left_by_another_user(contained, tmp_path):
+    jvm, pid = contained(setup="touch tmp/.java_pid1")
+    assert "which user 0 left there" in refusal("attach", "--jvm", pid, cwd=tmp_path)
+    require_undisturbed(jvm, pid)
+
+
+def test_an_open_socket_that_cannot_be_reached_draws_no_signal(contained, tmp_path):
+    jvm, pid = contained()
+    open_connection(Process.find(pid)).close()
+    os.chmod(f"/proc/{pid}/root/tmp/.java_pid1", 0)
+
+    assert "cannot connect" in refusal("attach", "--jvm", pid, cwd=tmp_path)
+    require_undisturbed(jvm, pid)
 
 
 def test_a_user_namespace_as_in_a_rootless_container(contained, jdk, tmp_path):
