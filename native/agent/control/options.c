@@ -45,8 +45,10 @@ static bool set_text(char *field, size_t size, const char *value) {
 }
 
 static bool add_label(struct options *options, const char *value) {
-    return *value != ':' && strchr(value, ':') != NULL && options->label_count < LABEL_LIMIT &&
-           set_text(options->labels[options->label_count++], LABEL_SIZE, value);
+    if (*value == ':' || strchr(value, ':') == NULL || options->label_count == LABEL_LIMIT) {
+        return false;
+    }
+    return set_text(options->labels[options->label_count++], LABEL_SIZE, value);
 }
 
 // "10m" is a size, as everywhere else. Minutes are "10min".

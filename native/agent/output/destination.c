@@ -40,7 +40,7 @@ static bool borrow(struct descriptor *into, int fd, struct failure *failure) {
     struct stat status;
     int flags = fcntl(fd, F_GETFL);
     // Under O_APPEND, Linux appends whatever the offset, so no header could be updated.
-    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY || (flags & O_APPEND) != 0 ||
+    if (fd < 0 || flags < 0 || (flags & O_ACCMODE) == O_RDONLY || (flags & O_APPEND) != 0 ||
         fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size != 0) {
         return fail(failure, "the output must be an empty regular file that is open for writing, "
                              "and not for appending");
