@@ -96,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     frame_rules_at(&raw, 1000, &(struct frame_rules){0});
 
     if (size >= HEAD_SIZE) {
-        layout_hash_head(data);
+        layout_hash_head(data, layout_build_id_offset(data));
     }
     parse_as_loaded(data, size);
     return 0;

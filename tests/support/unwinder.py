@@ -1,9 +1,10 @@
-"""Builds the native tests of the agent's `elf/` folder."""
+"""Builds the native tests of the agent's `elf/` and `detour/` folders."""
 
+import platform
 import sys
 from pathlib import Path
 
-from tests.support import c_library, c_program, native_test, run
+from tests.support import c_library, c_program, native_test, require_program, run
 from tests.support.native import NATIVE_TESTS
 from tools.build import agent
 
@@ -27,13 +28,14 @@ def unwinder_test(name: str, *flags: str, sanitizer: str | None = "address") -> 
     return native_test(name, "agent/elf/*.c", *BASE, sanitizer=sanitizer, flags=flags)
 
 
-def cross_built_test(name: str, target: str, *flags: str) -> Path:
-    """A static program for another platform, such as `aarch64-linux-musl`."""
-    root = agent.SOURCES.parent
-    sources = [*sorted(root.glob("agent/elf/*.c")), *(root / path for path in BASE)]
-    zig = [sys.executable, "-m", "ziglang", "cc", "-target", target]
-    flags = (*agent.AGENT_FLAGS, OWN_FRAMES, "-fomit-frame-pointer", *flags)
-    return c_program(NATIVE_TESTS / f"{name}.c", *sources, *flags, compiler=zig)
+def on_aarch64(name: str, *patterns: str) -> list[object]:
+    """The command that runs a native test as a static aarch64 program."""
+    sources = sorted(path for each in patterns for path in agent.SOURCES.parent.glob(each))
+    zig = [sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-linux-musl"]
+    flags = (*agent.AGENT_FLAGS, OWN_FRAMES, "-fomit-frame-pointer")
+    program = c_program(NATIVE_TESTS / f"{name}.c", *sources, *flags, compiler=zig)
+    is_native = platform.machine() == "aarch64"
+    return [program] if is_native else [require_program("qemu-aarch64"), program]
 
 
 def parser_test(name: str, sanitizer: str = "address") -> Path:

@@ -1,11 +1,9 @@
 """The native unwinder gets through every kind of frame, on both processors."""
 
-import platform
-
 import pytest
 
-from tests.support import require_program, run
-from tests.support.unwinder import cross_built_test, unwinder_test
+from tests.support import run
+from tests.support.unwinder import BASE, on_aarch64, unwinder_test
 
 STACKS = {
     "plain": "inner plain main",
@@ -36,10 +34,7 @@ def sanitized():
 
 @pytest.fixture(scope="module")
 def aarch64():
-    program = cross_built_test("unwind_frames", "aarch64-linux-musl")
-    return (
-        [program] if platform.machine() == "aarch64" else [require_program("qemu-aarch64"), program]
-    )
+    return on_aarch64("unwind_frames", "agent/elf/*.c", *BASE)
 
 
 @pytest.mark.parametrize("scenario", STACKS)

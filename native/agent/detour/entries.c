@@ -104,13 +104,15 @@ static void write_all(const struct frozen_thread *others, size_t count, void *co
 }
 
 int entries_write(const struct entry_plan *plans, size_t count, bool installs) {
-    struct job job = {plans, count, installs, EBUSY};
+    struct freezer freezer;
+    struct job job = {plans, count, installs, freezer_open(&freezer) ? EBUSY : ENOMEM};
     for (int attempt = 0; attempt < ATTEMPTS && job.error == EBUSY; attempt++) {
-        int error = freeze_and_run(write_all, &job);
+        int error = freeze_and_run(&freezer, write_all, &job);
         job.error = error != 0 ? error : job.error;
         if (job.error == EBUSY) {
             usleep(1000);
         }
     }
+    freezer_close(&freezer);
     return job.error;
 }

@@ -131,7 +131,7 @@ static uint64_t hash_whole_head(const uint8_t head[HEAD_SIZE]) {
     return hash_bytes(0, lanes, sizeof lanes);
 }
 
-uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE]) {
+size_t layout_build_id_offset(const uint8_t head[HEAD_SIZE]) {
     size_t count = 0;
     const Elf64_Phdr *headers = layout_headers_in(head, HEAD_SIZE, &count);
     for (size_t i = 0; i < count; i++) {
@@ -142,8 +142,17 @@ uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE]) {
         cursor_take(&in, headers[i].p_offset);
         struct cursor id = find_build_id(cursor_take(&in, headers[i].p_filesz), &headers[i]);
         if (cursor_left(&id)) {
-            return hash_bytes(0, id.at, cursor_left(&id));
+            return (size_t)(id.at - head);
         }
     }
-    return hash_whole_head(head);
+    return 0;
+}
+
+uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE], size_t build_id_offset) {
+    uint64_t words[2];
+    if (build_id_offset == 0 || build_id_offset > HEAD_SIZE - sizeof words) {
+        return hash_whole_head(head);
+    }
+    memcpy(words, head + build_id_offset, sizeof words);
+    return hash_mix(hash_mix(0, words[0]), words[1]);
 }

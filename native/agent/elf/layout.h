@@ -33,5 +33,7 @@ uintptr_t layout_dynamic_address(const struct layout *layout, int64_t tag);
 // In hex; empty when there is none.
 void layout_build_id(const struct layout *layout, char text[BUILD_ID_TEXT_SIZE]);
 
-// Hashes the build id in a library's head, or the whole head when it holds none.
-uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE]);
+// Where the build id lies in a library's head; 0 when it is not there.
+size_t layout_build_id_offset(const uint8_t head[HEAD_SIZE]);
+// Hashes the start of the build id, or the whole head when it holds none.
+uint64_t layout_hash_head(const uint8_t head[HEAD_SIZE], size_t build_id_offset);

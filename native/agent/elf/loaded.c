@@ -53,14 +53,35 @@ static const char *hashed_part(const char *path, size_t length) {
     return path + length + 1 - hashed_length(length);
 }
 
-static uint64_t fingerprint(uintptr_t start, uint64_t head_hash, const void *path, size_t size) {
-    return hash_bytes(hash_mix(head_hash, start), path, size) | 1;
+// Whole words only: the last one overlaps the one before.
+static uint64_t hash_path(uint64_t hash, const char *path, size_t size) {
+    uint64_t word = 0;
+    if (size < sizeof word) {
+        return hash_bytes(hash, path, size);
+    }
+    const char *last = path + size - sizeof word;
+    for (; path < last; path += sizeof word) {
+        memcpy(&word, path, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    memcpy(&word, last, sizeof word);
+    return hash_mix(hash + size, word);
+}
+
+// The low bits keep the place of the build id, which spares each check the search for it.
+static uint64_t fingerprint(uint64_t hash, size_t build_id_offset) {
+    return (hash | 1) * HEAD_SIZE + build_id_offset;
+}
+
+static uint64_t fingerprint_at(uintptr_t start, const char *path, size_t build_id_offset) {
+    size_t length = strlen(path);
+    uint64_t hash = layout_hash_head((const uint8_t *)start, build_id_offset) ^ start;
+    return fingerprint(hash_path(hash, hashed_part(path, length), hashed_length(length)),
+                       build_id_offset);
 }
 
 static uint64_t fingerprint_in_place(uintptr_t start, const char *path) {
-    size_t length = strlen(path);
-    return fingerprint(start, layout_hash_head((const uint8_t *)start), hashed_part(path, length),
-                       hashed_length(length));
+    return fingerprint_at(start, path, layout_build_id_offset((const uint8_t *)start));
 }
 
 // For a library that may be gone, and its path with it.
@@ -69,10 +90,11 @@ static NEVER_INLINE bool is_still_there(const struct loaded_library *library) {
     if (!probe_read(copy, library->layout.start, HEAD_SIZE)) {
         return false;
     }
-    uint64_t head_hash = layout_hash_head(copy);
+    size_t offset = library->fingerprint % HEAD_SIZE;
+    uint64_t hash = layout_hash_head(copy, offset) ^ library->layout.start;
     size_t size = hashed_length(library->path_length);
     return probe_read(copy, (uintptr_t)hashed_part(library->path, library->path_length), size) &&
-           fingerprint(library->layout.start, head_hash, copy, size) == library->fingerprint;
+           fingerprint(hash_path(hash, (const char *)copy, size), offset) == library->fingerprint;
 }
 
 // The first entry that starts at or below `address`.
@@ -140,7 +162,8 @@ bool loaded_still_holds(uintptr_t address, uint64_t expected) {
     if (find_object) {
         struct found_object object;
         return find_object((void *)address, &object) == 0 &&
-               fingerprint_in_place((uintptr_t)object.start, object.link_map->l_name) == expected;
+               fingerprint_at((uintptr_t)object.start, object.link_map->l_name,
+                              expected % HEAD_SIZE) == expected;
     }
     struct loaded_library found;
     return loaded_find(address, &found) && found.fingerprint == expected;

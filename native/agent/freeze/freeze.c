@@ -17,12 +17,14 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     MOST_THREADS = 1 << 16,
     HELPER_STACK_SIZE = 256 << 10,
-    PROC_PATH_SIZE = 64
+    PROC_PATH_SIZE = 64,
+    POLL_NANOS = 50000
 };
 
 struct job {
@@ -113,7 +115,7 @@ static bool has_ended(pid_t process, pid_t thread) {
     return !name_end || name_end[2] == 'Z' || name_end[2] == 'X';
 }
 
-static void freeze_thread(pid_t id, void *context) {
+static void interrupt_thread(pid_t id, void *context) {
     struct job *job = context;
     bool is_done = id == job->caller || job->error != 0;
     for (size_t i = 0; i < job->count && !is_done; i++) {
@@ -127,29 +129,44 @@ static void freeze_thread(pid_t id, void *context) {
         job->error = has_ended(job->process, id) ? 0 : error;
         return;
     }
-    int status = 0;
     trace(PTRACE_INTERRUPT, id, 0, 0);
+    job->threads[job->count++] = (struct frozen_thread){.id = id};
+}
+
+// False for a thread that ended instead.
+static bool await_stop(pid_t process, struct frozen_thread *thread) {
+    int status = 0;
     // Never a blocking wait: a main thread that ends now would not be reported.
-    while (syscall(SYS_wait4, (long)id, &status, __WALL | WNOHANG, NULL) == 0 &&
-           !has_ended(job->process, id)) {
-        sched_yield();
+    while (syscall(SYS_wait4, (long)thread->id, &status, __WALL | WNOHANG, NULL) == 0 &&
+           !has_ended(process, thread->id)) {
+        syscall(SYS_nanosleep, &(struct timespec){0, POLL_NANOS}, NULL);
     }
     // Any other stop than the one asked for holds a signal back, which must be passed on.
-    struct frozen_thread thread = {.id = id, .pending_signal = status >> 16 ? 0 : WSTOPSIG(status)};
-    if (WIFSTOPPED(status) && read_registers(&thread)) {
-        job->threads[job->count++] = thread;
+    thread->pending_signal = status >> 16 ? 0 : WSTOPSIG(status);
+    return WIFSTOPPED(status) && read_registers(thread);
+}
+
+// All are asked before any is awaited, so that they stop side by side. True when there were some.
+static bool freeze_new_threads(struct job *job) {
+    size_t first = job->count;
+    if (!threads_for_each(job->process, interrupt_thread, job)) {
+        job->error = ENOENT;
     }
+    size_t asked = job->count;
+    job->count = first;
+    for (size_t i = first; i < asked; i++) {
+        if (await_stop(job->process, &job->threads[i])) {
+            job->threads[job->count++] = job->threads[i];
+        }
+    }
+    return asked > first;
 }
 
 static int run_helper(void *context) {
     struct job *job = context;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    // Until a round finds no thread that began during the one before.
-    for (size_t before = SIZE_MAX; before != job->count && job->error == 0;) {
-        before = job->count;
-        if (!threads_for_each(job->process, freeze_thread, job)) {
-            job->error = ENOENT;
-        }
+    // A thread may start another before it stops.
+    while (freeze_new_threads(job) && job->error == 0) {
     }
     if (job->error == 0) {
         job->work(job->threads, job->count, job->context);
@@ -183,22 +200,30 @@ size_t threads_count(void) {
     return threads_for_each(getpid(), count_thread, &count) ? count : 0;
 }
 
-static int run_with_others(struct job job) {
-    char *stack = memory_map(HELPER_STACK_SIZE);
-    job.threads = memory_map(MOST_THREADS * sizeof *job.threads);
-    int error = stack && job.threads ? run_in_helper(job, stack) : ENOMEM;
+bool freezer_open(struct freezer *freezer) {
+    freezer->stack = memory_map(HELPER_STACK_SIZE);
+    freezer->threads = memory_map(MOST_THREADS * sizeof *freezer->threads);
+    return freezer->stack && freezer->threads;
+}
+
+void freezer_close(struct freezer *freezer) {
+    memory_unmap(freezer->stack);
+    memory_unmap(freezer->threads);
+}
+
+static int run_with_others(struct job job, char *stack) {
+    int error = run_in_helper(job, stack);
     // Yama lets a child trace its parent only by invitation.
     if (error == EPERM && prctl(PR_SET_PTRACER, (unsigned long)job.process) == 0) {
         error = run_in_helper(job, stack);
         prctl(PR_SET_PTRACER, 0UL);
     }
-    memory_unmap(stack);
-    memory_unmap(job.threads);
     return error;
 }
 
-int freeze_and_run(frozen_work *work, void *context) {
+int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *context) {
     struct job job = {.work = work,
+                      .threads = freezer->threads,
                       .context = context,
                       .process = getpid(),
                       .caller = (pid_t)syscall(SYS_gettid)};
@@ -210,7 +235,7 @@ int freeze_and_run(frozen_work *work, void *context) {
     if (threads_count() == 1) {
         work(NULL, 0, context);
     } else {
-        error = run_with_others(job);
+        error = run_with_others(job, freezer->stack);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;

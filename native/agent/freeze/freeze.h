@@ -25,9 +25,18 @@ struct frozen_thread {
 // hold any lock, so it may take none: no malloc, no memory_map, no notice_raise.
 typedef void frozen_work(const struct frozen_thread *others, size_t count, void *context);
 
+// The memory for a freeze. It is mapped beforehand, so that a scan knows to leave it out.
+struct freezer {
+    char *stack;
+    struct frozen_thread *threads;
+};
+
+bool freezer_open(struct freezer *freezer);
+void freezer_close(struct freezer *freezer);
+
 // Gives 0 when `work` has run to its end, or else an errno value: EPERM when ptrace is not
 // allowed, or the process is being debugged.
-int freeze_and_run(frozen_work *work, void *context);
+int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *context);
 
 // Of the whole process; 0 when they cannot be listed.
 size_t threads_count(void);

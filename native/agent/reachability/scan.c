@@ -11,6 +11,7 @@
 struct scan {
     struct marker marker;
     struct roots roots;
+    struct freezer freezer;
     bool are_frozen;
     bool is_done;
 };
@@ -25,7 +26,7 @@ static void run(const struct frozen_thread *others, size_t count, void *context)
 }
 
 static void run_among_threads(struct scan *scan) {
-    int error = freeze_and_run(run, scan);
+    int error = freeze_and_run(&scan->freezer, run, scan);
     // A scan that was begun and failed has left its marks.
     if (error != 0 && scan->marker.areas.count == 0) {
         notice_raise("threads-not-stopped",
@@ -45,7 +46,8 @@ bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *ow
     marker->page_map = file_open("/proc/self/pagemap");
     marker->pending = memory_map((count + 1) * sizeof(struct block *));
     if (marker->pending && blocks_from_inventory(&marker->blocks, count) &&
-        areas_open(&marker->areas) && roots_open(&scan.roots, marker, own_stack)) {
+        areas_open(&marker->areas) && freezer_open(&scan.freezer) &&
+        roots_open(&scan.roots, marker, own_stack)) {
         if (is_alone) {
             run(NULL, 0, &scan);
         } else {
@@ -53,6 +55,7 @@ bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *ow
         }
     }
     roots_close(&scan.roots);
+    freezer_close(&scan.freezer);
     areas_close(&marker->areas);
     memory_unmap(marker->pending);
     if (marker->page_map >= 0) {
