@@ -27,6 +27,7 @@ class ResidentParts:
     """Each resident page by its owner. The nine parts add up to `rss`.
 
     `reclaimable` is the page cache within `rss`, which the kernel drops before it kills.
+    `repeated` is at least what RSS counts twice or more, of a Java heap with several views.
     `snapshotCost` is the processor time of all snapshots since the recording began.
     """
 
@@ -42,6 +43,7 @@ class ResidentParts:
     agent: Bytes
     unexplained: Bytes
     reclaimable: Bytes
+    repeated: Bytes
     javaHeapLimit: Bytes
     loadedClasses: int
     stackCount: int

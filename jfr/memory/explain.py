@@ -1,4 +1,4 @@
-"""`jfr.memory.explain.explain`: from a recording's snapshots to the report on its memory."""
+"""From a recording's snapshots to the report on its memory."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from jfr.analysis.context import recording_event
 from jfr.analysis.model import Report
 from jfr.analysis.views import leaks as find_leaks
 from jfr.errors import UsageError
-from jfr.memory.findings import Evidence, explain_part
+from jfr.memory.evidence import Evidence
+from jfr.memory.findings import explain_part
 from jfr.memory.growth import growth, seconds_until
 from jfr.memory.model import PART_LABELS, Finding, Limit, MemoryReport, Part
 from jfr.memory.ranking import noise, notable_parts
@@ -92,7 +93,7 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
         bytes_per_second=total.bytes_per_second,
         conclusion=_conclusion(points, total.bytes_per_second if grows else None, parts, findings),
         findings=findings,
-        limit=_limit(points, parts, counters) if counters else None,
+        limit=_limit(points, counters) if counters else None,
         swap=counters.swap if counters else 0,
         threads=evidence.last_threads,
         mapping_count=last.mappingCount,
@@ -108,9 +109,12 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
 def _parts(points: Points) -> tuple[Part, ...]:
     seconds = [time for time, _ in points]
     histories = {
-        name: tuple(int(event[_field(name)]) for _, event in points) for name in PART_LABELS
+        name: tuple(int(getattr(event, _field(name))) for _, event in points)
+        for name in PART_LABELS
     }
-    largest_gain = max(sizes[-1] - sizes[len(sizes) // 3] for sizes in histories.values())
+    # A heap that warms up by gigabytes must not hide a leak of megabytes.
+    native = (sizes for name, sizes in histories.items() if name != "java_heap")
+    largest_gain = max(sizes[-1] - sizes[len(sizes) // 3] for sizes in native)
     least = noise(points[-1][1].rss, largest_gain)
     trends = {name: growth(seconds, sizes, least) for name, sizes in histories.items()}
     return tuple(
@@ -136,33 +140,36 @@ def _conclusion(
         state += f", {change} in {units.duration(ended - began)}"
     elif len(points) > 1:
         state += f" and was level for {units.duration(ended - began)}"
+    growing = {part.name for part in parts if part.growing}
     if not findings:
         largest = max(parts, key=lambda part: part.bytes)
         return (
             f"{state}. No part grows. The largest is {units.size(largest.bytes)}: {largest.label}."
         )
-    if [each.part for each in findings] == ["java_heap"] and parts[0].growing:
+    if findings[0].part == "java_heap" and growing - {"agent"} == {"java_heap"}:
         return f"{state}. Only the Java heap grows, and is {units.size(parts[0].bytes)} now."
     return f"{state}. {findings[0].summary}"
 
 
-def _limit(points: Points, parts: Sequence[Part], counters: Any) -> Limit | None:
+def _limit(points: Points, counters: Any) -> Limit | None:
     of_container = 0 < counters.limit < (counters.machineMemory or 1 << 63)
     size = counters.limit if of_container else counters.machineMemory
     if size <= 0:
         return None
-    last, heap = points[-1][1], parts[0]
+    seconds, last = [time for time, _ in points], points[-1][1]
+    heap_sizes = [event.javaHeap - event.repeated for _, event in points]
+    heap = growth(seconds, heap_sizes, noise(last.rss, 0))
     # The kernel drops the page cache before it kills.
     others = growth(
-        [time for time, _ in points],
+        seconds,
         [event.rss - event.reclaimable - event.javaHeap for _, event in points],
         noise(last.rss, 0),
     )
     seconds_left = seconds_until(
-        room=size - (last.rss - last.reclaimable),
+        room=size - (last.rss - last.reclaimable - last.repeated),
         rate=others.bytes_per_second if others.is_ongoing else 0,
-        heap_rate=heap.bytes_per_second if heap.growing else 0,
-        heap_room=max(last.javaHeapLimit - heap.bytes, 0) if last.javaHeapLimit else size,
+        heap_rate=heap.bytes_per_second if heap.is_ongoing else 0,
+        heap_room=max(last.javaHeapLimit - heap_sizes[-1], 0) if last.javaHeapLimit else size,
     )
     return Limit(size, of_container, seconds_left)
 
@@ -188,5 +195,10 @@ def _notes(snapshots: Snapshots, last_split: float, reserved: int) -> Iterator[s
             yield f"{later} after the last split into parts, RSS was {units.size(counters.rss)}."
         if counters.swap:
             yield f"Another {units.size(counters.swap)} is swapped out, and in no part."
+    if repeated := getattr(snapshots.parts.last, "repeated", 0):
+        yield (
+            f"ZGC maps the Java heap several times, so RSS overstates it by {units.size(repeated)} "
+            "or more. A container's limit counts each page once."
+        )
     if reserved:
         yield reserved_note(reserved)

@@ -3,33 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from jfr.analysis import units
 from jfr.analysis.frames import is_boilerplate, label, own_frame
 from jfr.analysis.model import Site
+from jfr.memory.evidence import SPARE_STACKS, Evidence, leading_site
 from jfr.memory.model import Finding, Folder, Part
 from jfr.memory.tracker import ANONYMOUS_MAPPINGS, MAPPED_FILES, count_against_limit
 
 _MOST_FRAMES = 8
-_SPARE_STACKS = 16
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """`first` and `last` are profiler.ResidentParts. `sites` is None without recorded frees."""
-
-    first: Any
-    last: Any
-    first_threads: int
-    last_threads: int
-    totals: Any | None
-    allocator: str
-    sites: tuple[Site, ...] | None
-    folders: tuple[Folder, ...]
-    malloc_before_recording: int | None
-    records_mappings: bool
 
 
 def explain_part(part: Part, evidence: Evidence) -> Finding:
@@ -43,15 +26,6 @@ def _change(part: Part) -> str:
     if gained > part.bytes / 10:
         return f"{units.size(part.bytes)}, up by {units.size(gained)} while recording"
     return units.size(part.bytes)
-
-
-def _leading_site(evidence: Evidence, wanted: Callable[[Site], bool]) -> Site | None:
-    sites = [site for site in evidence.sites or () if wanted(site)]
-    growing = [site for site in sites if site.verdict == "growing"]
-    largest = max(sites, key=lambda site: site.bytes, default=None)
-    if largest and not any(site.bytes >= largest.bytes / 10 for site in growing):
-        return largest
-    return max(growing, key=lambda site: site.bytes_per_second or 0, default=None)
 
 
 def _with_site(finding: Finding, site: Site | None) -> Finding:
@@ -76,8 +50,8 @@ def _java_heap(part: Part, evidence: Evidence) -> Finding:
     return Finding(
         part.name,
         f"The Java heap: {_change(part)}.",
-        (f"It stops at its maximum, {units.size(limit)}.",) if limit >= part.bytes else (),
-        "This is no native leak: heap pages become resident as the JVM first uses them. Lower "
+        (f"It stops at its maximum, {units.size(limit)}.",) if limit else (),
+        "This part is no native leak: heap pages become resident as the JVM first uses them. Lower "
         "-Xmx to bound it. If objects pile up, look with jcmd PID GC.class_histogram.",
     )
 
@@ -103,15 +77,15 @@ def _thread_stacks(part: Part, evidence: Evidence) -> Finding:
         "shut down. A smaller -Xss helps only where stacks are deep."
     )
     ended = evidence.last.stackCount - evidence.last_threads
-    if ended > _SPARE_STACKS:
+    if ended > SPARE_STACKS:
         said.append(f"{ended:,} stacks belong to threads that have ended.")
-    if ended > max(_SPARE_STACKS, evidence.last_threads - evidence.first_threads):
+    if ended > max(SPARE_STACKS, evidence.last_threads - evidence.first_threads):
         remedy = "A native thread keeps its stack until it is joined: join or detach each one."
     return Finding(part.name, f"Thread stacks: {_change(part)}.", tuple(said), remedy)
 
 
 def _malloc_in_use(part: Part, evidence: Evidence) -> Finding:
-    site = _leading_site(evidence, lambda each: each.kind == "malloc")
+    site = leading_site(part, evidence)
     if site and site.bytes < (part.bytes - part.history[0]) / 20:
         site = None
     name = "Blocks from malloc"
@@ -157,7 +131,7 @@ def _mapping_count(evidence: Evidence) -> Iterator[str]:
 
 
 def _mappings(part: Part, evidence: Evidence) -> Finding:
-    site = _leading_site(evidence, lambda each: each.cause is ANONYMOUS_MAPPINGS)
+    site = leading_site(part, evidence)
     name = "A mapping leak" if site and site.verdict == "growing" else "Anonymous mappings"
     said = tuple(_mapping_count(evidence))
     return _with_site(
@@ -177,7 +151,7 @@ def _files(part: Part, evidence: Evidence) -> Finding:
     finding = Finding(
         part.name, f"Mapped files: {_change(part)}.", tuple(said), MAPPED_FILES.remedy
     )
-    site = _leading_site(evidence, lambda each: each.cause is MAPPED_FILES)
+    site = leading_site(part, evidence)
     return _with_site(finding, site and replace(site, details=site.details[:1]))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from jfr.memory.findings import Evidence
+from jfr.memory.evidence import Evidence, is_confirmed_leak
 from jfr.memory.model import Part
 
 _MIB = 1 << 20
@@ -36,7 +36,8 @@ def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
         return part.bytes if is_large else gained * _BOUNDED.get(part.name, 1)
 
     growing = sorted((part for part in parts if part.growing), key=rate, reverse=True)
-    growing = [part for part in growing if rate(part) >= rate(growing[0]) / 10]
+    leaks = [part for part in growing if is_confirmed_leak(part, evidence)]
+    growing = [part for part in growing if part in leaks or rate(part) >= rate(growing[0]) / 10]
     level = sorted((p for p in parts if excess(p) > max(rss / 20, 4 * _MIB)), key=excess)[::-1]
     piles = [part for part in parts if part.name in set(_piles(evidence))]
     chosen = list(dict.fromkeys([*growing, *level, *piles]))
@@ -44,8 +45,8 @@ def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
     if growing and level and excess(level[0]) > 10 * max(excess(growing[0]), _MIB):
         leads = level[0].name == "malloc_retained" or growing[0].name in (*_BOUNDED, "jvm", "files")
         chosen.sort(key=lambda part: leads and part is not level[0])
-    if piles and chosen[0].name in _BOUNDED:
-        chosen.sort(key=lambda part: part not in piles)
+    if chosen and chosen[0].name in _BOUNDED:
+        chosen.sort(key=lambda part: part not in (*leaks, *piles))
     return [part for at, part in enumerate(chosen) if at < _MOST_FINDINGS or part in piles]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from jfr.memory.model import Folder
@@ -24,7 +25,9 @@ class Series:
 
     def read(self, chunk: Chunk, type_name: str) -> None:
         for event in chunk.events(type_name):
-            self._by_time[_seconds(chunk, event)] = event
+            # A copy, since the event would keep its chunk's constants alive.
+            fields = {name: event.raw(name) for name in event}
+            self._by_time[_seconds(chunk, event)] = SimpleNamespace(**fields)
             if len(self._by_time) > 4 * _MOST_POINTS:
                 self._by_time = dict(self.points())
 

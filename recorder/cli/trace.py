@@ -73,6 +73,8 @@ def command(
     debug_info = DebugInfo(debug_dir, lambda file: say(f"Reading the debug information of {file}."))
     with stop_signals() as stop, scratch_recording(target, options) as session, _open(path) as out:
         say(f"Tracing process {target.pid}. Ctrl-C stops.")
+        for notice in session.latest.notices:
+            say(f"Note: {notice.message}")
         colour = (
             out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         )

@@ -46,7 +46,10 @@ class Tracer:
                     session.stop()
                 ended = session.wait(_POLL_SECONDS) is not None
                 for chunk in follower.poll():
-                    yield from self.lines(chunk)
+                    for line in self.lines(chunk):
+                        if stopped():  # The program need not wait for the lines that are left.
+                            session.stop()
+                        yield line
                 yield None
 
     def lines(self, chunk: Chunk) -> Iterator[Line]:

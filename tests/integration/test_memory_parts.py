@@ -67,6 +67,22 @@ def test_the_jvms_parts_agree_with_native_memory_tracking(version, collector, tm
     assert 30 * MIB < report.malloc_before_recording <= report.malloc_handed_out
 
 
+def test_a_slow_leak_leads_a_heap_that_grows_much_faster(jdk, tmp_path):
+    with started(grow_command(jdk, tmp_path)) as target:
+        report = record(
+            target, tmp_path / "out.jfr", *["heap 24 1", "malloc 1 60"] * 20, nativemem="16k"
+        )
+    assert [finding.part for finding in report.findings[:2]] == ["malloc_in_use", "java_heap"]
+
+
+def test_zgcs_three_views_of_one_heap_are_said(tmp_path):
+    flags = ["-XX:+UseZGC", "-Xms64m", "-XX:+AlwaysPreTouch"]
+    with started(grow_command(require_jdk(17), tmp_path, flags)) as target:
+        report = record(target, tmp_path / "out.jfr")
+    assert report.part("java_heap").bytes == 3 * 64 * MIB
+    assert any("RSS overstates it by 128 MiB" in note for note in report.notes)
+
+
 def test_retention_is_told_from_untouched_blocks_and_goes_with_a_trim(jdk, tmp_path):
     with started(grow_command(jdk, tmp_path)) as target:
         target.ask("untouched 60 0", "done")

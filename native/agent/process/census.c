@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "base/probe.h"
 #include "hotspot/counters.h"
+#include "hotspot/structs.h"
 #include "hotspot/vm.h"
 #include "process/counters.h"
 #include "process/glibc_free.h"
@@ -175,18 +176,21 @@ static void plan_search(struct census *census, bool just_searched, uint64_t unex
     census->owners.search_jvm |= unexplained > census->unexplained_at_search + rss / 100;
 }
 
+static int64_t number_at(uintptr_t address) {
+    int64_t number;
+    return address != 0 && probe_read(&number, address, sizeof number) ? number : 0;
+}
+
 static int64_t jvm_count(const char *name) {
-    uintptr_t counter = vm_is_ready() ? vm_counter(name) : 0;
-    int64_t count;
-    return counter != 0 && probe_read(&count, counter, sizeof count) ? count : 0;
+    return number_at(vm_is_ready() ? vm_counter(name) : 0);
 }
 
 bool census_take(struct census *census, const struct allocator_totals *totals,
                  struct resident_parts_event *parts) {
     static const struct allocator_totals none;
     totals = totals != NULL ? totals : &none;
-    size_t mapping_count = maps_read(&census->layout, &census->folders);
-    if (mapping_count == 0) {
+    struct maps_summary maps = maps_read(&census->layout, &census->folders);
+    if (maps.count == 0) {
         return false;
     }
     bool searching = census->owners.search_jvm;
@@ -205,12 +209,16 @@ bool census_take(struct census *census, const struct allocator_totals *totals,
     parts->agent = (int64_t)resident.owned[OWNER_AGENT];
     split_malloc(census, totals, &resident, parts);
     parts->reclaimable = (int64_t)least(counters.page_cache, resident.total);
-    parts->java_heap_limit = (int64_t)census->owners.java_heap_limit;
+    parts->repeated = maps.heap_views > 1
+                          ? (int64_t)excess(resident.owned[OWNER_JAVA_HEAP],
+                                            maps.size_of_heap_views / maps.heap_views)
+                          : 0;
+    parts->java_heap_limit = number_at(vm_is_ready() ? vm_flag("MaxHeapSize") : 0);
     parts->loaded_classes = jvm_count("java.cls.loadedClasses") +
                             jvm_count("java.cls.sharedLoadedClasses") -
                             jvm_count("java.cls.unloadedClasses");
     parts->stack_count = (int64_t)census->owners.stack_count;
-    parts->mapping_count = (int64_t)mapping_count;
+    parts->mapping_count = (int64_t)maps.count;
     parts->mapping_limit = (int64_t)number_in_file("/proc/sys/vm/max_map_count");
     plan_search(census, searching, (uint64_t)parts->unexplained, resident.total);
     return true;

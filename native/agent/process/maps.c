@@ -8,7 +8,7 @@
 struct reading {
     struct layout *layout;
     struct folders *folders;
-    size_t count;
+    struct maps_summary summary;
 };
 
 static bool starts_with(const char *text, const char *start) {
@@ -61,18 +61,24 @@ static void take_line(char *line, void *context) {
     area.flags =
         (uint8_t)((starts_with(line, " ---") ? 0 : AREA_ACCESSIBLE) |
                   (line[2] == 'w' ? AREA_WRITABLE : 0) | (line[4] == 's' ? AREA_SHARED : 0));
-    for (int field = 0; field < 4; field++) {
+    uint64_t offset = strtoull(line + 5, &line, 16);
+    for (int field = 0; field < 2; field++) {
         line += strspn(line, " ");
         line += strcspn(line, " ");
     }
     classify(&area, line + strspn(line, " "), reading->folders);
     layout_add(reading->layout, area);
-    reading->count++;
+    reading->summary.count++;
+    if (area.owner == OWNER_JAVA_HEAP) {
+        reading->summary.heap_views += offset == 0;
+        reading->summary.size_of_heap_views += area.end - area.start;
+    }
 }
 
-size_t maps_read(struct layout *layout, struct folders *folders) {
-    struct reading reading = {layout, folders, 0};
+struct maps_summary maps_read(struct layout *layout, struct folders *folders) {
+    struct reading reading = {layout, folders, {0}};
     layout_clear(layout);
     folders_clear(folders);
-    return proc_lines_read("maps", take_line, &reading) ? reading.count : 0;
+    return proc_lines_read("maps", take_line, &reading) ? reading.summary
+                                                        : (struct maps_summary){0};
 }

@@ -7,5 +7,12 @@
 #include "process/folders.h"
 #include "process/layout.h"
 
-// Areas whose name tells their owner get it. Gives the count of mappings: 0 on failure.
-size_t maps_read(struct layout *layout, struct folders *folders);
+struct maps_summary {
+    size_t count; // 0 on failure.
+    // ZGC before its generations maps one heap several times, and RSS counts each view.
+    size_t heap_views;
+    uint64_t size_of_heap_views;
+};
+
+// Areas whose name tells their owner get it.
+struct maps_summary maps_read(struct layout *layout, struct folders *folders);

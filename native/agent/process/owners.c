@@ -41,7 +41,6 @@ void owners_assign(struct owners *owners, struct layout *layout,
     struct span heap = {0};
     if (vm_java_heap(&heap.start, &heap.end)) {
         layout_claim_with_files(layout, heap.start, heap.end, OWNER_JAVA_HEAP);
-        owners->java_heap_limit = heap.end - heap.start;
     }
     struct span jvm_data = libraries_claim(layout);
 

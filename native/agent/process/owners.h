@@ -15,7 +15,6 @@ struct owners {
     // Found on the way.
     struct arenas arenas;
     size_t stack_count;
-    uint64_t java_heap_limit;
 };
 
 void owners_assign(struct owners *owners, struct layout *layout,
