@@ -39,8 +39,11 @@ def foreground(jvm, launch):
     return attach
 
 
-def leftovers(pid):
-    return [*Path("/tmp").glob(f".jfr-recorder-{pid}-*"), *Path("/tmp").glob(f".attach_pid{pid}")]
+def leftovers(pid, tmp_path):
+    """An earlier process with this pid may have been killed, and left its own."""
+    began = (tmp_path / "elsewhere").stat().st_mtime_ns
+    found = [*Path("/tmp").glob(f".jfr-recorder-{pid}-*"), *Path("/tmp").glob(f".attach_pid{pid}")]
+    return [path for path in found if path.lstat().st_mtime_ns >= began]
 
 
 @each_jdk()
@@ -50,7 +53,7 @@ def test_attach_stop_attach_gives_two_clean_recordings(jvm, tmp_path):
 
     assert leaked_blocks(tmp_path / "out.old-1.jfr") == 3
     assert len(agents_in(jvm.pid)) == 1
-    assert leftovers(jvm.pid) == []
+    assert leftovers(jvm.pid, tmp_path) == []
     jvm.finish()
     assert set(jvm.lines) == {"ready", "leaked"}
 
@@ -81,7 +84,7 @@ def test_the_targets_death_is_told_and_its_socket_removed(jvm, foreground, tmp_p
 
     assert f"Process {jvm.pid} died" in foreground.output
     assert leaked_blocks(tmp_path / "out.jfr") == 2
-    assert leftovers(jvm.pid) == []
+    assert leftovers(jvm.pid, tmp_path) == []
 
 
 def test_stop_finishes_the_file_of_a_recorder_that_was_killed(jvm, foreground, tmp_path):

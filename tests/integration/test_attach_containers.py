@@ -20,6 +20,7 @@ from tests.support.attaching import (
     ready,
     record_a_leak,
     refusal,
+    require_ptrace,
     require_undisturbed,
     wait_until,
 )
@@ -218,6 +219,7 @@ def test_rotation_outside_the_targets_reach(contained, tmp_path):
 
 
 def test_a_program_that_is_no_jvm(contained, tmp_path):
+    require_ptrace()
     program, pid = contained([c_program("attached")], setup=NOEXEC_TMP)
     record_a_leak(program, tmp_path / "first.jfr", pid=pid, flag="--pid")
     record_a_leak(program, tmp_path / "second.jfr", pid=pid, flag="--pid")

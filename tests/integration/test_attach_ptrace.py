@@ -18,6 +18,7 @@ from tests.support.attaching import (
     ready,
     record_a_leak,
     refusal,
+    require_ptrace,
     require_undisturbed,
     wait_until,
 )
@@ -27,9 +28,8 @@ from tests.support.platforms import released_agent, system
 
 
 @pytest.fixture(autouse=True)
-def _x86_64():
-    if os.uname().machine != "x86_64":
-        cannot_run_here("attach --pid works on x86-64 only")
+def _allowed():
+    require_ptrace()
 
 
 def asleep(program):

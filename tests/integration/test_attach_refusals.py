@@ -15,6 +15,7 @@ from tests.support.attaching import (
     ready,
     record_a_leak,
     refusal,
+    require_ptrace,
     require_undisturbed,
     wait_until,
 )
@@ -97,6 +98,7 @@ def test_a_disabling_flag_in_a_file(jdk, launch, tmp_path, flag, is_file_kept):
     (tmp_path / "flags").write_text(f"{NO_COUNTERS}\n{DISABLED}\n")
     jvm = ready(launch(attached_command(jdk, flag)))
     if not is_file_kept:
+        require_ptrace()
         (tmp_path / "flags").unlink()
     assert DISABLED in refused_attach(jvm.pid, tmp_path)
     require_undisturbed(jvm)

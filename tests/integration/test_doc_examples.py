@@ -34,6 +34,7 @@ from tests.support import (
     require_program,
     run,
 )
+from tests.support.attaching import require_ptrace
 from tests.support.commands import JFR_READ, RECORDER
 from tests.support.examples import PAGES, blocks, commands
 from tools import ROOT
@@ -89,6 +90,7 @@ class Reader:
 
     @cached_property
     def program(self):
+        require_ptrace()
         target = self.launch(["cat"])
         target.ask("ready", "ready")
         return target.pid

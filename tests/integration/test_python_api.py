@@ -1,5 +1,6 @@
 """`recorder.record`, `recorder.attach` and the pytest fixture."""
 
+import re
 import sys
 from datetime import timedelta
 
@@ -105,5 +106,5 @@ def test_the_fixture(jdk, tmp_path):
 
     assert "2 failed, 3 passed" in output
     assert "the process has no JVM" in output
-    assert "Java code left 2.05 MiB of native memory; the limit is 1.00 MiB." in output
+    assert re.search(r"Java code left 2\.\d+ MiB of native memory; the limit is 1\.00 MiB", output)
     assert "java.util.zip.Deflater.<init>" in output

@@ -76,7 +76,11 @@ def test_list_and_doctor_leave_a_jvm_untouched(jdk, launch):
     jvm = ready(launch(attached_command(jdk)))
 
     row = re.search(rf"^{jvm.pid} .*", recorder("list").stdout, re.M)[0].split()
-    assert row[2].startswith(str(jdk.version)) and row[-3:] == ["no", "no", "Attached"]
+    assert row[2].removeprefix("1.").startswith(str(jdk.version)) and row[-3:] == [
+        "no",
+        "no",
+        "Attached",
+    ]
     findings = doctor("--jvm", jvm.pid)
     assert "ok Allocator: glibc" in findings
     assert any(finding.startswith("note Not seen") for finding in findings)

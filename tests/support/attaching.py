@@ -1,11 +1,14 @@
 """What the tests of `recorder` share: a JVM to attach to, and checks on the outcome."""
 
+import os
 import time
 from pathlib import Path
 
 import jfr
+from recorder.ptrace.permission import yama_scope
 from tests.support.commands import TIMEOUT, recorder
 from tests.support.java import java_command
+from tests.support.skips import cannot_run_here
 
 BLOCK = 70_001
 """The size of each block that `Attached.java` and `attached.c` leak."""
@@ -22,6 +25,13 @@ QUIET_JVM = (
 
 def attached_command(jdk, *flags, **options):
     return java_command(jdk, "Attached", flags=[*QUIET_JVM, *flags], **options)
+
+
+def require_ptrace() -> None:
+    if os.uname().machine != "x86_64":
+        cannot_run_here("attach --pid works on x86-64 only")
+    if (scope := yama_scope()) == 3 or (scope and os.geteuid() != 0):
+        cannot_run_here(f"kernel.yama.ptrace_scope is {scope}")
 
 
 def ready(target):
