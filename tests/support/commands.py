@@ -8,6 +8,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tests.support.skips import require_program
+
 RECORDER = (sys.executable, "-m", "recorder")
 JFR_READ = (sys.executable, "-m", "jfr")
 TIMEOUT = 240
@@ -17,6 +19,14 @@ Result = subprocess.CompletedProcess[str]
 
 def environment(extra: Mapping[str, object] | None) -> dict[str, str]:
     return os.environ | {name: str(value) for name, value in (extra or {}).items()}
+
+
+def command_words(command: Sequence[object]) -> list[str]:
+    """A test that names a program which PATH lacks is skipped."""
+    words = [str(word) for word in command]
+    if os.sep not in words[0]:
+        require_program(words[0])
+    return words
 
 
 def run(
@@ -30,7 +40,7 @@ def run(
 
     `env` adds to this process's environment; other options go to `subprocess.run`.
     """
-    words = [str(word) for word in command]
+    words = command_words(command)
     options = {"timeout": TIMEOUT, "encoding": "utf-8", "errors": "replace"} | options
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)

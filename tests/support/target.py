@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tests.support.commands import TIMEOUT, environment
+from tests.support.commands import TIMEOUT, command_words, environment
 
 
 class Target:
@@ -17,7 +17,7 @@ class Target:
         self, command: Sequence[object], *, env: Mapping[str, object] | None = None, **options: Any
     ) -> None:
         self.process = subprocess.Popen(
-            [str(word) for word in command],
+            command_words(command),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
