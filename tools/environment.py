@@ -25,10 +25,10 @@ EXTRAS_OF_OPTIONS = {"--lint": {"lint"}, "--cross": {"release"}, "--all": {"rele
 
 
 def prepare(arguments: Sequence[str]) -> Path:
-    """Return the Python to run the command with. A `.venv` made by hand is used as it is."""
+    """Return the Python to run the command with. A `.venv` without pip is used as it is."""
     if not PYTHON.exists():
         _create()
-    if INSTALLED.exists():
+    if PYTHON.with_name("pip").exists():
         wanted = set(EXTRAS.get(arguments[0], ())) if arguments else set()
         _install(wanted.union(*(EXTRAS_OF_OPTIONS.get(word, ()) for word in arguments)))
     return PYTHON
@@ -39,12 +39,12 @@ def _create() -> None:
     if subprocess.run([sys.executable, "-m", "venv", "--clear", VENV]).returncode:
         PYTHON.unlink(missing_ok=True)
         sys.exit("Python could not create .venv: on Debian and Ubuntu, install python3-venv")
-    INSTALLED.write_text("\n")
 
 
 def _install(wanted: set[str]) -> None:
     project = (ROOT / "pyproject.toml").read_text()
-    names, _, installed_from = INSTALLED.read_text().partition("\n")
+    record = INSTALLED.read_text() if INSTALLED.exists() else ""
+    names, _, installed_from = record.partition("\n")
     present = set(names.split())
     if installed_from == project and wanted <= present:
         return
