@@ -99,6 +99,15 @@ def test_a_reused_address_without_the_jvms_counters(jdk, tmp_path):
     assert_all_equal(compare(samples, tmp_path), 60)
 
 
+def test_nothing_stale_is_kept_when_the_agent_frees_its_names(jdk, tmp_path):
+    # A quarter of this limit is for names and stacks, and these chains need more than that.
+    options = "memlimit=2m,flush=20ms"
+    samples = record(jdk, tmp_path, "Chains", 10_000, flags=EAGER, options=options)
+    result = compare(samples, tmp_path)
+    assert result.mismatches[:5] == []
+    assert result.equal > 5000
+
+
 @each_jdk(minimum=21, others=True)
 def test_virtual_threads_have_their_frozen_frames(jdk, tmp_path):
     # With this young generation no collection runs, so every frozen frame can be read.
@@ -124,6 +133,7 @@ def test_virtual_threads_are_whole_or_marked_while_collections_run(version, flag
     samples = record(require_jdk(version), tmp_path, "Chains", 1500, "virtual", flags=flags.split())
     result = compare(samples, tmp_path)
     assert result.mismatches[:5] == []
+    assert result.equal + result.truncated == 1500
     resumed = [sample for sample in samples.values() if "yielding" in sample.methods]
     assert sum(not sample.stack.truncated for sample in resumed) > result.truncated
 

@@ -78,7 +78,7 @@ def witnessed(path: Path) -> dict[int, Sample]:
             rows = (columns.view(name) for name in ("size", "stackTrace", "eventThread"))
             for size, stack_key, thread_key in zip(*rows, strict=True):
                 stack = chunk.stack(stack_key)
-                if stack.frames[0].method == "posix_memalign":
+                if stack and stack.frames[0].method == "posix_memalign":
                     samples[size] = Sample(stack, chunk.thread(thread_key))
     return samples
 
@@ -94,13 +94,14 @@ def compare(
     folder: Path,
     seen_by_throwable: Callable[[Sample], list[Frame]] = below_allocate,
 ) -> Comparison:
-    """Each stack that the program noted must have been recorded."""
+    """A stack that was noted and not recorded is neither equal nor a mismatch."""
     outcomes, mismatches, frame_types = Counter(), [], Counter()
     places: dict[str, Place] = {}
     for note in (folder / "witness.txt").read_text(encoding="utf-8").splitlines():
         size, *texts = note.split("\t")
         expected = [places.get(text) or places.setdefault(text, _place(text)) for text in texts]
-        sample = samples[int(size)]
+        if not (sample := samples.get(int(size))):
+            continue
         frames = seen_by_throwable(sample)
         actual = [(frame.class_name, frame.method, frame.line) for frame in frames]
         frame_types.update(frame.type for frame in frames)

@@ -10,11 +10,13 @@ bool trail_holds(const struct trail *trail, struct trail_start start) {
         trail->start.top_frame != start.top_frame) {
         return false;
     }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < trail->word_count; i++) {
-        if (trail_read(NULL, trail->words[i].address) != trail->words[i].value) {
-            return false;
-        }
+    uintptr_t difference = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0, count = trail->word_count; i < count; i++) {
+        difference |= trail_read(NULL, trail->words[i].address) ^ trail->words[i].value;
+    }
+    if (difference) {
+        return false;
     }
     // These addresses are now known to be on the stack, so their libraries cannot go away.
     for (size_t i = 0; i < trail->library_count; i++) {
