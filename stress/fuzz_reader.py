@@ -59,7 +59,7 @@ def fuzz_files(library: str, seconds: int, seed: int) -> None:
 
     jfr.lib.lib = jfr.lib.ffi.dlopen(library)  # before any module takes the usual one
 
-    from tests.support.mutation import exercise, mutate, seed_recordings
+    from tests.support.mutation import damaged, exercise, seed_recordings
 
     rng, originals = random.Random(seed), seed_recordings()
     outcomes: list[bool] = []
@@ -67,7 +67,7 @@ def fuzz_files(library: str, seconds: int, seed: int) -> None:
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as scratch:
         while time.monotonic() < deadline:
-            data = mutate(rng, rng.choice(originals))
+            data = damaged(rng, originals)
             current.write_bytes(data)
             began = time.process_time()
             outcomes.append(exercise(data, Path(scratch)))

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 from jfr.errors import FormatError
 from jfr.events import FORMAT_VERSION
-from jfr.format.types import INTEGER_BITS, STRING_TYPE, Field
+from jfr.format.types import INTEGER_BITS, MOMENTS, SPANS, STRING_TYPE, Field
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
     from jfr.read.record import Record
 
 _NUMBERS = (*INTEGER_BITS, "boolean")
+_KEYS = ("eventThread", "stackTrace")
+# These are read raw. Any other number must not turn into a time when it is read.
+_TIMES = ("startTime", "time", "allocationTime", "processStart", "snapshotCost")
 # For each type: the fields that must be numbers, and those that must be strings.
 _NEEDED = {
     "profiler.Recording": ("formatVersion fileIndex processStart pid", "id host commandLine"),
@@ -25,7 +28,15 @@ _NEEDED = {
     "profiler.Notice": ("", "code message"),
     "profiler.Library": ("baseAddress", "name path buildId"),
     "profiler.Collection": ("startTime", ""),
-    "profiler.AllocatorTotals": ("startTime inUse", ""),
+    "profiler.AllocatorTotals": ("startTime inUse retained", ""),
+    "profiler.ProcessMemory": ("startTime rss swap limit machineMemory threads", ""),
+    "profiler.ResidentParts": (
+        "startTime rss javaHeap jvm threadStacks mallocInUse mallocRetained mappings files "
+        "agent unexplained reclaimable repeated javaHeapLimit loadedClasses stackCount "
+        "mappingCount mappingLimit snapshotCost",
+        "",
+    ),
+    "profiler.MappedFolder": ("startTime count deletedCount size resident", "path example"),
     "profiler.SiteHistory": ("stackTrace time liveSize", ""),
     "profiler.SiteTotals": ("stackTrace freedSamples freedAfterCollection", ""),
     "profiler.Mapping": (
@@ -68,7 +79,9 @@ def _fits(chunk: Chunk, type_name: str) -> bool:
 
 
 def _is_number(field: Field | None) -> bool:
-    return field is not None and not field.array and (field.pooled or field.type in _NUMBERS)
+    if field is None or field.array or field.pooled:
+        return field is not None and not field.array and field.name in _KEYS
+    return field.type in _NUMBERS and (field.name in _TIMES or field.unit not in MOMENTS + SPANS)
 
 
 def _is_string(field: Field | None) -> bool:

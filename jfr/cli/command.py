@@ -34,24 +34,33 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 over --fail-over.
 """
 
 _DEFAULT_VIEW = "summary"
+#: The help's sections of options, by the module that defines them.
+_SECTIONS = {
+    "sites": "Choosing sites, for --leaks, --allocs and --peak",
+    "exports": "Files to write",
+    "fleet": "Many recordings",
+    "symbols": "Native source lines",
+}
 
 
 class _Command(click.Command):
     views: dict[str, View]
+    sections: dict[str, Sequence[click.Option]]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
-        for title, is_view in (("Views", True), ("Options", False)):
-            chosen = [each for each in options if (each.name in self.views) == is_view]
+        placed = [each for options in self.sections.values() for each in options]
+        rest = [p for p in self.get_params(ctx) if isinstance(p, click.Option) and p not in placed]
+        for title, options in (*self.sections.items(), ("Other options", rest)):
             with formatter.section(title):
-                formatter.write_dl([row for each in chosen if (row := each.get_help_record(ctx))])
+                formatter.write_dl([row for each in options if (row := each.get_help_record(ctx))])
 
 
 def build_command() -> click.Command:
-    names = sorted(each.name for each in pkgutil.iter_modules([os.path.dirname(__file__)]))
-    modules = [importlib.import_module(f"jfr.cli.{name}") for name in names]
-    views: list[View] = [view for module in modules for view in getattr(module, "VIEWS", ())]
-    options = [option for module in modules for option in getattr(module, "OPTIONS", ())]
+    found = sorted(each.name for each in pkgutil.iter_modules([os.path.dirname(__file__)]))
+    names = dict.fromkeys([_DEFAULT_VIEW, "sites", "memory", *found])  # in the order of the help
+    modules = {name: importlib.import_module(f"jfr.cli.{name}") for name in names}
+    views: list[View] = [view for each in modules.values() for view in getattr(each, "VIEWS", ())]
+    options = [option for each in modules.values() for option in getattr(each, "OPTIONS", ())]
     command = _Command(
         "jfr-read",
         callback=_dispatch,
@@ -66,6 +75,8 @@ def build_command() -> click.Command:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     command.views = {str(view.option.name): view for view in views}
+    command.sections = {"Views": [view.option for view in views]}
+    command.sections |= {title: modules[name].OPTIONS for name, title in _SECTIONS.items()}
     return click.version_option(VERSION, message="jfr-read %(version)s")(command)
 
 

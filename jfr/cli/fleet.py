@@ -60,9 +60,13 @@ def fleet_report(
     request: Request, view: View, query_options: dict[str, Any]
 ) -> tuple[Report, list[Recording]]:
     """The report, and for a page about one process its recordings, which hold its RSS."""
+    import logging
+
     from jfr.fleet.run import analyze_fleet
 
     options = request.options
+    if options["scheduler"]:  # Dask logs tracebacks for the failures that we report in one line
+        logging.disable()
     report = analyze_fleet(
         request.files,
         view,

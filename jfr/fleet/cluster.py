@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from jfr.errors import JfrError, MissingExtraError
+from jfr.errors import JfrError, MissingExtraError, UsageError
 from jfr.fleet.workers import Workers
 from jfr.version import VERSION
 
@@ -22,6 +22,10 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         import distributed
     except ImportError as error:
         raise MissingExtraError.of("--scheduler", "dask") from error
+    try:  # checked first, since a client with a wrong address fails slowly and loudly
+        distributed.comm.get_address_host_port(address, strict=False)
+    except (ValueError, NotImplementedError) as error:
+        raise UsageError(f"{address!r} is no scheduler's address; write tcp://HOST:PORT") from error
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from jfr.analysis.context import context_events
 from jfr.memory.model import Folder
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class Series:
         self._by_time: dict[float, Any] = {}
 
     def read(self, chunk: Chunk, type_name: str) -> None:
-        for event in chunk.events(type_name):
+        for event in context_events(chunk, type_name):
             # A copy, since the event would keep its chunk's constants alive.
             fields = {name: event.raw(name) for name in event}
             self._by_time[_seconds(chunk, event)] = SimpleNamespace(**fields)
@@ -58,7 +59,7 @@ class Folders:
         self._by_path: dict[str, Folder] = {}
 
     def read(self, chunk: Chunk) -> None:
-        for event in chunk.events("profiler.MappedFolder"):
+        for event in context_events(chunk, "profiler.MappedFolder"):
             time = _seconds(chunk, event)
             if time > self._time:
                 self._time, self._by_path = time, {}
@@ -93,9 +94,9 @@ class Snapshots:
         self.counters.read(chunk, "profiler.ProcessMemory")
         self.totals.read(chunk, "profiler.AllocatorTotals")
         self.folders.read(chunk)
-        for event in chunk.events("profiler.Notice"):
+        for event in context_events(chunk, "profiler.Notice"):
             self.notices[event.message or ""] = None
-        for event in chunk.events("jdk.ActiveSetting") if self.recording else ():
+        for event in context_events(chunk, "jdk.ActiveSetting") if self.recording else ():
             self.settings[event.name] = event.value
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from jfr.errors import MissingExtraError
+from jfr.errors import JfrError, MissingExtraError
 from jfr.format.times import FOREVER, Instant, exact_nanos
 from jfr.format.types import PRIMITIVES, Field, Type
 from jfr.read.columns import Batch, batches_in, dtype_of, fields_of
@@ -44,6 +44,8 @@ def arrow_reader(
     wanted = None if fields is None else list(fields)
     columns = {TYPE_KEY: _DICTIONARY} if with_type or len(names) > 1 else {}
     for name, declared in fields_of(types, wanted).items():
+        if name in columns:
+            raise JfrError(f"a field is named {name}, like the column of types; ask for one type")
         columns[name] = _common_type(
             {_arrow_type(each, structs, _STRUCT_DEPTH) for each in declared}
         )

@@ -102,6 +102,9 @@ def test_dask_gives_the_local_result_also_when_a_worker_is_killed(launch, tmp_pa
 def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     write_fleet(tmp_path, steady=1, leaking=0)
+    for wrong in ("nonsense://", "tcp://127.0.0.1", "127.0.0.1:port"):
+        with pytest.raises(jfr.JfrError, match="write tcp://HOST:PORT"):
+            analyze_fleet(tmp_path, scheduler=wrong)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"

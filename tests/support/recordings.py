@@ -14,7 +14,8 @@ from jfr.format.codec import Codec
 from jfr.format.header import HEADER_SIZE, ChunkHeader
 from jfr.format.primitives import encode_varint, with_size
 from jfr.format.schema import Schema
-from jfr.format.types import EVENT, Field, Type, Unit
+from jfr.format.text import PooledString
+from jfr.format.types import EVENT, INTEGER_BITS, Field, Type, Unit
 from jfr.write.parts import checkpoint_event
 from tools import ROOT
 
@@ -60,6 +61,32 @@ def random_integer(rng, bits=64):
 def random_float32(rng):
     value = rng.choice([0.0, -1.5, math.pi, rng.uniform(-1e30, 1e30), rng.random()])
     return struct.unpack("f", struct.pack("f", value))[0]
+
+
+def random_value(rng, types, field, keys=()):
+    """A raw value. Keys are any numbers, or are drawn from `keys`."""
+    if field.array:
+        element = Field("", field.type, field.pooled)
+        return [random_value(rng, types, element, keys) for _ in range(rng.randrange(4))]
+    if field.pooled and keys:
+        return rng.choice(keys)
+    if field.pooled or field.type in INTEGER_BITS:
+        return random_integer(rng, 64 if field.pooled else INTEGER_BITS[field.type])
+    choices = {
+        "boolean": [0, 1],
+        "char": [0, 0x7F, 0xD800, 0xFFFF],
+        "float": [random_float32(rng), float("inf")],
+        "double": [rng.random(), -1e300],
+        "java.lang.String": [
+            None,
+            *TEXTS,
+            "\ud800 alone",
+            PooledString(rng.choice(keys or [-1, 1 << 40])),
+        ],
+    }
+    if field.type in choices:
+        return rng.choice(choices[field.type])
+    return tuple(random_value(rng, types, each, keys) for each in types[field.type].fields)
 
 
 def random_stack(rng):
@@ -141,7 +168,7 @@ def raw_chunk(types, events=(), pools=None, metadata=None, **header):
     An event is bytes, or a type's name and raw values. `pools` has raw values, or bytes, by type
     name and key. `header` overrides the header's fields.
     """
-    schema = Schema(types)
+    schema = types if isinstance(types, Schema) else Schema(types)
     codec = Codec(schema.types)
 
     def encode(name, value):

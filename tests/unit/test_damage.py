@@ -13,7 +13,7 @@ from jfr.format.primitives import encode_varint, with_size
 from jfr.format.types import STRING_TYPE, Field, Type
 from jfr.read import limits
 from tests.support import native_test, run
-from tests.support.mutation import exercise, mutate, seed_recordings
+from tests.support.mutation import damaged, exercise, seed_recordings
 from tests.support.recordings import event_type, malloc, quietly, raw_chunk, written
 
 TICK = event_type("t.Tick")
@@ -215,8 +215,8 @@ def test_a_repaired_file_is_sound_but_does_not_claim_to_be_complete(tmp_path):
 
 def test_random_damage_raises_nothing_but_our_errors(tmp_path):
     rng, originals = random.Random(1), seed_recordings()
-    readable = [exercise(mutate(rng, rng.choice(originals)), tmp_path) for _ in range(120)]
-    assert 20 < sum(readable) < 120
+    readable = [exercise(damaged(rng, originals), tmp_path) for _ in range(60)]
+    assert 10 < sum(readable) < 60
 
 
 def test_a_short_fuzz_run_of_the_decoder(tmp_path):

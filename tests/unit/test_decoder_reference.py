@@ -10,10 +10,10 @@ import jfr
 from jfr.format.codec import Codec
 from jfr.format.schema import Schema
 from jfr.format.text import PooledString
-from jfr.format.types import INTEGER_BITS, PRIMITIVES, Field, Type
+from jfr.format.types import PRIMITIVES, Field, Type
 from jfr.read import region
 from jfr.read.decoder import Decoder
-from tests.support.recordings import TEXTS, event_type, random_float32, random_integer, raw_chunk
+from tests.support.recordings import event_type, random_value, raw_chunk
 
 SEEDS = range(25)
 
@@ -31,24 +31,6 @@ def random_types(rng):
         else:
             types.append(event_type(f"t.Event{number}", *fields))
     return types
-
-
-def random_value(rng, types, field):
-    if field.array:
-        element = Field("", field.type, field.pooled)
-        return [random_value(rng, types, element) for _ in range(rng.randrange(4))]
-    if field.pooled or field.type in INTEGER_BITS:
-        return random_integer(rng, 64 if field.pooled else INTEGER_BITS[field.type])
-    choices = {
-        "boolean": [0, 1],
-        "char": [0, 0x7F, 0xD800, 0xFFFF],
-        "float": [random_float32(rng), float("inf")],
-        "double": [rng.random(), -1e300],
-        "java.lang.String": [None, *TEXTS, "\ud800 alone", PooledString(random_integer(rng))],
-    }
-    if field.type in choices:
-        return rng.choice(choices[field.type])
-    return tuple(random_value(rng, types, each) for each in types[field.type].fields)
 
 
 def comparable(value):
