@@ -200,5 +200,7 @@ def _notes(snapshots: Snapshots, last_split: float, reserved: int) -> Iterator[s
             f"ZGC maps the Java heap several times, so RSS overstates it by {units.size(repeated)} "
             "or more. A container's limit counts each page once."
         )
+    if snapshots.totals.last is None:
+        yield "This allocator keeps no totals, so what malloc holds is counted as unexplained."
     if reserved:
         yield reserved_note(reserved)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from jfr.analysis import units
-from jfr.analysis.frames import is_boilerplate, label, own_frame
+from jfr.analysis.frames import is_boilerplate, is_jvm_internal, label, own_frame
 from jfr.analysis.model import Site
 from jfr.memory.evidence import SPARE_STACKS, Evidence, leading_site
 from jfr.memory.model import Finding, Folder, Part
@@ -90,7 +90,9 @@ def _malloc_in_use(part: Part, evidence: Evidence) -> Finding:
         site = None
     name = "Blocks from malloc"
     remedy = "jfr-read --leaks lists the sites, with a verdict for each."
-    if site and site.verdict == "growing":
+    if site and is_jvm_internal(site.stack):
+        name = "Blocks from malloc, led by the JVM's own"
+    elif site and site.verdict == "growing":
         name, remedy = "A malloc leak", f"Free what this site allocates. {remedy}"
     elif evidence.sites is None:
         remedy = "Record again without nofree to see which sites hold it."

@@ -103,6 +103,17 @@ def test_addresses_that_threads_hand_each_other_give_no_false_or_hidden_leak(
     assert mapped_units(tmp_path / "out.jfr") == {"churn": 8 * 50, "main": 510}
 
 
+@pytest.mark.parametrize(
+    ("seed", "options"), [(1, "flush=10ms"), (2, "flush=10ms,rate=0,rotate=64k")]
+)
+def test_random_calls_leave_what_the_program_counted(start, tmp_path, seed, options):
+    target = start("random", seed, options=options)
+    target.finish()
+    expected = int(re.search(r"(\d+) pages", target.output)[1]) * os.sysconf("SC_PAGESIZE") / UNIT
+    assert mapped_units(tmp_path / "out.jfr")["at_random"] == expected
+    assert mapped_units(sorted(tmp_path.glob("*.jfr")))["at_random"] == expected
+
+
 def test_rotated_files_carry_mappings_and_history_over(start, tmp_path):
     target = start("shapes", options="rotate=1s")
     while control(Process.find(target.pid), "dump").file_index < 2:

@@ -137,6 +137,11 @@ def test_a_files_name_stays_text(write):
     assert "\x1b" not in text
 
 
+def test_snapshots_with_a_damaged_type_are_left_out(write):
+    damaged = write().read_bytes().replace(b"mallocRetained", b"mallocRetainex")
+    assert explain(damaged) is None
+
+
 def test_two_processes_or_no_snapshots_get_one_line(write):
     both = jfr_read(write(), write(name="b"), "--memory", status=2)
     assert "one process" in both.stderr

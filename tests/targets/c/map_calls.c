@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,42 @@ SITE void only_read(void) {
     memset((char *)start, 1, 256 * UNIT);
 }
 
+// Random calls within one reservation. Prints how many pages are accessible at the end.
+SITE void at_random(int seed) {
+    enum {
+        PAGES = 512
+    };
+    static char is_mapped[PAGES], is_accessible[PAGES];
+    size_t page = getpagesize();
+    // An address that the kernel hands out to nobody else while there are holes.
+    char *base = (char *)((uintptr_t)1 << 37);
+    srand(seed);
+    for (int call = 0; call < 4000; call++) {
+        int first = rand() % (PAGES - 24);
+        int count = 1 + rand() % 24;
+        int protection = rand() % 3 ? WRITABLE : PROT_NONE;
+        int kind = rand() % 4;
+        char *start = base + first * page;
+        if (kind == 0) {
+            munmap(start, count * page - 1);
+        } else if (kind == 1 && memchr(is_mapped + first, 0, count) == NULL) {
+            mprotect(start, count * page, protection);
+        } else {
+            mmap(start, count * page - 1, protection, ANONYMOUS | MAP_FIXED, -1, 0);
+        }
+        memset(is_mapped + first, kind != 0, count);
+        memset(is_accessible + first, kind != 0 && protection != PROT_NONE, count);
+        if (call % 40 == 0) {
+            usleep(2000); // Lets flushes fall between the calls.
+        }
+    }
+    int accessible = 0;
+    for (int i = 0; i < PAGES; i++) {
+        accessible += is_accessible[i];
+    }
+    printf("%d pages\n", accessible);
+}
+
 static void *end_at_once(void *unused) {
     return unused;
 }
@@ -148,6 +185,8 @@ static void run(const char *way, int count) {
         }
     } else if (strcmp(way, "pile") == 0) {
         pile_up(count);
+    } else if (strcmp(way, "random") == 0) {
+        at_random(count);
     } else if (strcmp(way, "read") == 0) {
         only_read();
     } else if (strcmp(way, "as-nobody") == 0) { // It can then not open its own pagemap.
