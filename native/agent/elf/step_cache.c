@@ -1,6 +1,7 @@
 // The writing side of the step cache.
 #include "elf/step_cache.h"
 
+#include "base/hash.h"
 #include "base/lock.h"
 #include "base/memory.h"
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/compiler.h"
-#include "base/hash.h"
 #include "constants/constants.h"
 
 #include <stdatomic.h>
@@ -37,8 +36,9 @@ enum {
 
 extern INTERNAL struct step_slot *_Atomic step_slots;
 
+// No multiplication: each step of a walk waits for this.
 static inline size_t step_cache_set(uintptr_t address) {
-    return (size_t)(hash_mix(0, address) % STEP_SETS) * STEP_WAYS;
+    return (size_t)((address ^ address >> 13) % STEP_SETS) * STEP_WAYS;
 }
 
 static ALWAYS_INLINE bool step_cache_find(uintptr_t address, struct step *step) {
