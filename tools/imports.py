@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 NOT_INSTALLED = ("benchmarks", "stress", "tests", "tools")
-AFTER_READING = ("jfr.analysis", "jfr.cli", "jfr.export", "jfr.fleet", "jfr.memory", "jfr.report")
+AFTER_READING = (
+    "jfr.analysis",
+    "jfr.cli",
+    "jfr.dump",
+    "jfr.export",
+    "jfr.fleet",
+    "jfr.memory",
+    "jfr.report",
+)
 
 # A package, and what nothing in it may import, even inside a function.
 FORBIDDEN = {
@@ -18,6 +26,7 @@ FORBIDDEN = {
     "jfr.write": AFTER_READING,
     "jfr.analysis": ("jfr.cli", "jfr.export", "jfr.fleet", "jfr.report"),
     "jfr.report": ("jfr.cli",),
+    "jfr.dump": ("jfr.cli",),
     "jfr.export": ("jfr.cli",),
     "jfr.fleet": ("jfr.cli",),
     "jfr.symbols": ("jfr.cli",),
