@@ -142,6 +142,14 @@ def test_earlier_files_are_kept_and_names_expand(tmp_path):
     assert re.fullmatch(r"a,b-\d+-\d{8}-\d{6}-100%\.jfr", odd)
 
 
+def test_two_processes_with_one_name_get_a_file_each(launch, tmp_path):
+    first, second = (start_workload(launch, tmp_path / "out.jfr", "nativemem=0") for _ in range(2))
+    assert request(first, "stop")["file"] == str(tmp_path / "out.jfr")
+    status = request(second, "stop")
+    assert [notice["code"] for notice in status["notices"]] == ["name-in-use"]
+    assert {path.name for path in tmp_path.iterdir()} == {"out.jfr", f"out.{second.pid}.jfr"}
+
+
 def test_a_recording_ends_after_its_duration_and_leaves_nothing_behind(launch, tmp_path):
     target = start_workload(launch, tmp_path / "out.jfr", "nativemem=0,duration=200ms")
     wait_until(lambda: not request(target, "status")["recording"])

@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,8 +33,33 @@ static struct {
     char draft_path[PATH_MAX + sizeof ".part"];
 } files;
 
+// The lock tells other recorders that the file is in use.
+static struct descriptor open_locked(const char *path, int flags) {
+    struct descriptor file = descriptor_adopt(open(path, OPEN_FLAGS | flags, FILE_MODE));
+    if (file.is_open) {
+        flock(file.number, LOCK_EX | LOCK_NB);
+    }
+    return file;
+}
+
 static struct descriptor create(const char *path) {
-    return descriptor_adopt(open(path, OPEN_FLAGS | O_CREAT | O_EXCL, FILE_MODE));
+    return open_locked(path, O_CREAT | O_EXCL);
+}
+
+// JVMs that share their options, as through JAVA_TOOL_OPTIONS, must all still start.
+static bool avoid_a_name_in_use(void) {
+    char wanted[PATH_MAX];
+    char pid[16];
+    memcpy(wanted, files.path, sizeof wanted);
+    snprintf(pid, sizeof pid, "%d", getpid());
+    if (!earlier_file_is_in_use(wanted)) {
+        return true;
+    }
+    bool fits = file_name_tagged(files.path, wanted, pid);
+    notice_raise("name-in-use",
+                 "Another process is recording to %.170s, so this one writes %.170s.", wanted,
+                 files.path);
+    return fits;
 }
 
 static bool borrow(struct descriptor *into, int fd, struct failure *failure) {
@@ -57,7 +83,7 @@ bool destination_open(const struct options *options, int fd, bool follows_exec,
     files.keep = options->keep;
     atomic_store(&files.index, 0);
     file_name_time_tag(files.time_tag);
-    if (!file_name_expand(files.path, name)) {
+    if (!file_name_expand(files.path, name) || (!files.is_supplied && !avoid_a_name_in_use())) {
         return fail(failure, "the name of the output is too long; choose a shorter one");
     }
     if (files.is_supplied) {
@@ -88,7 +114,7 @@ static bool reopen(void) {
     if (files.is_supplied) {
         return false;
     }
-    struct descriptor again = descriptor_adopt(open(files.path, OPEN_FLAGS | O_NONBLOCK));
+    struct descriptor again = open_locked(files.path, O_NONBLOCK);
     if (again.device != files.current.device || again.inode != files.current.inode) {
         descriptor_close(&again);
         return false;

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,4 +58,15 @@ bool earlier_file_set_aside(const char *path, bool follows_exec, struct failure 
     return (is_worthless ? unlink(path) == 0 : rename_to_a_free_name(path)) ||
            fail(failure, "cannot move the earlier %.700s aside: %s; choose another name", path,
                 strerror(errno));
+}
+
+bool earlier_file_is_in_use(const char *path) {
+    struct stat status;
+    int fd = lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? file_open(path) : -1;
+    if (fd < 0) {
+        return false;
+    }
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    file_close(fd);
+    return is_locked;
 }
