@@ -23,6 +23,7 @@ class Evidence:
     first_threads: int
     last_threads: int
     totals: Any | None
+    sees_malloc: bool
     allocator: str
     sites: tuple[Site, ...] | None
     folders: tuple[Folder, ...]

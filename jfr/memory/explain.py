@@ -76,7 +76,8 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
         last=last,
         first_threads=first_counters.threads if first_counters else 0,
         last_threads=counters.threads if counters else 0,
-        totals=snapshots.totals.last,
+        totals=None if snapshots.is_fragmented else snapshots.totals.last,
+        sees_malloc=snapshots.is_fragmented or snapshots.totals.last is not None,
         allocator=getattr(snapshots.recording, "allocator", None) or "use",
         sites=leaks.sites if leaks else None,
         folders=snapshots.folders.all(),
@@ -102,7 +103,7 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
         malloc_before_recording=evidence.malloc_before_recording,
         malloc_handed_out=evidence.totals.inUse if evidence.totals else None,
         folders=evidence.folders,
-        notes=(*_notes(snapshots, seconds[-1], reserved), *snapshots.notices),
+        notes=(*_notes(snapshots, seconds[-1], reserved), *snapshots.notices.values()),
     )
 
 
@@ -176,7 +177,9 @@ def _limit(points: Points, counters: Any) -> Limit | None:
 
 def _malloc_before_recording(snapshots: Snapshots, leaks: Report | None) -> int | None:
     first, last, settings = snapshots.totals.first, snapshots.totals.last, snapshots.settings
-    if first is None or last is None or leaks is None or _is_filtered(settings):
+    if first is None or last is None or leaks is None:
+        return None
+    if snapshots.is_fragmented or _is_filtered(settings):
         return None
     recorded = sum(site.bytes for site in leaks.sites if site.kind == "malloc")
     # It can only fall, which bounds the sampling noise and the newer blocks' headers.
@@ -200,7 +203,7 @@ def _notes(snapshots: Snapshots, last_split: float, reserved: int) -> Iterator[s
             f"ZGC maps the Java heap several times, so RSS overstates it by {units.size(repeated)} "
             "or more. A container's limit counts each page once."
         )
-    if snapshots.totals.last is None:
+    if snapshots.totals.last is None and not snapshots.is_fragmented:
         yield "This allocator keeps no totals, so what malloc holds is counted as unexplained."
     if reserved:
         yield reserved_note(reserved)

@@ -177,7 +177,7 @@ def _agent(part: Part, _: Evidence) -> Finding:
 
 
 def _unexplained(part: Part, evidence: Evidence) -> Finding:
-    if evidence.totals is None:
+    if not evidence.sees_malloc:
         why = f"The allocator in {evidence.allocator} keeps no totals, so its memory is here."
         remedy = "jfr-read --leaks still shows what was allocated while recording."
     elif not evidence.records_mappings:

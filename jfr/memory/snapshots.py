@@ -87,7 +87,7 @@ class Snapshots:
         self.folders = Folders()
         self.recording: Any | None = None
         self.settings: dict[str, str] = {}
-        self.notices: dict[str, None] = {}
+        self.notices: dict[str, str] = {}
 
     def read(self, chunk: Chunk) -> None:
         self.parts.read(chunk, "profiler.ResidentParts")
@@ -95,9 +95,14 @@ class Snapshots:
         self.totals.read(chunk, "profiler.AllocatorTotals")
         self.folders.read(chunk)
         for event in context_events(chunk, "profiler.Notice"):
-            self.notices[event.message or ""] = None
+            self.notices[event.code or ""] = event.message or ""
         for event in context_events(chunk, "jdk.ActiveSetting") if self.recording else ():
             self.settings[event.name] = event.value
+
+    @property
+    def is_fragmented(self) -> bool:
+        """The agent stopped asking glibc for its totals, so any that it has are out of date."""
+        return "fragmented-heap" in self.notices
 
 
 def _seconds(chunk: Chunk, event: Record) -> float:

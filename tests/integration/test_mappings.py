@@ -163,6 +163,21 @@ def test_threads_that_were_never_joined_keep_their_stacks(start, tmp_path):
     assert last.threadStacks > 64 * os.sysconf("SC_PAGESIZE")
 
 
+@pytest.mark.parametrize("chunk_size", [256, 48])
+def test_glibc_is_not_asked_to_count_a_multitude_of_free_chunks(launch, tmp_path, chunk_size):
+    target = launch([c_program("map_calls"), "fragment", chunk_size - 8], cwd=tmp_path)
+    target.ask("", "done")
+    with recorder.attach(target.pid, tmp_path / "out.jfr"):
+        pass
+    assert "profiler.AllocatorTotals" not in jfr.open(tmp_path / "out.jfr").counts()
+    report = explain(tmp_path / "out.jfr")
+    assert any("would stall" in note for note in report.notes)
+    held = report.part("malloc_in_use").bytes + report.part("malloc_retained").bytes
+    assert held == pytest.approx(400_000 * chunk_size, rel=0.05)
+    if chunk_size > 128:  # Smaller ones are in the fast bins.
+        assert report.part("malloc_retained").bytes == pytest.approx(held / 2, rel=0.05)
+
+
 def test_a_containers_limit_reaches_the_report(tmp_path):
     """The program sees a tree of cgroups of the test's making, in a mount namespace of its own."""
     mounts = Path("/proc/self/mountinfo").read_text()

@@ -1,6 +1,9 @@
 #include "process/allocator.h"
 
+#include "base/notice.h"
+#include "process/glibc_bins.h"
 #include "process/glibc_totals.h"
+#include "process/pace.h"
 
 #include <dlfcn.h>
 #include <stddef.h>
@@ -8,6 +11,13 @@
 typedef int mallctl_function(const char *name, void *old, size_t *old_size, void *new, size_t size);
 typedef int property_function(const char *name, size_t *value);
 
+// glibc counts its free chunks one by one, while the threads that use their arena wait.
+enum {
+    MOST_FREE_CHUNKS = 100000
+};
+#define LONGEST_COUNT (60 * MILLISECOND)
+
+static bool is_too_fragmented;
 static enum allocator_kind kind;
 static uintptr_t query;
 
@@ -29,6 +39,8 @@ enum allocator_kind allocator_identify(uintptr_t malloc_address) {
     if (find_beside(malloc_address, "gnu_get_libc_version") != 0) {
         query = find_beside(malloc_address, "mallinfo2");
         kind = ALLOCATOR_GLIBC;
+        is_too_fragmented =
+            glibc_has_free_chunks(libraries_find(malloc_address).data, MOST_FREE_CHUNKS);
     } else if ((query = find_beside(malloc_address, "mallctl")) != 0) {
         kind = ALLOCATOR_JEMALLOC;
     } else if ((query = find_beside(malloc_address, "MallocExtension_GetNumericProperty")) != 0) {
@@ -71,10 +83,24 @@ static bool tcmalloc_totals(property_function *property, struct allocator_totals
            set_totals(totals, allocated, held - unmapped);
 }
 
+static bool brief_glibc_totals(struct allocator_totals *totals) {
+    if (is_too_fragmented) {
+        notice_raise("fragmented-heap",
+                     "glibc has so many free chunks that asking for its totals would stall the "
+                     "program. What it retains is estimated from a sample, and a full cache that "
+                     "turns over may look like a leak.");
+        return false;
+    }
+    int64_t began = thread_cpu_time();
+    bool known = glibc_totals(query, totals);
+    is_too_fragmented = thread_cpu_time() - began > LONGEST_COUNT;
+    return known;
+}
+
 bool allocator_totals(struct allocator_totals *totals) {
     switch (kind) {
     case ALLOCATOR_GLIBC:
-        return glibc_totals(query, totals);
+        return brief_glibc_totals(totals);
     case ALLOCATOR_JEMALLOC:
         return jemalloc_totals((mallctl_function *)query, totals);
     case ALLOCATOR_TCMALLOC:

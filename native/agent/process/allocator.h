@@ -20,5 +20,5 @@ struct allocator_totals {
 
 // Finds out which allocator defines `malloc_address`. Takes the loader's lock.
 enum allocator_kind allocator_identify(uintptr_t malloc_address);
-// False for an allocator that keeps no totals.
+// False for an allocator that keeps no totals, and for glibc once asking would stall the program.
 bool allocator_totals(struct allocator_totals *totals);

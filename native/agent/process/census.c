@@ -139,13 +139,16 @@ static bool count_resident(struct census *census, struct counters *after,
 static uint64_t glibc_retained(const struct census *census, const struct allocator_totals *totals,
                                const struct resident *resident) {
     uint64_t arenas = resident->owned[OWNER_ARENA];
+    if (totals == NULL) {
+        return least(glibc_estimate_resident_free_bytes(census->libc_data, &census->layout),
+                     arenas);
+    }
     uint64_t most = least(totals->retained, arenas);
     uint64_t fewest = least(excess(arenas, totals->in_use - totals->mapped_singly), most);
     if (most - fewest <= resident->total / 500) {
         return fewest + (most - fewest) / 2;
     }
-    uint64_t absent =
-        glibc_absent_free_bytes(&census->owners.arenas, census->libc_data, totals->retained);
+    uint64_t absent = glibc_absent_free_bytes(census->libc_data, totals->retained);
     return fewest + excess(least(totals->retained - absent, most), fewest);
 }
 
@@ -157,7 +160,7 @@ static void split_malloc(const struct census *census, const struct allocator_tot
     uint64_t retained = 0;
     if (census->owners.allocator == ALLOCATOR_GLIBC) {
         retained = glibc_retained(census, totals, resident);
-    } else {
+    } else if (totals != NULL) {
         held = least(totals->in_use + totals->retained, ownerless);
         retained = least(totals->retained, held);
         ownerless -= held;
@@ -187,8 +190,6 @@ static int64_t jvm_count(const char *name) {
 
 bool census_take(struct census *census, const struct allocator_totals *totals,
                  struct resident_parts_event *parts) {
-    static const struct allocator_totals none;
-    totals = totals != NULL ? totals : &none;
     struct maps_summary maps = maps_read(&census->layout, &census->folders);
     if (maps.count == 0) {
         return false;

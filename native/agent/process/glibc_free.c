@@ -1,107 +1,98 @@
 #include "process/glibc_free.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "base/probe.h"
+#include "process/glibc_bins.h"
 #include "process/pages.h"
 
 enum {
-    UNSORTED_BIN = 1,
-    FIRST_BIN_OF_PAGES = 99, // Smaller chunks hold no whole page.
-    UNUSED_BIN = 127,
-    ARENA_SIZE = 2304,
     MOST_STEPS = 1 << 15,
-    SIZE_FLAGS = 7,
+    LARGE_CHUNK = 64 << 10,
+    SAMPLES = 1024,
+    SAMPLE_SIZE = 4096,
+    CHUNK_ALIGNMENT = 16,
 };
-
-// A bin is only `next` and `previous`, but is pointed to as if it were a whole chunk.
-struct chunk {
-    size_t previous_size, size;
-    uintptr_t next, previous;
-};
-
-#define BIN_SIZE (2 * sizeof(uintptr_t))
 
 struct survey {
+    uint64_t smallest, largest; // A larger size was read from a chunk that had just changed.
     uint64_t seen, absent;
-    size_t steps;
-    bool cut_short;
 };
 
-// The last bin is never used, so it is the highest pair that points to itself. That holds in every
-// version, though the fields before the bins change. Gives that bin as a chunk, or 0.
-static uintptr_t find_unused_bin(uintptr_t start, uintptr_t end) {
-    uintptr_t words[256];
-    uintptr_t found = 0;
-    for (uintptr_t at = start & -sizeof words[0]; at < end; at += sizeof words - sizeof words[0]) {
-        size_t size = end - at < sizeof words ? end - at : sizeof words;
-        if (!probe_read(words, at, size)) {
-            break;
-        }
-        for (size_t i = 0; i + 1 < size / sizeof words[0]; i++) {
-            uintptr_t as_chunk = at + i * sizeof words[0] - offsetof(struct chunk, next);
-            found = words[i] == as_chunk && words[i + 1] == as_chunk ? as_chunk : found;
+static uint64_t absent_within(uintptr_t chunk, size_t size) {
+    size_t page = memory_page_size();
+    uintptr_t first = (chunk + sizeof(struct free_chunk) + page - 1) & -page;
+    uintptr_t end = (chunk + size) & -page;
+    return first < end ? end - first - pages_resident(first, end) : 0;
+}
+
+static void count_chunk(uintptr_t address, size_t size, bool is_top, void *context) {
+    struct survey *survey = context;
+    if ((is_top || size >= survey->smallest) && size <= survey->largest) {
+        survey->seen += size;
+        survey->absent += absent_within(address, size);
+    }
+}
+
+uint64_t glibc_absent_free_bytes(struct span libc_data, uint64_t free_bytes) {
+    struct survey survey = {.largest = free_bytes};
+    struct bin_walk walk = {FIRST_BIN_OF_PAGES, MOST_STEPS, count_chunk, .context = &survey};
+    glibc_walk_bins(libc_data, &walk);
+    if (walk.cut_short && survey.seen > 0) {
+        return (uint64_t)((double)survey.absent / (double)survey.seen * (double)free_bytes);
+    }
+    return survey.absent < free_bytes ? survey.absent : free_bytes;
+}
+
+// The resident bytes of the small free chunks that start in one sample. A chunk is free if the
+// next in its list points back to it.
+static uint64_t free_in_sample(const struct layout *layout, uintptr_t start) {
+    uintptr_t words[(SAMPLE_SIZE + CHUNK_ALIGNMENT) / sizeof(uintptr_t)];
+    if (!pages_peek(words, start, sizeof words)) {
+        return 0;
+    }
+    uint64_t found = 0;
+    for (size_t at = 0; at < SAMPLE_SIZE; at += CHUNK_ALIGNMENT) {
+        const uintptr_t *chunk = words + at / sizeof words[0];
+        size_t size = chunk[1] & ~(size_t)CHUNK_FLAGS;
+        struct free_chunk next;
+        if (size >= sizeof next && size < LARGE_CHUNK && size % CHUNK_ALIGNMENT == 0 &&
+            layout_find(layout, chunk[2]) != NULL && layout_find(layout, chunk[3]) != NULL &&
+            pages_peek(&next, chunk[2], sizeof next) && next.previous == start + at) {
+            found += size - absent_within(start + at, size);
         }
     }
     return found;
 }
 
-static void count_chunk(struct survey *survey, uintptr_t address, const struct chunk *chunk,
-                        uint64_t most) {
-    size_t size = chunk->size & ~(size_t)SIZE_FLAGS;
-    uintptr_t first = (address + sizeof *chunk + memory_page_size() - 1) & -memory_page_size();
-    uintptr_t end = (address + size) & -memory_page_size();
-    if (size <= most) {
-        survey->seen += size;
-        survey->absent += first < end ? end - first - pages_resident(first, end) : 0;
-    }
+static uint64_t samples_in(const struct area *area) {
+    bool is_heap = area->owner == OWNER_ARENA && area_is_plain(area);
+    return is_heap ? (area->end - area->start) / SAMPLE_SIZE : 0;
 }
 
-static void survey_bin(struct survey *survey, uintptr_t bin, uint64_t most) {
-    struct chunk chunk;
-    if (!probe_read(&chunk, bin, sizeof chunk)) {
-        return;
+uint64_t glibc_estimate_resident_free_bytes(struct span libc_data, const struct layout *layout) {
+    const struct area *areas = layout_areas(layout);
+    uint64_t total = 0;
+    for (size_t i = 0; i < layout_count(layout); i++) {
+        total += samples_in(&areas[i]);
     }
-    for (uintptr_t at = bin; chunk.next != bin;) {
-        uintptr_t before = at;
-        at = chunk.next;
-        if (survey->steps++ >= MOST_STEPS || !probe_read(&chunk, at, sizeof chunk) ||
-            chunk.previous != before) {
-            survey->cut_short = true;
-            return;
+    struct survey survey = {LARGE_CHUNK, .largest = total * SAMPLE_SIZE};
+    struct bin_walk walk = {FIRST_BIN_OF_64K, MOST_STEPS, count_chunk, .context = &survey};
+    glibc_walk_bins(libc_data, &walk);
+
+    // One sample in each stride, and the same ones each time, so that noise does not look like
+    // growth.
+    uint64_t stride = 1;
+    while (total / stride >= 2 * SAMPLES) {
+        stride *= 2;
+    }
+    uint64_t sampled = 0;
+    for (size_t i = 0; i < layout_count(layout); i++) {
+        uint64_t count = samples_in(&areas[i]);
+        for (uint64_t first = 0; first < count; first += stride) {
+            uint64_t chosen = first + hash_mix(areas[i].start, first) % stride;
+            sampled +=
+                chosen < count ? free_in_sample(layout, areas[i].start + chosen * SAMPLE_SIZE) : 0;
         }
-        count_chunk(survey, at, &chunk, most);
     }
-}
-
-static void survey_arena(struct survey *survey, uintptr_t start, uintptr_t end, uint64_t most) {
-    uintptr_t unused = find_unused_bin(start, end);
-    if (unused == 0) {
-        survey->cut_short = true;
-        return;
-    }
-    for (size_t bin = UNUSED_BIN - 1; bin >= FIRST_BIN_OF_PAGES; bin--) {
-        survey_bin(survey, unused - (UNUSED_BIN - bin) * BIN_SIZE, most);
-    }
-    uintptr_t unsorted = unused - (UNUSED_BIN - UNSORTED_BIN) * BIN_SIZE;
-    survey_bin(survey, unsorted, most);
-    // The pointer to the top chunk is the first word of that bin, taken as a chunk.
-    uintptr_t top;
-    struct chunk chunk;
-    if (probe_read(&top, unsorted, sizeof top) && top != unsorted &&
-        probe_read(&chunk, top, sizeof chunk)) {
-        count_chunk(survey, top, &chunk, most);
-    }
-}
-
-uint64_t glibc_absent_free_bytes(const struct arenas *arenas, struct span libc_data,
-                                 uint64_t free_bytes) {
-    struct survey survey = {0};
-    survey_arena(&survey, libc_data.start, libc_data.end, free_bytes);
-    for (size_t i = 0; i < arenas->count; i++) {
-        survey_arena(&survey, arenas->all[i], arenas->all[i] + ARENA_SIZE, free_bytes);
-    }
-    if (survey.cut_short && survey.seen > 0) {
-        return (uint64_t)((double)survey.absent / (double)survey.seen * (double)free_bytes);
-    }
-    return survey.absent < free_bytes ? survey.absent : free_bytes;
+    return survey.seen - survey.absent + sampled * stride;
 }

@@ -29,8 +29,7 @@ static bool is_heap(const struct heap_header *heap, uintptr_t start) {
            heap->accessible_size % memory_page_size() == 0;
 }
 
-void glibc_claim_arenas(struct layout *layout, struct arenas *arenas) {
-    arenas->count = 0;
+void glibc_claim_arenas(struct layout *layout) {
     for (size_t i = 0; i < layout_count(layout); i++) {
         const struct area *area = &layout_areas(layout)[i];
         if (area->owner != OWNER_NONE || !area_is_plain(area)) {
@@ -45,9 +44,6 @@ void glibc_claim_arenas(struct layout *layout, struct arenas *arenas) {
             struct heap_header heap;
             if (pages_peek(&heap, at, sizeof heap) && is_heap(&heap, at)) {
                 layout_claim(layout, at, at + HEAP_SPACE, OWNER_ARENA);
-                if (heap.previous == 0 && arenas->count < ARENA_LIMIT) {
-                    arenas->all[arenas->count++] = heap.arena;
-                }
             }
         }
     }

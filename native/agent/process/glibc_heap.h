@@ -4,18 +4,7 @@
 
 #include "process/layout.h"
 
-enum {
-    ARENA_LIMIT = 2048
-};
-
-// Where each arena's own state is.
-struct arenas {
-    size_t count;
-    uintptr_t all[ARENA_LIMIT];
-};
-
-// `arenas` gets all but the main one.
-void glibc_claim_arenas(struct layout *layout, struct arenas *arenas);
+void glibc_claim_arenas(struct layout *layout);
 // Claims the blocks that have a mapping of their own, and gives their size. It looks at the start
 // of each area and after each block, and at further pages while it has found less than `missing`.
 uint64_t glibc_claim_large_blocks(struct layout *layout, uint64_t missing);

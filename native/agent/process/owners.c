@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "calls/ledger.h"
 #include "hotspot/vm.h"
+#include "process/glibc_heap.h"
 #include "process/jvm_spaces.h"
 #include "process/libraries.h"
 #include "process/stacks.h"
@@ -45,7 +46,7 @@ void owners_assign(struct owners *owners, struct layout *layout,
     struct span jvm_data = libraries_claim(layout);
 
     if (glibc) {
-        glibc_claim_arenas(layout, &owners->arenas);
+        glibc_claim_arenas(layout);
     }
     owners->stack_count = stacks_claim(layout);
     ledger_for_each_anonymous(claim_recorded, layout);
@@ -59,7 +60,7 @@ void owners_assign(struct owners *owners, struct layout *layout,
     jvm_spaces_claim(&owners->jvm_spaces, layout);
     if (glibc) {
         // The rest are merged with a mapping below them.
-        uint64_t most = totals->mapped_singly - totals->mapped_singly / 64;
+        uint64_t most = totals ? totals->mapped_singly - totals->mapped_singly / 64 : UINT64_MAX;
         glibc_claim_large_blocks(layout, most > large_blocks ? most - large_blocks : 0);
     }
     give_files_away(layout);

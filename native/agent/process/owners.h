@@ -3,7 +3,6 @@
 #pragma once
 
 #include "process/allocator.h"
-#include "process/glibc_heap.h"
 #include "process/layout.h"
 
 struct owners {
@@ -13,9 +12,9 @@ struct owners {
     struct buffer jvm_spaces;
 
     // Found on the way.
-    struct arenas arenas;
     size_t stack_count;
 };
 
+// `totals` may be NULL.
 void owners_assign(struct owners *owners, struct layout *layout,
                    const struct allocator_totals *totals);

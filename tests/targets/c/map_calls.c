@@ -159,6 +159,20 @@ SITE void at_random(int seed) {
     printf("%d pages\n", accessible);
 }
 
+// Frees every other block, and one large one, on a thread with an arena of its own.
+static void *fragment(void *size) {
+    static void *blocks[400000];
+    char *large = memset(malloc(120 << 10), 1, 120 << 10);
+    for (size_t i = 0; i < 400000; i++) {
+        blocks[i] = memset(malloc((size_t)size), 1, (size_t)size);
+    }
+    for (size_t i = 0; i < 400000; i += 2) {
+        free(blocks[i]);
+    }
+    free(large);
+    return NULL;
+}
+
 static void *end_at_once(void *unused) {
     return unused;
 }
@@ -187,6 +201,9 @@ static void run(const char *way, int count) {
         pile_up(count);
     } else if (strcmp(way, "random") == 0) {
         at_random(count);
+    } else if (strcmp(way, "fragment") == 0) {
+        pthread_create(&threads[0], NULL, fragment, (void *)(size_t)count);
+        pthread_join(threads[0], NULL);
     } else if (strcmp(way, "read") == 0) {
         only_read();
     } else if (strcmp(way, "as-nobody") == 0) { // It can then not open its own pagemap.

@@ -1,0 +1,32 @@
+// Follows glibc's lists of free chunks without their locks. The lists may change meanwhile, so each
+// link is checked against the one that leads back. Not for use inside a hook.
+#pragma once
+
+#include "process/libraries.h"
+
+enum {
+    UNSORTED_BIN = 1,
+    FIRST_BIN_OF_PAGES = 99, // Smaller chunks hold no whole page.
+    FIRST_BIN_OF_64K = 121,
+    CHUNK_FLAGS = 7,
+};
+
+// A bin is only `next` and `previous`, but is pointed to as if it were a whole chunk.
+struct free_chunk {
+    size_t previous_size, size;
+    uintptr_t next, previous;
+};
+
+struct bin_walk {
+    size_t first_bin;
+    size_t steps_left;
+    void (*visit)(uintptr_t address, size_t size, bool is_top, void *context); // May be NULL.
+    void *context;
+    bool cut_short; // By a change, or for lack of steps.
+};
+
+// In each arena: the top chunk, the bins from the largest down to `first_bin`, and the unsorted
+// one.
+void glibc_walk_bins(struct span libc_data, struct bin_walk *walk);
+// Whether there are at least this many free chunks, those in the fast bins included.
+bool glibc_has_free_chunks(struct span libc_data, size_t count);
