@@ -30,21 +30,20 @@ static const char *join(struct buffer *text, const char *list_field, const char 
     return text->overflowed ? NULL : (const char *)text->bytes;
 }
 
-// 0 until the JVM has finished starting. Without counters, the recording's start is all there is.
-static int64_t start_millis(void) {
+// 0 while the JVM is still starting and may yet tell. Otherwise the process's start stands in.
+static int64_t start_millis(bool last) {
     uintptr_t counter = vm_counter("sun.rt.createVmBeginTime");
-    if (counter) {
-        return (int64_t)load_word(counter);
-    }
-    return vm_flag_is_on("UsePerfData") ? 0 : clock_start_epoch_nanos() / MILLISECOND;
+    int64_t started = counter ? (int64_t)load_word(counter) : 0;
+    bool may_come = !last && vm_flag_is_on("UsePerfData");
+    return started || may_come ? started : clock_process_start_epoch_nanos() / MILLISECOND;
 }
 
 static void flush(struct buffer *out, bool last) {
     if (chunk_has_it || !vm_is_ready()) {
         return;
     }
-    int64_t started = start_millis();
-    if (!started && !last) {
+    int64_t started = start_millis(last);
+    if (!started) {
         return;
     }
     // It reads "OpenJDK 64-Bit Server VM (17.0.18+8) for linux-amd64 ...".
