@@ -41,7 +41,7 @@ def command(
       recorder leak -j --suppress known.txt -- ./app | tail -1 | jq .definitely_lost
     """
     patterns = [pattern for file in suppress for pattern in read_patterns(file)]
-    words = ["nativemem=0", "nommap", "exitscan", "memlimit=64g", "static" if static else ""]
+    words = ["nativemem=0", "nommap", "exitscan", "memlimit=4g", "static" if static else ""]
     path = resolve(output, os.getpid()) if output else None
     with run_to_exit(program, words, path) as outcome:
         groups = blocks_left(outcome.recording, patterns)

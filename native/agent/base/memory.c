@@ -93,14 +93,16 @@ static size_t resident_in(struct region region) {
     size_t page = memory_page_size();
     size_t resident = 0;
     for (size_t done = 0; done < region.size; done += PAGES_PER_QUERY * page) {
-        unsigned char states[PAGES_PER_QUERY];
+        uint64_t states[PAGES_PER_QUERY / sizeof(uint64_t)] = {0}; // A byte a page.
         size_t pages = (region.size - done) / page;
         pages = pages < PAGES_PER_QUERY ? pages : PAGES_PER_QUERY;
-        if (mincore(region.start + done, pages * page, states) != 0) {
+        if (mincore(region.start + done, pages * page, (unsigned char *)states) != 0) {
             break;
         }
-        for (size_t i = 0; i < pages; i++) {
-            resident += (states[i] & 1U) * page;
+        // The product has the sum of the eight low bits in its top byte.
+        const uint64_t low_bits = UINT64_C(0x0101010101010101);
+        for (size_t i = 0; i * sizeof *states < pages; i++) {
+            resident += ((states[i] & low_bits) * low_bits >> 56) * page;
         }
     }
     return resident;
