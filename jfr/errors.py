@@ -28,9 +28,8 @@ class MissingExtraError(JfrError):
 
     @classmethod
     def of(cls, feature: str, extra: str) -> MissingExtraError:
-        return cls(
-            f"{feature} needs the '{extra}' extra: pip install '.[{extra}]' in jfr-recorder's folder"
-        )
+        command = f"pip install '.[{extra}]'"
+        return cls(f"{feature} needs the '{extra}' extra: {command} in jfr-recorder's folder")
 
 
 class DamageWarning(UserWarning):

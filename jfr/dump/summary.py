@@ -11,6 +11,8 @@ from jfr.format.text import printable
 from jfr.format.times import Instant, iso_instant
 from jfr.read.summary import Summary
 
+_COMMAND_WIDTH = 70
+
 
 def summary_json(summary: Summary) -> str:
     return json.dumps(
@@ -23,6 +25,7 @@ def summary_json(summary: Summary) -> str:
             "formats": summary.versions,
             "start": iso_instant(Instant.from_nanos(summary.start_nanos)),
             "seconds": _seconds(summary),
+            "commands": summary.commands,
             "notices": summary.notices,
             "warnings": [str(each) for each in summary.warnings],
         }
@@ -38,6 +41,12 @@ def summary_text(summary: Summary, files: Sequence[str]) -> str:
         f"{units.size(summary.size)}, format {' and '.join(summary.versions)}",
         f"State     {_state(summary)}",
     ]
+    if summary.commands:
+        first, *others = summary.commands
+        shown = first if len(first) <= _COMMAND_WIDTH else f"{first[:30]} ... {first[-35:]}"
+        lines.insert(
+            0, f"Program   {printable(shown)}" + f" and {len(others):,} more" * bool(others)
+        )
     if summary.dropped:
         lines.append(f"Dropped   {units.plural(summary.dropped, 'sample')}: buffers were full")
     lines += [f"Notice    {printable(notice)}" for notice in summary.notices]

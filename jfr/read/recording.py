@@ -48,6 +48,8 @@ class Recording:
         self._storage: Storage | None = None
         if isinstance(source, (str, os.PathLike)) and os.path.isdir(source):
             self._members = recordings_in(os.fspath(source))
+            if not self._members:
+                raise FormatError(f"there is no .jfr file in {self.name}")
         else:
             self._storage = self._open(source, self.name)
 

@@ -8,7 +8,7 @@ import stat
 from pathlib import Path
 from typing import IO
 
-from jfr.errors import FormatError, JfrError, UsageError
+from jfr.errors import JfrError, UsageError
 from jfr.format.header import MAGIC
 from jfr.read.storage import DamageHandler, FileStorage, Storage, StreamStorage
 
@@ -27,14 +27,11 @@ def source_name(source: Source) -> str:
 
 def recordings_in(folder: str) -> list[str]:
     """The recordings in a folder and below it, by name: a JDK repository's order of time."""
-    found = sorted(
+    return sorted(
         str(path)
         for path in Path(folder).rglob("*")
         if path.name.lower().endswith(SUFFIXES) and path.is_file()
     )
-    if not found:
-        raise FormatError(f"{folder} is a folder with no .jfr file in it")
-    return found
 
 
 def open_storage(source: Source, name: str, on_damage: DamageHandler) -> Storage:

@@ -23,6 +23,8 @@ class Summary:
     versions: tuple[str, ...]
     start_nanos: int
     end_nanos: int
+    #: The distinct command lines of the recorded processes, where the files have them.
+    commands: tuple[str, ...]
     events: dict[str, int]
     event_bytes: dict[str, int]
     #: Samples that the agent declined because its buffers were full.
@@ -42,6 +44,7 @@ def summarize(recordings: Iterable[Recording]) -> Summary:
     dropped: dict[object, int] = {}
     finished: dict[str, bool] = {}
     notices: dict[str, None] = {}
+    commands: dict[str, None] = {}
     warnings: list[DamageWarning] = []
     for recording in recordings:
         for chunk in recording.chunks():
@@ -53,12 +56,19 @@ def summarize(recordings: Iterable[Recording]) -> Summary:
             chunk.pools.names()  # damage to the constants shows only when they are read
             finished[chunk.region.storage.name] = chunk.finished
             # Totals run on through a recording's chunks and rotated files.
-            identity = str(_values(chunk, "Recording", "id")[:1] or chunk.region.storage.name)
+            identity = str(
+                _values(chunk, "profiler.Recording", "id")[:1] or chunk.region.storage.name
+            )
             declined = [
-                n for n in _values(chunk, "Statistics", "declinedSamples") if type(n) is int
+                n
+                for n in _values(chunk, "profiler.Statistics", "declinedSamples")
+                if type(n) is int
             ]
             dropped[identity] = max([dropped.get(identity, 0), *declined])
-            notices |= dict.fromkeys(map(str, _values(chunk, "Notice", "message")))
+            notices |= dict.fromkeys(map(str, _values(chunk, "profiler.Notice", "message")))
+            command = _values(chunk, "profiler.Recording", "commandLine")
+            command = command or _values(chunk, "JVMInformation", "javaArguments")
+            commands |= {each: None for each in command[:1] if each and isinstance(each, str)}
         warnings += recording.warnings
     ordered = sorted(events, key=lambda name: (-events[name], name))
     return Summary(
@@ -67,6 +77,7 @@ def summarize(recordings: Iterable[Recording]) -> Summary:
         versions=tuple(sorted({f"{each.major}.{each.minor}" for each in headers})),
         start_nanos=min(each.start_nanos for each in headers),
         end_nanos=max(each.start_nanos + max(each.duration_nanos, 0) for each in headers),
+        commands=tuple(commands),
         events={name: events[name] for name in ordered},
         event_bytes={name: event_bytes[name] for name in ordered},
         dropped=sum(dropped.values()),
@@ -76,5 +87,5 @@ def summarize(recordings: Iterable[Recording]) -> Summary:
     )
 
 
-def _values(chunk: Chunk, event_name: str, field: str) -> list[object]:
-    return [event[field] for event in chunk.events(f"profiler.{event_name}") if field in event]
+def _values(chunk: Chunk, type_name: str, field: str) -> list[object]:
+    return [event[field] for event in chunk.events(type_name) if field in event]

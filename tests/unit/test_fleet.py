@@ -43,7 +43,8 @@ def test_files_folders_globs_and_copies_count_once(fleet, tmp_path):
     first = sorted(fleet.iterdir())[0]
     (tmp_path / "copy.jfr.gz").write_bytes(gzip.compress(first.read_bytes()))
     (tmp_path / "link.jfr").symlink_to(first)
-    again = analyze_fleet([first, fleet / "*.jfr", fleet, tmp_path, first], jobs=1)
+    (tmp_path / "empty folder").mkdir()
+    again = analyze_fleet([first, fleet / "*.jfr", fleet, tmp_path / "*", first], jobs=1)
     assert (again.sites, again.total) == (once.sites, once.total)
     assert once.sites == jfr.leaks(sorted(fleet.iterdir())).sites
 

@@ -22,6 +22,8 @@ def test_its_events_and_reports():
     [about] = recording.events("profiler.Recording")
     assert (about.formatVersion, about.host, recording.summary().complete) == (1, "example", True)
 
+    assert recording.summary().commands == (about.commandLine,)
+
     leaks = jfr.leaks(recording)
     [site] = leaks.sites
     assert (site.bytes, site.count, site.verdict) == (20 * 77_776, 20, "growing")
