@@ -1,17 +1,23 @@
-"""Bias and coverage of the estimates, over seeded simulations of the agent's sampling.
+"""Bias and coverage of the estimates, over seeded simulations and over real recordings.
 
-With exponential gaps, each block is sampled on its own with the chance 1 - exp(-size / interval).
+With the agent's exponential gaps, each block is sampled on its own, with the chance
+1 - exp(-size / interval).
 """
 
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 import numpy as np
 
+import jfr
 from jfr.analysis.estimate import Estimate
+from tests.support import c_program, recorder
 
 KIB, MIB = 1 << 10, 1 << 20
 INTERVAL = 512 * KIB
+SITES_A_RECORDING = 250
 
 # Each mix is the number of blocks of each size.
 MIXES: dict[str, dict[int, int]] = {
@@ -51,7 +57,23 @@ def simulate(mix: dict[int, int], runs: int, seed: int = 1) -> Outcome:
         Estimate(int(nbytes), count, int(samples), int(seen), variance)
         for nbytes, count, samples, seen, variance in (taken @ sums).tolist()
     ]
-    truth = int(sizes @ counts)
+    return _outcome(estimates, int(sizes @ counts), runs)
+
+
+def record(size: int, blocks: int, runs: int) -> Outcome:
+    """The agent samples a program in which each stack is one run."""
+    estimates: list[Estimate] = []
+    program = c_program("many_sites")
+    for done in range(0, runs, SITES_A_RECORDING):
+        with tempfile.TemporaryDirectory() as folder:
+            path, sites = Path(folder) / "out.jfr", min(SITES_A_RECORDING, runs - done)
+            options = f"nativemem={INTERVAL},rate=0"
+            recorder("run", options, "-o", path, "--", program, sites, size, blocks)
+            estimates += [site.estimate for site in jfr.allocs(path, include="descend").sites]
+    return _outcome(estimates, size * blocks, runs)
+
+
+def _outcome(estimates: list[Estimate], truth: int, runs: int) -> Outcome:
     intervals = [each.interval for each in estimates if each.samples]
     total = Estimate.sum(estimates)
     return Outcome(
@@ -65,11 +87,14 @@ def simulate(mix: dict[int, int], runs: int, seed: int = 1) -> Outcome:
 @click.command(help=__doc__)
 @click.option("--runs", default=5000, show_default=True)
 @click.option("--seed", default=1, show_default=True)
-def main(runs: int, seed: int) -> None:
+@click.option("--real", is_flag=True, help="Record with the agent: the mixes of one size.")
+def main(runs: int, seed: int, real: bool) -> None:
     print("| Blocks, and their total | Mean samples | Bias | Interval holds the truth |")
     print("|---|---|---|---|")
     for name, mix in MIXES.items():
-        each = simulate(mix, runs, seed)
+        if real and len(mix) > 1:
+            continue
+        each = record(*next(iter(mix.items())), runs) if real else simulate(mix, runs, seed)
         print(f"| {name} | {each.samples:.0f} | {each.bias:+.2%} | {each.coverage:.1%} |")
 
 

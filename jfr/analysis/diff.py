@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from operator import attrgetter
 
 from jfr.analysis import units
 from jfr.analysis.estimate import Estimate
@@ -13,6 +15,7 @@ from jfr.analysis.model import Change, Note, Report, Site
 from jfr.analysis.selection import in_order
 from jfr.errors import UsageError
 
+_LINE = re.compile(r":\d+(?=\)?$)")
 _LIKE_DURATIONS = 1.2
 # The most bytes, in intervals, that have a fair chance of getting no sample: -ln(0.025).
 _UNSEEN_INTERVALS = 3.69
@@ -27,9 +30,10 @@ def diff(report: Report, base: Report) -> Report:
         raise UsageError("a report can be compared only with one of the same view and grouping")
     pairs: list[tuple[Site, Estimate]] = []
     new, old = list(report.sites), list(base.sites)
+    new, old = _pair_up(new, old, attrgetter("key"), pairs)
     # An edit moves line numbers, so stacks that differ only in those are matched next.
-    for key in (lambda site: site.key, _without_lines):
-        new, old = _pair_up(new, old, key, pairs)
+    if report.group_by in ("stack", "code"):
+        new, old = _pair_up(new, old, _without_lines, pairs)
     pairs += ((site, Estimate()) for site in new)
     pairs += (
         (Site(site.stack, Estimate(), site.kind, site.group, site.truncated), site.estimate)
@@ -49,7 +53,7 @@ def diff(report: Report, base: Report) -> Report:
 
 
 def _without_lines(site: Site) -> Hashable:
-    return site.kind, site.group or tuple(frame.name for frame in site.stack)
+    return site.kind, _LINE.sub("", site.group or "") or tuple(frame.name for frame in site.stack)
 
 
 def _pair_up(

@@ -59,6 +59,8 @@ class History:
     byte_seconds: float
     """The sum of bytes times age over `live`."""
     frees: Frees
+    largest_sizes: Sequence[float] = ()
+    """Of the blocks that were allocated in each step. Only kept where many were freed."""
     description: Description | None = None
     classes: tuple[BlockClass, ...] = ()
 
@@ -88,6 +90,7 @@ def add_histories(histories: Sequence[History]) -> History:
         threads=add_threads(each.threads for each in histories),
         byte_seconds=sum(each.byte_seconds for each in histories),
         frees=Frees(**frees),
+        largest_sizes=largest.largest_sizes,
         description=largest.description,
         classes=add_classes(each.classes for each in histories),
     )

@@ -80,7 +80,7 @@ class Timeline:
 
     @property
     def live(self) -> NDArray[np.float64]:
-        """Live at the end of the step."""
+        """Live at the end of the step. Blocks that lived for less than one count by their mean."""
         return self._array(0)
 
     @property

@@ -22,6 +22,7 @@ _PARTS = {
     for name, member in ffi.typeof("struct correlate_site").fields
 }
 _CELL = struct.Struct("IIdd")
+_MANY_FREES = 16  # The sizes of fewer could rise by chance.
 _NOTHING = Estimate()
 
 
@@ -44,6 +45,9 @@ def tally(
             for name in ("live_steps", "allocated_steps", "counted_steps")
         ]
         carried.fill(row, steps[0], times)
+        frees = Frees(*numbers[_PARTS["frees"]], *carried.frees.get(row, ()))
+        largest_sizes = numbers[_PARTS["largest_sizes"]][: len(times)]
+        carried.fill(row, largest_sizes, times)
         yield History(
             kind=kind,
             stack=origin.stack,
@@ -56,7 +60,8 @@ def tally(
             timeline=Timeline(*steps),
             threads=tuple(threads.get(row, ())),
             byte_seconds=numbers[_PARTS["byte_seconds"].start],
-            frees=Frees(*numbers[_PARTS["frees"]], *carried.frees.get(row, ())),
+            frees=frees,
+            largest_sizes=largest_sizes if frees.freed_samples >= _MANY_FREES else (),
         )
 
 

@@ -89,6 +89,17 @@ def slope(times: Sequence[float], values: Sequence[float]) -> float:
     return moment / spread if spread else 0.0
 
 
+def late_slope(times: Sequence[float], levels: Sequence[float]) -> float:
+    """From the median of the third quarter to that of the last; 0 if their scatter explains it."""
+    quarter = len(levels) // 4
+    if not quarter:
+        return 0.0
+    third, last = sorted(levels[-2 * quarter : -quarter]), sorted(levels[-quarter:])
+    change = last[quarter // 2] - third[quarter // 2]
+    scatter = max(each[3 * quarter // 4] - each[quarter // 4] for each in (third, last))
+    return change / (quarter * (times[1] - times[0])) if abs(change) > scatter else 0.0
+
+
 def _count_rising(parts: Sequence[float]) -> int:
     return sum(gain > 0 for gain in parts)
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jfr.analysis import units
 from jfr.analysis.causes import COMPILER_ARENAS, JVM_INTERNAL, is_cleaned
 from jfr.analysis.history import Frees, History
 from jfr.analysis.model import Cause, Diagnosis, Verdict
-from jfr.analysis.trend import Rise, floor_increases, ongoing_rise, slope
+from jfr.analysis.trend import Rise, floor_increases, late_slope, ongoing_rise
 
 # Too young to tell: this share of the recording, within these bounds in seconds.
 _YOUNG_SHARE, _YOUNG_LEAST, _YOUNG_MOST = 0.2, 0.25, 60.0
@@ -19,6 +19,7 @@ _WARM_UP_BYTES, _WARM_UP_SECONDS = 8 << 20, 300.0
 # How much of its span a rise may rest at the end. Where frees have caught up, it is less.
 _IDLE_SHARE, _BALANCED_SHARE = 0.3, 0.15
 _LEAST_REPLACEMENTS = 2
+_SIZE_JITTER = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class _Case:
         self.times = around.times
         self.live = history.live
         self.frees = history.frees
+        self.largest_sizes = history.largest_sizes
         self.levels: list[float] = history.timeline.series[0].tolist()
         self.survivors: list[float] = history.timeline.series[2].tolist()
         self.age = history.byte_seconds / history.live.bytes
@@ -55,7 +57,7 @@ class _Case:
     def diagnosis(self) -> Diagnosis:
         if _ends_by_collection(self.frees, self.cause):
             return self._outlives_collections() or self._gc_bound()
-        return self._piles_up() or self._level_rises() or self._not_growing()
+        return self._piles_up() or self._level_rises() or self._blocks_grow() or self._not_growing()
 
     def _survivors_rise(self, born_until: float) -> Rise | None:
         survivors = self.survivors[: bisect_right(self.times, born_until)]
@@ -79,8 +81,8 @@ class _Case:
         highest = max(*self.levels, self.live.bytes)
         return self._resting(
             "gc-bound",
-            "Its blocks are freed only after a garbage collection, and up to "
-            f"{units.size(highest)} piled up in between.",
+            "Its blocks are freed only after a garbage collection, and "
+            f"{units.size(highest)} or more piled up in between.",
         )
 
     def _piles_up(self) -> Diagnosis | None:
@@ -122,6 +124,25 @@ class _Case:
             rise,
             f"Its blocks are freed and replaced, but its live bytes rose by "
             f"{units.size(rise.bytes)} over {units.duration(rise.seconds)}.",
+        )
+
+    def _blocks_grow(self) -> Diagnosis | None:
+        """Thinning blurs the level of a buffer that is reallocated very often, but not its size."""
+        sizes: list[float] = []
+        for size in self.largest_sizes:
+            sizes.append(size or (sizes[-1] if sizes else 0))
+        if not sizes or not sizes[-1] / 2 <= self.live.bytes / self.live.count <= 2 * sizes[-1]:
+            return None
+        increases = floor_increases(sizes, sizes[-1] * _SIZE_JITTER)
+        if increases is None:
+            return None
+        rise = ongoing_rise(increases, self.times, self.around.begin, 0, _BALANCED_SHARE)
+        if rise is None:
+            return None
+        return self._growing(
+            replace(rise, bytes_per_second=rise.bytes_per_second * self.live.count),
+            f"Its blocks are replaced by ever larger ones, which grew by {units.size(rise.bytes)} "
+            f"over {units.duration(rise.seconds)}.",
         )
 
     def _growing(self, rise: Rise, evidence: str) -> Diagnosis | None:
@@ -168,8 +189,7 @@ class _Case:
         return self._resting("steady", evidence)
 
     def _resting(self, verdict: Verdict, evidence: str) -> Diagnosis:
-        half = len(self.times) // 2
-        return Diagnosis(verdict, evidence, slope(self.times[half:], self.levels[half:]))
+        return Diagnosis(verdict, evidence, late_slope(self.times, self.levels))
 
 
 def _ends_by_collection(frees: Frees, cause: Cause | None) -> bool:

@@ -80,7 +80,11 @@ def _of_leaks(report: Report) -> list[str]:
         headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
     else:
         headline = f"No growing leak in {time}."
-    return [headline, total, f"The first site is {place(report.sites[0])}."]
+    return [
+        headline,
+        total,
+        f"The largest site is {place(max(report.sites, key=lambda site: site.bytes))}.",
+    ]
 
 
 def _of_scan(report: Report) -> list[str]:

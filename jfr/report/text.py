@@ -123,7 +123,8 @@ def _sentences(site: Site) -> Iterator[str]:
 
 def _measures(site: Site) -> str:
     is_exact = site.estimate.variance == 0
-    blocks = plural(site.count, "mapping" if site.kind == "mmap" else "block")
+    count = site.count if is_exact else float(f"{site.count:.3g}")
+    blocks = plural(count, "mapping" if site.kind == "mmap" else "block")
     text = f"{amount(site.estimate)} in {'' if is_exact else 'about '}{blocks}"
     if len(site.histogram) == 1 and site.count > 1:
         text += f" of {size(site.bytes / site.estimate.count)}"

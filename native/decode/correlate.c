@@ -116,7 +116,8 @@ static void pass_time(struct correlation *c, double time) {
     state->last_time = time;
 }
 
-static bool remove_block(struct correlation *c, struct correlate_block *block, double time) {
+static bool remove_block(struct correlation *c, struct correlate_block *block, double time,
+                         bool is_free) {
     struct correlate_state *state = c->state;
     if (block->peaks_before != state->peak_count) {
         struct correlate_block *freed = array_reserve(state->freed_since_peak, state->freed_count,
@@ -127,7 +128,12 @@ static bool remove_block(struct correlation *c, struct correlate_block *block, d
         state->freed_since_peak = freed;
         freed[state->freed_count++] = *block;
     }
-    change_live(c, block->site, time, -block->bytes);
+    if (is_free && time <= c->end && block->born >= c->begin) {
+        state->live_bytes -= block->bytes;
+        sites_end_life(&c->sites, block, time);
+    } else {
+        change_live(c, block->site, time, -block->bytes);
+    }
     block_remove(&state->live, block);
     return true;
 }
@@ -186,7 +192,7 @@ static enum correlate_status add_block(struct correlation *c, double time) {
     if (earlier != NULL) {
         c->unseen_frees++;
         c->sites.rows[earlier->site].frees.unseen_frees++;
-        if (!remove_block(c, earlier, time)) {
+        if (!remove_block(c, earlier, time, false)) {
             return CORRELATE_NO_MEMORY;
         }
     }
@@ -228,7 +234,8 @@ static enum correlate_status change_block(struct correlation *c, double time) {
         }
         return CORRELATE_DONE;
     }
-    if (c->state->event->kind == CORRELATE_FREE) {
+    bool is_free = c->state->event->kind == CORRELATE_FREE;
+    if (is_free) {
         const struct key_entry *thread =
             key_find(&c->state->threads, c->state->event->values[CORRELATE_THREAD], 0);
         if (thread == NULL) {
@@ -236,7 +243,7 @@ static enum correlate_status change_block(struct correlation *c, double time) {
         }
         sites_count_free(&c->sites, block, time, thread->flag, c->state->last_collection);
     }
-    return remove_block(c, block, time) ? CORRELATE_DONE : CORRELATE_NO_MEMORY;
+    return remove_block(c, block, time, is_free) ? CORRELATE_DONE : CORRELATE_NO_MEMORY;
 }
 
 static enum correlate_status apply(struct correlation *c, const struct correlate_event *event) {
@@ -317,7 +324,7 @@ bool correlate_forget_blocks(struct correlation *c) {
     struct block_table *live = &c->state->live;
     for (uint32_t index = 0; index < live->used; index++) {
         struct correlate_block *block = &live->blocks[index];
-        if (block->address != 0 && !remove_block(c, block, c->covered_until)) {
+        if (block->address != 0 && !remove_block(c, block, c->covered_until, false)) {
             return false;
         }
     }

@@ -26,6 +26,14 @@ static void join_pairs(double *steps) {
     }
 }
 
+static void keep_larger_of_pairs(double *steps) {
+    for (size_t step = 0; step < CORRELATE_STEPS; step += 2) {
+        steps[step] = steps[step] > steps[step + 1] ? steps[step] : steps[step + 1];
+        steps[step + 1] = 0;
+    }
+    join_pairs(steps);
+}
+
 void correlate_sites_cover(struct correlate_sites *sites, double seconds) {
     if (sites->count == 0) {
         double step = seconds / CORRELATE_STEPS;
@@ -35,7 +43,9 @@ void correlate_sites_cover(struct correlate_sites *sites, double seconds) {
         sites->step *= 2;
         for (size_t row = 0; row < sites->count; row++) {
             join_pairs(sites->rows[row].live_steps);
+            join_pairs(sites->rows[row].brief_byte_seconds);
             join_pairs(sites->rows[row].allocated_steps);
+            keep_larger_of_pairs(sites->rows[row].largest_sizes);
         }
     }
 }
@@ -87,6 +97,11 @@ static bool add_to_size_class(struct correlate_sites *sites, const struct correl
     return add_to_cell(&sites->size_classes, highest_bit, block);
 }
 
+static void note_size(struct correlate_sites *sites, const struct correlate_block *block) {
+    double *largest = &sites->rows[block->site].largest_sizes[step_of(sites, block->born)];
+    *largest = block->size > *largest ? block->size : *largest;
+}
+
 bool sites_count_allocation(struct correlate_sites *sites, const struct correlate_block *block) {
     struct correlate_site *site = &sites->rows[block->site];
     add_to_estimate(&site->allocated, block);
@@ -100,6 +115,7 @@ void sites_count_free(struct correlate_sites *sites, const struct correlate_bloc
     struct correlate_frees *frees = &site->frees;
     double life = time > block->born ? time - block->born : 0;
     bool after_collection = last.time > block->born;
+    note_size(sites, block);
     frees->freed_samples++;
     frees->held += block->bytes * life;
     frees->held_until_cleaned += by_cleaner ? block->bytes * life : 0;
@@ -121,9 +137,25 @@ void sites_change_live(struct correlate_sites *sites, uint32_t site, double time
     sites->rows[site].live_steps[step_of(sites, time)] += bytes;
 }
 
+void sites_end_life(struct correlate_sites *sites, const struct correlate_block *block,
+                    double time) {
+    double life = time - block->born;
+    bool is_brief = life >= 0 && life < sites->step;
+    sites_change_live(sites, block->site, is_brief ? block->born : time, -block->bytes);
+    if (is_brief) {
+        struct correlate_site *site = &sites->rows[block->site];
+        size_t first = step_of(sites, block->born);
+        double in_first = sites->begin + sites->step * (double)(first + 1) - block->born;
+        in_first = in_first > 0 && in_first < life ? in_first : life;
+        site->brief_byte_seconds[first] += block->bytes * in_first;
+        site->brief_byte_seconds[step_of(sites, time)] += block->bytes * (life - in_first);
+    }
+}
+
 bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,
                       double moment) {
     struct correlate_site *site = &sites->rows[block->site];
+    note_size(sites, block);
     add_to_estimate(&site->live, block);
     site->byte_seconds += moment > block->born ? block->bytes * (moment - block->born) : 0;
     site->counted_steps[step_of(sites, block->born)] += block->bytes;
@@ -149,6 +181,9 @@ void sites_finish(struct correlate_sites *sites, size_t steps) {
         end_after(site->counted_steps, steps);
         for (size_t step = 1; step < steps; step++) {
             site->live_steps[step] += site->live_steps[step - 1];
+        }
+        for (size_t step = 0; step + 1 < steps; step++) { // The last stays what is really left.
+            site->live_steps[step] += site->brief_byte_seconds[step] / sites->step;
         }
     }
 }

@@ -46,6 +46,10 @@ struct correlate_site {
     double byte_seconds;
     double last_freeing_collection;
     double live_steps[CORRELATE_STEPS]; // The change in each step, until the sites are finished.
+    // Blocks that lived for less than a step count by their mean, and not by whether they happened
+    // to be live at its end. A thinned sample that was would make a spike that never happened.
+    double brief_byte_seconds[CORRELATE_STEPS];
+    double largest_sizes[CORRELATE_STEPS]; // Of the blocks that were allocated in each step.
     double allocated_steps[CORRELATE_STEPS];
     double counted_steps[CORRELATE_STEPS];
 };
@@ -89,6 +93,8 @@ bool sites_count_allocation(struct correlate_sites *sites, const struct correlat
 void sites_count_free(struct correlate_sites *sites, const struct correlate_block *block,
                       double time, bool by_cleaner, struct collection last);
 void sites_change_live(struct correlate_sites *sites, uint32_t site, double time, double bytes);
+void sites_end_life(struct correlate_sites *sites, const struct correlate_block *block,
+                    double time);
 
 // At the end: for each block that was live at `moment`, and then once for all.
 bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,

@@ -44,14 +44,14 @@ def test_a_full_cache_that_turns_over_is_no_leak(jdk, tmp_path):
 
 
 def test_a_buffer_that_grows_by_realloc_is_a_leak_but_one_realloc_is_not(jdk, tmp_path):
-    [recording] = record_paced(jdk, tmp_path, "GrowingBuffer", "", jni=["natives"])
-    report = jfr.leaks(recording)
-    first = report.sites[0]
-    assert is_at(first, "GrowingBuffer")
-    assert (first.verdict, first.count) == ("growing", 1)
-    [once] = [site for site in report.sites if is_at(site, "GrowingBuffer", "once")]
-    assert once.bytes == pytest.approx(MIB, abs=8192)
-    assert once.verdict == "steady"
+    recordings = record_paced(jdk, tmp_path, "GrowingBuffer", "seldom", "often", jni=["natives"])
+    for report in map(jfr.leaks, recordings):
+        first = report.sites[0]
+        assert is_at(first, "GrowingBuffer")
+        assert (first.verdict, first.count) == ("growing", 1), text_report(report)
+        [once] = [site for site in report.sites if is_at(site, "GrowingBuffer", "once")]
+        assert once.bytes == pytest.approx(MIB, abs=8192)
+        assert once.verdict == "steady"
 
 
 def test_a_small_handle_leads_by_count(jdk, tmp_path):

@@ -11,6 +11,7 @@ import jfr
 from jfr.events.allocation import Inherited, Peak
 from jfr.events.recording import Statistics
 from jfr.read import region
+from stress.fuzz_correlation import fuzz
 from tests.support.synthetic import KIB, MIB, Script, by_name, stack, ticks
 
 
@@ -177,3 +178,29 @@ def test_a_damaged_file_gives_a_report_or_one_error(tmp_path):
         except jfr.JfrError as error:
             assert "\n" not in str(error)
     assert reports > 50
+
+
+def test_a_short_fuzz_run():
+    assert fuzz("-runs=10000", "-seed=1") >= 10_000
+
+
+@jfr.event("datadog.NativeMemoryAllocation")
+@dataclasses.dataclass(frozen=True)
+class DatadogAllocation:
+    startTime: jfr.Ticks
+    eventThread: jfr.Thread | None
+    stackTrace: jfr.StackTrace | None
+    address: jfr.Address
+    context: str
+    size: jfr.Bytes
+    weight: jfr.Float32
+    spanId: int
+
+
+def test_weighted_allocations_with_other_fields_and_no_frees(tmp_path):
+    with jfr.Writer(path := tmp_path / "out.jfr") as writer:
+        for time in range(3):
+            writer.write(DatadogAllocation(time, None, stack("Shop.add"), 16, "cart", 100, 2.5, 7))
+    assert [(site.bytes, site.samples) for site in jfr.allocs(path).sites] == [(750, 3)]
+    with pytest.raises(jfr.JfrError, match="holds no frees"):
+        jfr.leaks(path)

@@ -3,7 +3,7 @@
 import pytest
 
 from jfr.analysis.estimate import Estimate
-from stress.intervals import MIXES, simulate
+from stress.intervals import MIXES, record, simulate
 
 
 @pytest.mark.parametrize("name", MIXES)
@@ -20,3 +20,10 @@ def test_what_was_seen_is_certain():
     low, high = Estimate.of_sample(1 << 20, 1.1565).interval
     assert low == 1 << 20
     assert high > 2 << 20
+
+
+def test_a_real_recording_agrees():
+    # The agent takes no seed, so these bounds are six standard deviations wide.
+    outcome = record(4096, 4096, 250)
+    assert abs(outcome.bias) < 0.07
+    assert outcome.coverage > 0.86

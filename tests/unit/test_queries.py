@@ -162,6 +162,7 @@ def test_a_diff_tells_change_from_noise(tmp_path):
     for name, megabytes in {"S.grew": 30, "S.added": 12, "S.fixed": -30, "S.same": 0}.items():
         assert sites[name].change.bytes_low <= megabytes * MIB <= sites[name].change.bytes_high
     assert sum(site.change.bytes for site in report.sites) == report.change.bytes
+    assert len(jfr.leaks(new, base=base, group_by="code").sites) == 4
 
 
 def test_equal_workloads_differ_by_chance_one_time_in_twenty_at_most(tmp_path):

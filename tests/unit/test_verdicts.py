@@ -140,6 +140,19 @@ def test_the_share_of_sampled_sites_that_are_called_growing(tmp_path, life, samp
     assert least <= sum(site.verdict == "growing" for site in sites) / 100 <= most
 
 
+@pytest.mark.parametrize(("growth", "verdict"), [(10 * MIB, "growing"), (0, "steady")])
+def test_a_buffer_whose_reallocs_were_thinned(tmp_path, growth, verdict):
+    script = Script(interval=512 * KIB)
+    for time in script.every(0.05):
+        address = script.malloc(time, int(4 * MIB + growth * time), SITE, weight=50)
+        script.free(time + 0.01 * script.random.random() ** 9, address)
+    script.malloc(9.999, 4 * MIB + growth * 10, SITE, weight=1)
+    [site] = jfr.leaks(script.write(tmp_path / "out.jfr")).sites
+    assert site.verdict == verdict
+    assert site.bytes_per_second == pytest.approx(growth, abs=MIB)
+    assert site.timeline.live.max() < 10 * site.bytes
+
+
 def test_a_leak_spread_over_many_stacks_is_judged_as_one(tmp_path):
     script = Script(interval=512 * KIB)
     for number, time in enumerate(script.every(0.2)):
