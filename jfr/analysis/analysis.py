@@ -18,7 +18,7 @@ from jfr.analysis.grouping import group
 from jfr.analysis.history import History
 from jfr.analysis.model import Cause, Diagnosis, Report, Site, View
 from jfr.analysis.naming import StackNamer
-from jfr.analysis.notes import notes_on
+from jfr.analysis.notes import OUT_OF_ORDER, notes_on, short_recording
 from jfr.analysis.query import Query
 from jfr.analysis.reachability import Reachability
 from jfr.analysis.selection import in_order
@@ -55,6 +55,9 @@ class Analysis:
             return
         self._starts.add(chunk.clock.start_nanos)
         facts = self._facts
+        if recording and recording.fileIndex < facts.file_index:
+            facts.notices[OUT_OF_ORDER] = None
+            return
         facts.read(chunk, recording)
         if self._query.symbolizer and len(facts.libraries) != self._library_count:
             self._library_count = len(facts.libraries)
@@ -108,6 +111,7 @@ class Analysis:
             notes=(
                 *groups.notes,
                 *(note for tracker, _ in self._others for note in tracker.notes()),
+                *short_recording(facts, sites),
                 *notes_on(facts, self._view, malloc.unseen_frees, malloc.invalid_events),
             ),
             group_by=query.group_by,

@@ -60,7 +60,10 @@ class Correlator:
         c.end_time = facts.end
         c.seconds_per_tick = 1 / chunk.clock.ticks_per_second
         c.covered_until = facts.covered_until
-        c.keeps_blocks = facts.records_frees
+        # Without frees nothing would ever leave the table. But they may come in a later chunk.
+        c.keeps_blocks = facts.records_frees or (
+            self._view != "allocs" and "nofree" not in facts.settings
+        )
         if self._view == "peak":
             c.peaks = self._peak_moments(facts)
         lib.correlate_sites_cover(ffi.addressof(c, "sites"), min(facts.end, c.end) - c.begin)

@@ -44,7 +44,7 @@ class Facts:
         self._reading_spacing = 0.0
 
     def read(self, chunk: Chunk, recording: Any | None) -> None:
-        file_index = self.recording.fileIndex if self.recording else 0
+        file_index = self.file_index
         self.recording = recording or self.recording
         if self.origin_nanos is None:
             self.origin_nanos = chunk.clock.epoch_nanos(0) if recording else chunk.clock.start_nanos
@@ -68,6 +68,10 @@ class Facts:
         if self.recording:
             return ticks / chunk.clock.ticks_per_second
         return (chunk.clock.epoch_nanos(ticks) - (self.origin_nanos or 0)) / 1e9
+
+    @property
+    def file_index(self) -> int:
+        return int(self.recording.fileIndex) if self.recording else 0
 
     @property
     def is_ours(self) -> bool:

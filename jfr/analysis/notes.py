@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from jfr.analysis import units
 from jfr.analysis.facts import Facts
-from jfr.analysis.model import Note, View
+from jfr.analysis.model import Note, Site, View
 
 # Three samples are expected of it, so it has at least one 19 times in 20.
 _INTERVALS_IN_SMALLEST_LEAK = 3
 _SHORT_SECONDS = 10
+
+OUT_OF_ORDER = (
+    "out-of-order",
+    "Rotated files were joined in the wrong order, and those that came too late were left out. "
+    "Give them as separate files.",
+)
 
 
 def notes_on(facts: Facts, view: View, unseen_frees: int, invalid_events: int) -> Iterator[Note]:
@@ -18,6 +24,16 @@ def notes_on(facts: Facts, view: View, unseen_frees: int, invalid_events: int) -
     yield from _losses(facts, view, unseen_frees, invalid_events)
     yield from _coverage(facts, view)
     yield from _sampling(facts, view)
+
+
+def short_recording(facts: Facts, sites: Iterable[Site]) -> Iterator[Note]:
+    is_doubtful = (site.verdict == "growing" and not site.classes for site in sites)
+    if facts.end < _SHORT_SECONDS and any(is_doubtful):
+        yield Note(
+            "short",
+            f"In {units.duration(facts.end)}, a cache or pool that is still filling looks like a "
+            "leak. A longer recording tells them apart.",
+        )
 
 
 def _losses(facts: Facts, view: View, unseen_frees: int, invalid_events: int) -> Iterator[Note]:
@@ -69,12 +85,6 @@ def _coverage(facts: Facts, view: View) -> Iterator[Note]:
         limits.append(f"function={facts.settings['function']}")
     if limits:
         yield Note("filtered", f"Only allocations within {', '.join(limits)} were recorded.")
-    if view == "leaks" and facts.end < _SHORT_SECONDS and facts.settings.get("exitscan") != "true":
-        yield Note(
-            "short",
-            f"In {units.duration(facts.end)}, a cache or pool that is still filling looks like a "
-            "leak. A longer recording tells them apart.",
-        )
 
 
 def _sampling(facts: Facts, view: View) -> Iterator[Note]:

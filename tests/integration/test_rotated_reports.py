@@ -45,6 +45,12 @@ def test_the_report_says_which_time_was_not_read(files):
     assert "rotated" in {note.code for note in jfr.leaks(files[-1]).notes}
 
 
+def test_files_joined_in_the_wrong_order_give_no_older_answer(files):
+    joined = files[-1].read_bytes() + files[0].read_bytes()
+    assert leak_of(joined)[0].bytes == leak_of(files)[0].bytes
+    assert "out-of-order" in {note.code for note in jfr.leaks(joined).notes}
+
+
 def test_the_peak_counts_carried_blocks_once(files):
     peak = jfr.peak(files, min_alloc_size=65_536, max_alloc_size=65_536, include="FullCache")
     assert peak.total_bytes == leak_of(files)[0].bytes
