@@ -32,8 +32,12 @@ static uintptr_t find_unused_bin(uintptr_t start, uintptr_t end) {
 }
 
 static bool take_step(struct bin_walk *walk) {
-    walk->cut_short |= walk->steps_left == 0;
-    return walk->steps_left > 0 && walk->steps_left-- > 0;
+    if (walk->steps_left == 0) {
+        walk->cut_short = true;
+        return false;
+    }
+    walk->steps_left--;
+    return true;
 }
 
 static void walk_bin(struct bin_walk *walk, uintptr_t bin, uintptr_t first) {

@@ -52,7 +52,7 @@ static uint64_t free_in_sample(const struct layout *layout, uintptr_t start) {
     }
     uint64_t found = 0;
     for (size_t at = 0; at < SAMPLE_SIZE; at += CHUNK_ALIGNMENT) {
-        const uintptr_t *chunk = words + at / sizeof words[0];
+        const uintptr_t *chunk = &words[at / sizeof words[0]];
         size_t size = chunk[1] & ~(size_t)CHUNK_FLAGS;
         struct free_chunk next;
         if (size >= sizeof next && size < LARGE_CHUNK && size % CHUNK_ALIGNMENT == 0 &&
