@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import jfr
 from tests.support import c_library, c_program, recorder, require_program, run
 from tests.support.memcheck import CLASSES, heap_and_leak, last_line, memcheck
 from tools import ROOT
@@ -34,6 +35,12 @@ def scenario(name, *arguments):
 
 def classes(figures):
     return tuple(figures[name] for name in CLASSES)
+
+
+def lost_sizes(path):
+    with jfr.open(path) as recording:
+        blocks = recording.events("profiler.Reachability")
+        return [block.size for block in blocks if block.kind == "definitely_lost"]
 
 
 def differences(command, *options):
@@ -103,6 +110,21 @@ def test_lost_blocks_have_their_stack():
         "lists",
         "main",
     ]
+
+
+def test_a_child_scans_its_own_blocks(tmp_path):
+    options = ["nativemem=0", "exitscan", "--children", "-o", tmp_path / "out.jfr"]
+    recorder("run", *options, "--", *scenario("forking"))
+    assert sorted(lost_sizes(path) for path in tmp_path.glob("*.jfr")) == [[331], [341]]
+
+
+@pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+def test_other_allocators(allocator):
+    if run(["true"], env={"LD_PRELOAD": allocator}).stderr:
+        pytest.skip(f"{allocator} is not installed")
+    ours = last_line("leak", scenario("lists"), env={"LD_PRELOAD": allocator})
+    assert ours["still_reachable"] >= 5 * 51
+    assert 0 < ours["definitely_lost"] + ours["indirectly_lost"] <= 10 * 33
 
 
 def test_cpp():

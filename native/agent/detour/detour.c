@@ -137,3 +137,7 @@ void detour_stop(void) {
         detour.is_installed = entries_write(detour.plans, detour.plan_count, false) != 0;
     }
 }
+
+bool detour_is_installed(void) {
+    return detour.is_installed;
+}

@@ -9,3 +9,4 @@
 bool detour_start(const struct options *options, struct failure *failure);
 // Entries that cannot be restored stay patched, which is harmless.
 void detour_stop(void);
+bool detour_is_installed(void);

@@ -195,9 +195,15 @@ static void count_thread(pid_t id, void *count) {
     ++*(size_t *)count;
 }
 
+// A /proc from another PID namespace would list some other process's threads.
+static bool proc_is_ours(void) {
+    char self[PROC_PATH_SIZE] = {0};
+    return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
 size_t threads_count(void) {
     size_t count = 0;
-    return threads_for_each(getpid(), count_thread, &count) ? count : 0;
+    return proc_is_ours() && threads_for_each(getpid(), count_thread, &count) ? count : 0;
 }
 
 bool freezer_open(struct freezer *freezer) {
@@ -232,7 +238,10 @@ int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *conte
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = 0;
-    if (threads_count() == 1) {
+    size_t threads = threads_count();
+    if (threads == 0) {
+        error = ENOENT;
+    } else if (threads == 1) {
         work(NULL, 0, context);
     } else {
         error = run_with_others(job, freezer->stack);

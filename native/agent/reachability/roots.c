@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/probe.h"
 #include "base/thread.h"
+#include "detour/detour.h"
 #include "elf/loaded.h"
 #include "hooks/functions.h"
 
@@ -201,7 +202,7 @@ static uintptr_t end_of_program_part(const struct roots *roots, const struct are
     }
     bool follows_library = area > roots->marker->areas.all && area[-1].end == area->start &&
                            area[-1].kind == AREA_FILE;
-    return follows_library ? first->start : area->start;
+    return follows_library || area->kind == AREA_FILE ? first->start : area->start;
 }
 
 static void scan_area(const struct scan *scan, const struct area *area) {
@@ -210,13 +211,11 @@ static void scan_area(const struct scan *scan, const struct area *area) {
     if (area->kind == AREA_BRK_HEAP) {
         // Without address randomization, the program's zeroed data is a part of it.
         scan_range(roots, area->start, roots->program_end < area->end ? roots->program_end : 0);
-    } else if (roots->allocator_is_glibc) {
-        scan_around_glibc_heaps(roots, start ? start : area->start, area->end);
-    } else if (start != 0) {
-        scan_range(roots, start, area->end);
-    } else {
-        scan_range(roots, area->start, end_of_program_part(roots, area));
+        return;
     }
+    bool may_be_other_heap = start == 0 && (!roots->allocator_is_glibc || detour_is_installed());
+    scan_around_glibc_heaps(roots, start ? start : area->start,
+                            may_be_other_heap ? end_of_program_part(roots, area) : area->end);
 }
 
 void roots_scan(struct roots *roots, const struct frozen_thread *others, size_t count,

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define KEEP __attribute__((noinline))
@@ -99,7 +100,7 @@ static KEEP void before_free_chunk(void) {
 }
 
 static KEEP void mapped(void) {
-    void **page = mmap(NULL, 1 << 30, PROT_READ | PROT_WRITE,
+    void **page = mmap(NULL, 16 << 20, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     page[100000] = malloc(141);
     struct node *large = malloc(1000001);
@@ -211,6 +212,15 @@ static KEEP void busy_threads(void) {
     start(keep_resizing);
 }
 
+static KEEP void forking(void) {
+    make_list(1, 331);
+    if (fork() == 0) {
+        make_list(1, 341);
+    } else {
+        wait(NULL);
+    }
+}
+
 static KEEP void library(void) {
     ((void (*)(void))dlsym(dlopen(argument, RTLD_NOW), "keep_blocks"))();
 }
@@ -236,16 +246,27 @@ int main(int count, char **arguments) {
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        SCENARIO(nothing),         SCENARIO(lists),
-        SCENARIO(cycle),           SCENARIO(interior),
-        SCENARIO(length_header),   SCENARIO(resizing),
-        SCENARIO(stale),           SCENARIO(before_free_chunk),
-        SCENARIO(mapped),          SCENARIO(thread_local_storage),
-        SCENARIO(exit_from_frame), SCENARIO(exit_handler),
-        SCENARIO(ended_threads),   SCENARIO(running_threads),
-        SCENARIO(busy_threads),    SCENARIO(running_and_ended_threads),
-        SCENARIO(library),         SCENARIO(many),
-        SCENARIO(quick_exit_call), SCENARIO(without_ptrace),
+        SCENARIO(nothing),
+        SCENARIO(lists),
+        SCENARIO(cycle),
+        SCENARIO(interior),
+        SCENARIO(length_header),
+        SCENARIO(resizing),
+        SCENARIO(stale),
+        SCENARIO(before_free_chunk),
+        SCENARIO(mapped),
+        SCENARIO(thread_local_storage),
+        SCENARIO(exit_from_frame),
+        SCENARIO(exit_handler),
+        SCENARIO(ended_threads),
+        SCENARIO(running_threads),
+        SCENARIO(busy_threads),
+        SCENARIO(running_and_ended_threads),
+        SCENARIO(library),
+        SCENARIO(forking),
+        SCENARIO(many),
+        SCENARIO(quick_exit_call),
+        SCENARIO(without_ptrace),
     };
     argument = arguments[count - 1];
     sem_init(&ready, 0, 0);
