@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -73,14 +72,13 @@ def _write_table(
 ) -> None:
     from jfr.analysis.units import plural
     from jfr.dump.tables import write_csv, write_parquet
-    from jfr.write.repair import replacing
+    from jfr.write.files import is_special, replacing
 
     write = write_csv if kind == "csv" else write_parquet
     if target == "-":
         write(sys.stdout.buffer, recordings, patterns, period, with_type=with_type)
         return
-    is_special = os.path.exists(target) and not os.path.isfile(target)  # a pipe, or a device
-    with open(target, "wb") if is_special else replacing(target) as file:
+    with open(target, "wb") if is_special(target) else replacing(target) as file:
         rows = write(file, recordings, patterns, period, with_type=with_type)
     say(f"wrote {plural(rows, 'event')} to {target}")
 

@@ -120,12 +120,12 @@ def _is_recording(request: Request, path: str) -> bool:
 
 
 def _write(target: str, content: bytes) -> None:
-    from jfr.write.repair import replacing
+    from jfr.write.files import is_special, replacing
 
     if target == STANDARD_OUTPUT:
         sys.stdout.flush()
         sys.stdout.buffer.write(content)
-    elif os.path.exists(target) and not os.path.isfile(target):  # a pipe, or a device
+    elif is_special(target):
         try:
             Path(target).write_bytes(content)
         except OSError as error:

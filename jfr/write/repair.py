@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 from jfr.errors import JfrError
@@ -14,6 +12,7 @@ from jfr.format.header import FLAG_COMPRESSED_INTEGERS, FLAG_LAST_CHUNK, HEADER_
 from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording
 from jfr.read.sources import Source
+from jfr.write.files import replacing
 from jfr.write.parts import EncodedPools, checkpoint_event, metadata_event
 from jfr.write.placeholders import add_placeholders
 
@@ -63,25 +62,6 @@ def rewrite(
             events += sum(chunk.counts().values())
             _copy_chunk(chunk, pools_of(chunk), file, starts, recording)
         return Copied(len(starts), events, file.tell())
-
-
-@contextmanager
-def replacing(target: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `target` if the block succeeds, and otherwise vanishes."""
-    path = Path(os.path.realpath(target))
-    if path.exists() and not path.is_file():
-        raise JfrError(f"cannot write {target}: it is not a regular file; give a file's name")
-    partial = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.part")
-    try:
-        file = partial.open("xb")
-        try:
-            with file:
-                yield file
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise JfrError(f"cannot write {target}: {error.strerror or error}") from error
 
 
 def _copy_chunk(
