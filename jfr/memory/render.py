@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from jfr.analysis import units
 from jfr.format.text import printable
 from jfr.memory.model import Finding, Limit, MemoryReport, Part
+from jfr.report.wrapping import wrap
 
 _WIDTH = 100
 _BARS = "▁▂▃▄▅▆▇█"
@@ -109,11 +109,4 @@ def _finding(finding: Finding) -> Iterator[str]:
 
 
 def _wrapped(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return wrap(text, _WIDTH, indent)

@@ -9,7 +9,8 @@ from dataclasses import replace
 from jfr.analysis.estimate import Estimate
 from jfr.analysis.frames import allocating_frame, label, own_frame
 from jfr.analysis.model import LOST, BlockClass, Change, Report, Site, Verdict
-from jfr.report.wording import duration, plural, printable, rate, size
+from jfr.analysis.units import duration, plural, rate, size
+from jfr.format.text import printable
 
 
 def conclusion(report: Report) -> list[str]:

@@ -16,7 +16,8 @@ from jfr.analysis.frames import (
     own_frame,
 )
 from jfr.analysis.model import Frame, Site, Stack
-from jfr.report.wording import plural, printable
+from jfr.analysis.units import plural
+from jfr.format.text import printable
 
 _CONTEXT_FRAMES = 6
 """How many frames to show on each side of the user's own."""

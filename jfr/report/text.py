@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from click import style, unstyle
 
 from jfr.analysis.model import Cause, Report, Site
+from jfr.analysis.units import duration, plural, rate, size
+from jfr.format.text import printable
 from jfr.report.conclusion import amount, block_classes, conclusion, difference, place
 from jfr.report.stack import stack_lines
-from jfr.report.wording import duration, plural, printable, rate, size
+from jfr.report.wrapping import wrap
 
 _COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": "green"}
-_BEFORE_UNIT = re.compile(r"(?<=\d) (?=([KMGTP]iB|B|m?s|min|h)\b)")
 _INDENT = "    "
 _MOST_LISTED = 4
 _BAR_WIDTH = 24
@@ -40,9 +39,9 @@ def text_report(report: Report, options: TextOptions | None = None) -> str:
 def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
     """Lines with ANSI styles, which `click.echo` drops where the output is no terminal."""
     headline, *details = conclusion(report)
-    yield from (style(line, bold=True) for line in _wrap(headline, options))
+    yield from (style(line, bold=True) for line in wrap(headline, options.width))
     for sentence in details:
-        yield from _wrap(sentence, options)
+        yield from wrap(sentence, options.width)
     shown = _shown(report, options.sites)
     first_with_cause: dict[Cause, int] = {}
     for number, site in shown:
@@ -52,7 +51,7 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         if site.cause:
             first = first_with_cause.setdefault(site.cause, number)
             remedy = site.cause.remedy if first == number else f"See #{first}."
-            yield from _wrap(f"Known cause: {site.cause.name}. {remedy}", options, _INDENT)
+            yield from wrap(f"Known cause: {site.cause.name}. {remedy}", options.width, _INDENT)
         if options.appendix:
             yield from (_INDENT + line for line in options.appendix(site))
     if rest := len(report.sites) + report.omitted_sites - len(shown):
@@ -63,7 +62,7 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
     if report.notes:
         yield ""
     for note in report.notes:
-        yield from (style(line, dim=True) for line in _wrap(f"Note: {note.message}", options))
+        yield from (style(line, dim=True) for line in wrap(f"Note: {note.message}", options.width))
 
 
 def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:
@@ -94,7 +93,7 @@ def _title(site: Site) -> str:
 
 def _site_lines(site: Site, options: TextOptions) -> Iterator[str]:
     for sentence in _sentences(site):
-        yield from _wrap(sentence, options, _INDENT)
+        yield from wrap(sentence, options.width, _INDENT)
     if options.histograms:
         yield from (_INDENT + line for line in _histogram(site))
     if site.group:
@@ -149,16 +148,3 @@ def _some(items: list[str]) -> str:
     if len(items) <= _MOST_LISTED + 1:
         return ", ".join(items)
     return f"{', '.join(items[:_MOST_LISTED])} and {len(items) - _MOST_LISTED:,} more"
-
-
-def _wrap(text: str, options: TextOptions, indent: str = "") -> list[str]:
-    # No printable text has a NUL, so one can hold a number and its unit together.
-    lines = textwrap.wrap(
-        _BEFORE_UNIT.sub("\0", printable(text)),
-        options.width,
-        initial_indent=indent,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [line.replace("\0", " ") for line in lines]
