@@ -9,12 +9,12 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import IO, Any
 
+from jfr.format.text import inert
 from jfr.read.describe import describe
 from jfr.read.record import TYPE_KEY, Record
 from jfr.read.recording import Recording
 from jfr.read.selection import Period, event_types
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _KEPT_CELLS = 1 << 14
 _ROW_GROUP_ROWS = 1 << 17
 
@@ -48,9 +48,7 @@ def write_csv(
 
 def _cell(value: Any) -> str:
     text = "" if value is None else describe(value).replace("\0", "\\x00")
-    # A spreadsheet would run such text as a formula.
-    is_formula = text.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{text}" if is_formula and not isinstance(value, (int, float, timedelta)) else text
+    return text if isinstance(value, (int, float, timedelta)) else inert(text)
 
 
 def write_parquet(

@@ -8,7 +8,7 @@ from functools import cache
 
 from jfr.analysis.model import Frame, Report, Site
 from jfr.export.stacks import drawn_stack, stack_id
-from jfr.format.text import printable
+from jfr.format.text import inert, printable
 
 _COLUMNS = ("pid", "stack_id", "bytes", "count", "histogram", "stack")
 _ESTIMATE_COLUMNS = ("bytes_low", "bytes_high", "samples", "kind", "verdict", "bytes_per_second")
@@ -24,7 +24,7 @@ def render(report: Report) -> bytes:
     writer.writerow(_COLUMNS + _ESTIMATE_COLUMNS + (_CHANGE_COLUMNS if report.change else ()))
     for site in report.sites:
         histogram = " ".join(f"{entry.size}={round(entry.count)}" for entry in site.histogram)
-        stack = _inert(" < ".join(map(frame_text, drawn_stack(site))))
+        stack = inert(" < ".join(map(frame_text, drawn_stack(site))))
         writer.writerow(
             (pid, stack_id(site), site.bytes, site.count, histogram, stack, *_more(site))
         )
@@ -42,8 +42,3 @@ def _frame_text(frame: Frame) -> str:
     # Where the list separator is a semicolon, one in a name would start a cell of its own.
     name = printable(frame.name).replace(";", ":")
     return f"{name}:{frame.line}" if frame.line else name
-
-
-def _inert(text: str) -> str:
-    """Keep a spreadsheet from taking the cell for a formula."""
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
