@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from contextlib import ExitStack
 from typing import Any
 
 from jfr.analysis.analysis import Analysis
@@ -14,7 +13,7 @@ from jfr.analysis.order import OrderedChunk
 from jfr.analysis.query import Query
 from jfr.analysis.selection import select
 from jfr.errors import UsageError
-from jfr.read.recording import Recording
+from jfr.read.recording import Recording, open_each
 
 
 def leaks(sources: Any, *, base: Any = None, **options: Any) -> Report:
@@ -45,11 +44,7 @@ def analyze(sources: Any, view: View, query: Query, base: Any = None) -> Report:
 
 def process_reports(sources: Any, view: View, query: Query) -> Iterator[Report]:
     """A report with every site, for each recording in `sources`. Its files are read in order."""
-    with ExitStack() as opened:
-        recordings = [
-            each if isinstance(each, Recording) else opened.enter_context(Recording(each))
-            for each in (sources if isinstance(sources, list | tuple) else [sources])
-        ]
+    with open_each(sources) as recordings:
         if not recordings:
             raise UsageError("no recording was given")
         if len(recordings) > 1:

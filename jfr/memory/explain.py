@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 from jfr.analysis import units
@@ -18,7 +17,7 @@ from jfr.memory.model import PART_LABELS, Finding, Limit, MemoryReport, Part
 from jfr.memory.ranking import noise, notable_parts
 from jfr.memory.snapshots import Snapshots
 from jfr.memory.tracker import MappingTracker, reserved_note
-from jfr.read.recording import Recording
+from jfr.read.recording import Recording, open_each
 
 Points = Sequence[tuple[float, Any]]
 
@@ -31,11 +30,7 @@ def explain(sources: Any, leaks: Report | None = None) -> MemoryReport | None:
     `sources` is a recording, anything that `jfr.open` takes, or a list of one recording's rotated
     files. `leaks` saves computing `jfr.leaks(sources)` again.
     """
-    with ExitStack() as opened:
-        recordings = [
-            each if isinstance(each, Recording) else opened.enter_context(Recording(each))
-            for each in (sources if isinstance(sources, list | tuple) else [sources])
-        ]
+    with open_each(sources) as recordings:
         snapshots, reserved = _read(recordings)
         if snapshots.parts.last is None:
             return None

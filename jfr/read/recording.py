@@ -6,6 +6,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -201,3 +202,13 @@ def open_recording(
     Python warning. `on_progress` gets the bytes done and the bytes in all.
     """
     return Recording(source, name=name, on_damage=on_damage, on_progress=on_progress)
+
+
+@contextmanager
+def open_each(sources: Any) -> Iterator[list[Recording]]:
+    """From one source or a list of them. Those that were open already stay open."""
+    with ExitStack() as opened:
+        yield [
+            each if isinstance(each, Recording) else opened.enter_context(Recording(each))
+            for each in (sources if isinstance(sources, list | tuple) else [sources])
+        ]
