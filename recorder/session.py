@@ -145,11 +145,8 @@ class Session:
 
     def _supply_until_the_end(self, supply: FileSupply) -> None:
         try:
-            os.setsid()
+            leave_terminal()
             os.chdir("/")
-            nowhere = os.open(os.devnull, os.O_RDWR)
-            for stream in range(3):
-                os.dup2(nowhere, stream)
             supply.run_in_background()
             with contextlib.suppress(NotRecordingError):
                 while self._channel.wait(60) is None:
@@ -157,3 +154,11 @@ class Session:
             self._end()
         finally:
             os._exit(0)
+
+
+def leave_terminal() -> None:
+    """For a forked child that outlives the command, and must not hold its streams open."""
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)

@@ -14,7 +14,7 @@ from jfr.cli.amounts import SIZE, TIME
 from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
 from jfr.cli.fleet import FLEET_OPTIONS, fleet_report, is_fleet
 from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler, with_symbol_notes
-from jfr.cli.terminal import Progress, say
+from jfr.cli.terminal import Progress, say, wants_colour
 from jfr.cli.view import Request, View
 from jfr.errors import JfrError
 
@@ -136,13 +136,7 @@ def _print(report: model.Report, request: Request) -> None:
         width=min(_WIDEST_TEXT, shutil.get_terminal_size((_WIDEST_TEXT, 0)).columns),
         appendix=disassembler(request, report),
     )
-    click.echo("\n".join(text_lines(report, options)), color=_wants_colour())
-
-
-def _wants_colour() -> bool:
-    return (
-        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    )
+    click.echo("\n".join(text_lines(report, options)), color=wants_colour(sys.stdout))
 
 
 def _check_limit(report: model.Report, limit: int | None) -> int:

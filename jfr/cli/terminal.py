@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TextIO
 
 from jfr.format.text import printable
 
@@ -23,6 +24,10 @@ def show(text: str) -> None:
     if sys.stdout.isatty():
         Progress.hide()
     print(text)
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 class Progress:

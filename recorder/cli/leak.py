@@ -13,7 +13,7 @@ from recorder.cli.messages import say
 from recorder.cli.result import print_json, print_yaml
 from recorder.output.file import resolve
 from recorder.programs.at_exit import run_to_exit
-from recorder.programs.lost import LOST, Blocks, blocks_left, class_totals
+from recorder.programs.lost import PERHAPS_LOST, Blocks, blocks_left, class_totals
 
 
 @click.command("leak", cls=LaunchCommand)
@@ -50,7 +50,7 @@ def command(
     result: dict[str, object] = {}
     for kind, (count, blocks) in class_totals(groups).items():
         result |= {kind: count if as_json else size(count), f"{kind}_blocks": blocks}
-    lost = [group for group in groups if group.kind in LOST]
+    lost = [group for group in groups if group.kind in PERHAPS_LOST]
     sites = {"sites": [_site(group, as_json) for group in lost[:top]]}
     more = {"sites_not_shown": len(lost) - top} if len(lost) > top else {}
     if as_json:

@@ -60,6 +60,7 @@ def command(
       recorder trace --jvm 1234 --function 'm*map' -o maps.txt
       recorder trace --pid 5678 --limit-events 100
     """
+    from jfr.cli.terminal import wants_colour
     from jfr.symbols.symbolizer import DebugInfo
     from recorder.live.scratch import scratch_recording
     from recorder.live.trace import OPTIONS, Tracer
@@ -67,7 +68,7 @@ def command(
     given = {"function": function, "minsize": min_size, "maxsize": max_size, "duration": duration}
     chosen = [f"{name}={escape(value)}" for name, value in given.items() if value is not None]
     options = join([OPTIONS, "" if stack else "depth=1", *chosen, *words])
-    path = resolve(output, target.pid) if output not in (None, "-") and output else None
+    path = resolve(output, target.pid) if output and output != "-" else None
     if path:
         require_writable(path)
     debug_info = DebugInfo(debug_dir, lambda file: say(f"Reading the debug information of {file}."))
@@ -75,10 +76,7 @@ def command(
         say(f"Tracing process {target.pid}. Ctrl-C stops.")
         for notice in session.latest.notices:
             say(f"Note: {notice.message}")
-        colour = (
-            out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        )
-        tracer = Tracer(colour=colour, debug_info=debug_info if stack else None)
+        tracer = Tracer(colour=wants_colour(out), debug_info=debug_info if stack else None)
         _write(tracer.follow(session, lambda: stop.is_made), out, limit_events)
     if session.target_died:
         say(f"Process {target.pid} died.")

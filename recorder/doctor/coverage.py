@@ -29,7 +29,7 @@ def examine_coverage(process: Process) -> Iterator[Finding]:
     mappings = process.mappings()
     libraries = {m.path: m.name for m in mappings if "x" in m.permissions and m.path[0] == "/"}
     yield from _allocators(process, mappings, libraries)
-    resident = int(process.status().get("RssAnon", "0").split()[0]) * 1024
+    resident = process.status_bytes("RssAnon")
     age = duration(process.age_seconds())
     yield Finding(
         "note",

@@ -41,7 +41,7 @@ def find_jvms() -> list[Jvm]:
 
 def describe(process: Process) -> Jvm | None:
     """None if the process is no JVM."""
-    rss = int(process.status().get("VmRSS", "0").split()[0]) * 1024
+    rss = process.status_bytes("VmRSS")
     user, main = _user_name(process.uid), _main(process)
     try:
         if not process.is_jvm():

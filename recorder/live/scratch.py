@@ -10,7 +10,7 @@ from pathlib import Path
 
 from recorder.attaching import Target, control, start_recording
 from recorder.errors import RecorderError
-from recorder.session import Session
+from recorder.session import Session, leave_terminal
 from recorder.target.process import Process
 
 
@@ -55,10 +55,7 @@ def _dismiss(child: int, holds: int) -> None:
 
 
 def _clean_up_after(pipe: int, process: Process, folder: Path) -> None:
-    os.setsid()
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in range(3):
-        os.dup2(nowhere, stream)
+    leave_terminal()
     os.read(pipe, 1)
     with contextlib.suppress(RecorderError):
         if folder.name in (control(process, "status").file or ""):

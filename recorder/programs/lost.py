@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import jfr
-from jfr.analysis.model import Library, Stack
+from jfr.analysis.model import BLOCK_CLASSES, LOST, Library, Stack
 from jfr.analysis.naming import StackNamer
 from jfr.analysis.patterns import Patterns
 from jfr.symbols.symbolizer import DebugInfo
 
-LOST = ("definitely_lost", "indirectly_lost", "possibly_lost")
+PERHAPS_LOST = (*LOST, "possibly_lost")
 SUPPRESSED = "suppressed"
-CLASSES = (*LOST, "still_reachable", SUPPRESSED)
 
 
 @dataclass(frozen=True)
@@ -39,12 +38,12 @@ def blocks_left(recording: jfr.Recording, suppress: Iterable[str] = ()) -> list[
             stack = namer.stack(trace) if trace else ()
             sizes[SUPPRESSED if patterns.match(stack) else kind, stack] += found
     groups = [Blocks(kind, stack, sum(each), len(each)) for (kind, stack), each in sizes.items()]
-    return sorted(groups, key=lambda group: (CLASSES.index(group.kind), -group.bytes))
+    return sorted(groups, key=lambda group: (BLOCK_CLASSES.index(group.kind), -group.bytes))
 
 
 def class_totals(groups: list[Blocks]) -> dict[str, tuple[int, int]]:
     """The bytes and the blocks of every class."""
-    members = {kind: [group for group in groups if group.kind == kind] for kind in CLASSES}
+    members = {kind: [group for group in groups if group.kind == kind] for kind in BLOCK_CLASSES}
     return {
         kind: (sum(group.bytes for group in each), sum(group.count for group in each))
         for kind, each in members.items()

@@ -67,6 +67,10 @@ class Process:
         """The fields of the process's status file, or of one thread's."""
         return _parse_status(self.read("status" if thread is None else f"task/{thread}/status"))
 
+    def status_bytes(self, name: str) -> int:
+        """A size from the status file, such as VmRSS; 0 if it has none."""
+        return int(self.status().get(name, "0").split()[0]) * 1024
+
     def is_alive(self) -> bool:
         try:
             stat = _stat(self.pid)
