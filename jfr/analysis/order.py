@@ -62,8 +62,7 @@ class OrderedChunk:
 
     def warn_of_unsound_events(self) -> None:
         if count := self.c.unsound_events:
-            what = "1 event that does" if count == 1 else f"{count} events that do"
-            self.chunk.region.warn(self.c.first_unsound, f"skipped {what} not fit the metadata")
+            self.chunk.warn_of_unsound(count, self.c.first_unsound)
 
 
 def _layout(event: Type, described_fields: Any) -> tuple[object, ...]:

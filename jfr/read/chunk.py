@@ -215,8 +215,11 @@ class Chunk:
             size = walk.position - lost
             self.region.warn(lost, f"an event has an impossible size; {size} bytes were skipped")
         if walk.skipped and self._tallies is None:
-            what = "1 event that does" if walk.skipped == 1 else f"{walk.skipped} events that do"
-            self.region.warn(walk.first_skipped, f"skipped {what} not fit the metadata")
+            self.warn_of_unsound(walk.skipped, walk.first_skipped)
+
+    def warn_of_unsound(self, count: int, first_offset: int) -> None:
+        what = "1 event that does" if count == 1 else f"{count} events that do"
+        self.region.warn(first_offset, f"skipped {what} not fit the metadata")
 
     @cached_property
     def _restarts(self) -> list[int]:

@@ -20,7 +20,7 @@ def simplify(value: Any) -> Any:
     if isinstance(value, Record):
         if value.jfr_type.name == "java.lang.Thread":
             return thread_of(value)
-        if value.jfr_type.name.endswith(".types.StackTrace"):
+        if _is_stack(value):
             return stack_of(value)
     return value
 
