@@ -15,7 +15,9 @@ each_sanitizer = pytest.mark.parametrize("sanitizer", ["address", "thread"])
 @each_sanitizer
 def test_no_sample_or_free_is_lost_between_threads_and_cuts(sanitizer):
     sources = [f"agent/sampling/{name}.c" for name in ("live", "samples", "filter")]
-    program = native_test("sample_store", *sources, "agent/constants/*.c", *BASE, sanitizer=sanitizer)
+    program = native_test(
+        "sample_store", *sources, "agent/constants/*.c", *BASE, sanitizer=sanitizer
+    )
     assert int(run([program]).stdout.removeprefix("ok ")) > 100_000
 
 
@@ -23,6 +25,10 @@ def test_no_sample_or_free_is_lost_between_threads_and_cuts(sanitizer):
 def test_constants_are_interned_once_and_swept_when_unused(sanitizer):
     program = native_test("constant_table", "agent/constants/*.c", *BASE, sanitizer=sanitizer)
     assert run([program]).stdout == "ok\n"
+
+
+def test_a_cache_is_emptied_even_if_the_program_locked_it():
+    assert run([native_test("locked_memory", *BASE)]).stdout == "ok\n"
 
 
 def encode(kind, values):

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -84,8 +85,13 @@ void memory_discard(void *start, size_t size) {
     uintptr_t mask = memory_page_size() - 1;
     uintptr_t first = ((uintptr_t)start + mask) & ~mask;
     uintptr_t end = ((uintptr_t)start + size) & ~mask;
-    if (first < end) {
-        syscall(SYS_madvise, first, end - first, MADV_DONTNEED);
+    if (first >= end) {
+        return;
+    }
+    // The program may have called mlockall since, and the kernel does not drop locked pages.
+    syscall(SYS_munlock, first, end - first);
+    if (syscall(SYS_madvise, first, end - first, MADV_DONTNEED) != 0) {
+        memset((void *)first, 0, end - first);
     }
 }
 
