@@ -25,10 +25,11 @@ def test_java(jdk, tmp_path):
 
 def test_java_behind_a_start_script_has_java_frames(jdk, tmp_path):
     script = ["sh", "-c", 'cd / && exec "$@"', "sh", *attached_command(jdk)]
-    recorder("run", "nativemem=0,nommap", "--", *script, input="leak 300\n", cwd=tmp_path)
+    recorder("run", "nativemem=0", "--", *script, input="leak 300\n", cwd=tmp_path)
 
-    stack = jfr_json(tmp_path / "out.jfr", "--leaks")["sites"][0]["stack"]
-    assert "Attached.leak" in [frame["name"] for frame in stack]
+    sites = jfr_json(tmp_path / "out.jfr", "--leaks")["sites"]
+    assert "Attached.leak" in [frame["name"] for frame in sites[0]["stack"]]
+    assert "mmap" not in [site["kind"] for site in sites]
 
 
 def test_any_program(tmp_path):

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "calls/ledger.h"
+#include "hotspot/jimage.h"
 #include "hotspot/vm.h"
 #include "process/libraries.h"
 #include "sampling/sampler.h"
@@ -110,7 +111,8 @@ void mappings_mapped(struct mapping_call call, uintptr_t start, size_t size, int
     bool of_jvm = like.owner == RANGE_OF_JVM;
     if (of_jvm && (flags & MAP_FIXED) != 0) {
         // It commits or uncommits within its own space, or puts guard pages on a stack.
-    } else if (is_allocator(&site, call.caller) || (of_jvm && !like.anonymous)) {
+    } else if (is_allocator(&site, call.caller) ||
+               (!like.anonymous && (of_jvm || jimage_contains(call.caller)))) {
         unmap(&site, call, change);
     } else {
         if (!like.anonymous) {
