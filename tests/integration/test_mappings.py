@@ -178,6 +178,12 @@ def test_glibc_is_not_asked_to_count_a_multitude_of_free_chunks(launch, tmp_path
         assert report.part("malloc_retained").bytes == pytest.approx(held / 2, rel=0.05)
 
 
+def test_glibc_is_no_longer_asked_once_a_multitude_has_been_freed(start, tmp_path):
+    start("fragment", 248).finish()
+    assert "profiler.AllocatorTotals" in jfr.open(tmp_path / "out.jfr").counts()
+    assert any("would stall" in note for note in explain(tmp_path / "out.jfr").notes)
+
+
 def test_a_containers_limit_reaches_the_report(tmp_path):
     """The program sees a tree of cgroups of the test's making, in a mount namespace of its own."""
     mounts = Path("/proc/self/mountinfo").read_text()

@@ -18,6 +18,7 @@ enum {
 #define LONGEST_COUNT (60 * MILLISECOND)
 
 static bool is_too_fragmented;
+static struct span libc_data;
 static enum allocator_kind kind;
 static uintptr_t query;
 
@@ -39,8 +40,8 @@ enum allocator_kind allocator_identify(uintptr_t malloc_address) {
     if (find_beside(malloc_address, "gnu_get_libc_version") != 0) {
         query = find_beside(malloc_address, "mallinfo2");
         kind = ALLOCATOR_GLIBC;
-        is_too_fragmented =
-            glibc_has_free_chunks(libraries_find(malloc_address).data, MOST_FREE_CHUNKS);
+        libc_data = libraries_find(malloc_address).data;
+        is_too_fragmented = false;
     } else if ((query = find_beside(malloc_address, "mallctl")) != 0) {
         kind = ALLOCATOR_JEMALLOC;
     } else if ((query = find_beside(malloc_address, "MallocExtension_GetNumericProperty")) != 0) {
@@ -84,6 +85,8 @@ static bool tcmalloc_totals(property_function *property, struct allocator_totals
 }
 
 static bool brief_glibc_totals(struct allocator_totals *totals) {
+    // Each time, since a program can free millions of blocks between two calls.
+    is_too_fragmented = is_too_fragmented || glibc_has_free_chunks(libc_data, MOST_FREE_CHUNKS);
     if (is_too_fragmented) {
         notice_raise("fragmented-heap",
                      "glibc has so many free chunks that asking for its totals would stall the "

@@ -40,12 +40,17 @@ static bool take_step(struct bin_walk *walk) {
     return true;
 }
 
-static void walk_bin(struct bin_walk *walk, uintptr_t bin, uintptr_t first) {
+static void walk_bin(struct bin_walk *walk, uintptr_t unsorted, uintptr_t bin, uintptr_t first) {
     struct free_chunk chunk = {.next = first};
     for (uintptr_t at = bin; chunk.next != bin && take_step(walk);) {
         uintptr_t before = at;
         at = chunk.next;
-        if (!probe_read(&chunk, at, sizeof chunk) || chunk.previous != before) {
+        // A count must go on while chunks are being freed, and those join at the front.
+        bool may_be_overtaken = before == bin && walk->visit == NULL;
+        // A chunk that has moved leads into another bin's ring, which never comes back to this one.
+        bool is_other_bin = at - unsorted < UNUSED_BIN * BIN_SIZE;
+        if (is_other_bin || !probe_read(&chunk, at, sizeof chunk) ||
+            (chunk.previous != before && !may_be_overtaken)) {
             walk->cut_short = true;
             return;
         }
@@ -88,7 +93,7 @@ static void walk_arena(struct bin_walk *walk, uintptr_t unused, bool with_fast_b
     for (size_t bin = UNUSED_BIN - 1; bin >= UNSORTED_BIN; bin--) {
         size_t index = bin - UNSORTED_BIN;
         if (bin >= walk->first_bin || bin == UNSORTED_BIN) {
-            walk_bin(walk, unsorted + index * BIN_SIZE, arena.bins[index][0]);
+            walk_bin(walk, unsorted, unsorted + index * BIN_SIZE, arena.bins[index][0]);
         }
     }
     for (size_t i = 0; with_fast_bins && i < FAST_BINS; i++) {
