@@ -1,10 +1,12 @@
 """`./dev wheel`: build the release, and try it as a user without a compiler would."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -59,9 +61,11 @@ def _try_demo(built: Path) -> None:
         raise click.ClickException(f"the wheel's demo found no leak:\n{report}")
 
 
-def _run(command: list[str | Path], folder: Path, environment: dict[str, str]) -> str:
-    done = subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True)
+def _run(command: Sequence[object], folder: Path, environment: dict[str, str]) -> str:
+    words = [str(word) for word in command]
+    done = subprocess.run(words, cwd=folder, env=environment, text=True, capture_output=True)
     if done.returncode:
-        words = " ".join(map(str, command))
-        raise click.ClickException(f"{words} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+        raise click.ClickException(
+            f"{shlex.join(words)} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}"
+        )
     return done.stdout
