@@ -31,6 +31,10 @@ def test_a_cache_is_emptied_even_if_the_program_locked_it():
     assert run([native_test("locked_memory", *BASE)]).stdout == "ok\n"
 
 
+def test_memory_may_vanish_during_a_read_also_under_seccomp():
+    assert run([native_test("vanishing_memory", "agent/base/probe.c", *BASE)]).stdout == "ok\n"
+
+
 def encode(kind, values):
     program = native_test("encode_lines", "agent/output/buffer.c", *BASE)
     lines = run([program], input="".join(f"{kind} {value}\n" for value in values)).stdout

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/uio.h>
@@ -35,6 +37,18 @@ bool probe_writable(uintptr_t address) {
     return syscall(SYS_futex, &other, FUTEX_MODIFY_AND_ROUSE, 0, 0L, word, add_zero) >= 0;
 }
 
+// Memory can go between a check and a copy, as when malloc trims a heap, so the kernel copies.
+static bool copy_through_pipe(const int ends[2], char *out, uintptr_t address, size_t size) {
+    for (size_t done = 0; done < size; done += PIPE_BUF) {
+        long part = size - done < PIPE_BUF ? (long)(size - done) : PIPE_BUF;
+        if (syscall(SYS_write, ends[1], address + done, part) != part ||
+            syscall(SYS_read, ends[0], out + done, part) != part) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool probe_read(void *out, uintptr_t address, size_t size) {
     if (!atomic_load_explicit(&kernel_copy_refused, memory_order_relaxed)) {
         struct iovec to = {out, size};
@@ -45,6 +59,13 @@ bool probe_read(void *out, uintptr_t address, size_t size) {
             return copied == (long)size;
         }
         atomic_store_explicit(&kernel_copy_refused, true, memory_order_relaxed);
+    }
+    int ends[2] = {-1, -1};
+    if (syscall(SYS_pipe2, ends, O_CLOEXEC | O_NONBLOCK) == 0) {
+        bool is_whole = copy_through_pipe(ends, out, address, size);
+        syscall(SYS_close, ends[0]);
+        syscall(SYS_close, ends[1]);
+        return is_whole;
     }
     if (!probe_readable(address, size)) {
         return false;

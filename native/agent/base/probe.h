@@ -1,5 +1,5 @@
 // Access to memory that may not be there, without a signal handler: the kernel takes the fault.
-// Any thread, also inside a hook. Each call costs a system call or two, and may change errno.
+// Any thread, also inside a hook. Each call costs a few system calls, and may change errno.
 #pragma once
 
 #include <stdbool.h>
