@@ -6,7 +6,7 @@ import time
 import pytest
 
 import jfr
-from tests.support import jfr_json, jfr_read
+from tests.support import cannot_run_here, jfr_json, jfr_read
 from tests.support.scenarios import request, run_workload, start_workload, within_noise
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -115,3 +115,12 @@ def test_stacks_that_no_live_block_needs_are_swept(tmp_path):
     assert {block.frames.count("descend") for block in outcome.blocks(555)} == {41}
     keys = jfr.open(outcome.file).columns("profiler.Malloc")
     assert len(set(keys["stackTrace"][keys["size"] == 555])) == 400 * 30
+
+
+def test_mlockall_does_not_make_the_agents_limit_resident(tmp_path):
+    outcome = run_workload(tmp_path, "nativemem=0", "lock", "keep 50000 101")
+    [added] = [int(line.split()[1]) for line in outcome.lines if line.startswith("locked")]
+    if added < 0:
+        cannot_run_here("locking memory is not allowed")
+    assert added < 80 * MIB
+    assert outcome.fates(101) == [False] * 50000

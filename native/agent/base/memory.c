@@ -13,6 +13,16 @@ enum {
     PAGES_PER_QUERY = 4096
 };
 
+enum {
+    EXTENSION = 1 << 20
+};
+
+enum region_kind {
+    PLAIN,
+    SPARSE,
+    RESERVED
+};
+
 struct region {
     char *start;
     size_t size;
@@ -29,7 +39,7 @@ size_t memory_page_size(void) {
 }
 
 // Raw system calls, because an allocator may replace mmap and would count these pages as its own.
-static char *map_lazy_pages(size_t size) {
+static char *map_lazy_pages(size_t size, enum region_kind kind) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_NONE, flags, -1, 0L);
     if (start == MAP_FAILED) {
@@ -38,31 +48,49 @@ static char *map_lazy_pages(size_t size) {
     // Under mlockall, or with huge pages, reserved space would all become resident.
     syscall(SYS_munlock, start, size);
     syscall(SYS_madvise, start, size, MADV_NOHUGEPAGE);
-    if (syscall(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) != 0) {
+    if (kind != RESERVED && syscall(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) != 0) {
         syscall(SYS_munmap, start, size);
         return NULL;
     }
     return start;
 }
 
-static void *map_region(size_t size, bool sparse) {
+static void *map_region(size_t size, enum region_kind kind) {
     size_t page = memory_page_size();
     size = (size + page - 1) & ~(page - 1);
     lock_acquire(&regions_lock);
-    char *start = region_count < MAX_REGIONS ? map_lazy_pages(size) : NULL;
+    char *start = region_count < MAX_REGIONS ? map_lazy_pages(size, kind) : NULL;
     if (start != NULL) {
-        regions[region_count++] = (struct region){start, size, sparse};
+        regions[region_count++] = (struct region){start, size, kind == SPARSE};
     }
     lock_release(&regions_lock);
     return start;
 }
 
 void *memory_map(size_t size) {
-    return map_region(size, false);
+    return map_region(size, PLAIN);
 }
 
 void *memory_map_sparse(size_t size) {
-    return map_region(size, true);
+    return map_region(size, SPARSE);
+}
+
+struct reserve memory_reserve(size_t size) {
+    return (struct reserve){map_region(size, RESERVED), size, 0};
+}
+
+bool memory_extend(struct reserve *reserve, size_t size) {
+    if (size <= reserve->usable) {
+        return true;
+    }
+    size_t usable = (size / EXTENSION + 1) * EXTENSION;
+    usable = usable < reserve->size ? usable : reserve->size;
+    if (size > usable || syscall(SYS_mprotect, (char *)reserve->start + reserve->usable,
+                                 usable - reserve->usable, PROT_READ | PROT_WRITE) != 0) {
+        return false;
+    }
+    reserve->usable = usable;
+    return true;
 }
 
 void memory_count_written(ptrdiff_t bytes) {

@@ -12,7 +12,19 @@ void *memory_map(size_t size);
 // only read resident, so the owner counts the written ones with memory_count_written.
 void *memory_map_sparse(size_t size);
 void memory_count_written(ptrdiff_t bytes);
-// Takes what either memory_map gave, or NULL.
+
+// For a table with a high limit that fills from its start. Space that is only reserved is not
+// charged under strict overcommit, nor made resident when the program calls mlockall.
+struct reserve {
+    void *start; // NULL when there is none to be had.
+    size_t size;
+    size_t usable;
+};
+struct reserve memory_reserve(size_t size);
+// Makes the first `size` bytes usable, or is false. One thread at a time.
+bool memory_extend(struct reserve *reserve, size_t size);
+
+// Takes the start of any of the above, or NULL.
 void memory_unmap(void *start);
 // Gives the whole pages in this range back to the kernel. They then read as zeros.
 void memory_discard(void *start, size_t size);

@@ -24,6 +24,7 @@ static struct {
     size_t bucket_mask;
     size_t limit_words;
     _Alignas(CACHE_LINE) struct lock lock;
+    struct reserve arena;
     size_t end;
     constant_ref free_lists[SIZE_CLASSES];
     atomic_size_t demand; // Bytes in use, and bytes refused since the last sweep.
@@ -63,9 +64,10 @@ bool table_open(size_t limit) {
     table.bucket_mask = buckets - 1;
     table.limit_words = limit / WORD;
     table.end = 1; // Word 0 is NO_CONSTANT.
-    table_arena = memory_map(limit);
+    table.arena = memory_reserve(limit);
+    table_arena = table.arena.start;
     plan_next_sweep(0);
-    return table.buckets != NULL && table_arena != NULL;
+    return table.buckets != NULL && table_arena != NULL && memory_extend(&table.arena, 1);
 }
 
 void table_close(void) {
@@ -93,7 +95,7 @@ static constant_ref allocate(size_t size) {
     constant_ref at = table.free_lists[fit.size_class];
     if (at != NO_CONSTANT) {
         table.free_lists[fit.size_class] = table_at(at)->next;
-    } else if (table.end + fit.words <= table.limit_words) {
+    } else if (memory_extend(&table.arena, (table.end + fit.words) * WORD)) {
         at = (constant_ref)table.end;
         table.end += fit.words;
     }

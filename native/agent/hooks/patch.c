@@ -6,6 +6,7 @@
 #include "hooks/functions.h"
 #include "hooks/slots.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -39,6 +40,9 @@ static bool swap(const struct job *job, const struct slot *slot, uintptr_t from,
         return false;
     }
     bool unlocks = !probe_writable(address);
+    if (unlocks && errno != EFAULT) {
+        return false; // A sandbox refused the question, and a guess could lock the program's data.
+    }
     if (unlocks && syscall(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0) {
         return false;
     }

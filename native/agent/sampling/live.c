@@ -210,7 +210,11 @@ struct resize live_begin_resize(uintptr_t address, struct release release) {
     struct shard *shard = lock_shard_of(address);
     sample_ref *link = link_to(shard, address);
     if (*link != NO_SAMPLE && sample_at(*link)->fate == FATE_RESIZING) {
-        retire(shard, link, FATE_FREED); // That realloc gave the address to this block.
+        // Another thread's realloc gave the address to this block. This thread's own has only
+        // called the next function down, as reallocarray does.
+        if (sample_at(*link)->freeing_thread != release.thread || release.thread == NO_CONSTANT) {
+            retire(shard, link, FATE_FREED);
+        }
     } else if (*link != NO_SAMPLE) {
         struct sample *sample = sample_at(*link);
         note_release(shard, sample, release);

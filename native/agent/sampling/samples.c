@@ -18,6 +18,8 @@ static struct {
     size_t group_count;
     _Alignas(CACHE_LINE) struct lock lock;
     uint64_t *in_use; // A word for each group, and a bit for each record.
+    struct reserve records;
+    struct reserve inheritances;
     size_t in_use_count;
     size_t first_with_spares; // No group before this one has any.
     _Atomic(sample_ref) end;
@@ -32,13 +34,22 @@ static struct {
     size_t end_group;
 } returned;
 
+static bool make_usable(size_t group) {
+    size_t count = (group + 1) * GROUP;
+    return memory_extend(&store.records, count * sizeof(struct sample)) &&
+           memory_extend(&store.inheritances, count * sizeof(uint64_t));
+}
+
 bool samples_open(size_t limit) {
     store.group_count = limit / sizeof(struct sample) / GROUP;
     store.in_use = memory_map(store.group_count * sizeof(uint64_t));
     returned.bits = memory_map(store.group_count * sizeof(uint64_t));
-    sample_records = memory_map(samples_capacity() * sizeof(struct sample));
-    sample_inheritances = memory_map(samples_capacity() * sizeof(uint64_t));
-    if (!store.in_use || !returned.bits || !sample_records || !sample_inheritances) {
+    store.records = memory_reserve(samples_capacity() * sizeof(struct sample));
+    store.inheritances = memory_reserve(samples_capacity() * sizeof(uint64_t));
+    sample_records = store.records.start;
+    sample_inheritances = store.inheritances.start;
+    if (!store.in_use || !returned.bits || !sample_records || !sample_inheritances ||
+        !make_usable(0)) {
         return false;
     }
     store.in_use[0] = 1; // NO_SAMPLE
@@ -70,10 +81,19 @@ sample_ref samples_end(void) {
     return atomic_load(&store.end);
 }
 
-static struct spares take_lowest_spares(void) {
+static bool find_spares(void) {
+    if (store.in_use_count == samples_capacity()) {
+        return false;
+    }
     while (store.in_use[store.first_with_spares] == UINT64_MAX) {
         store.first_with_spares++;
     }
+    bool is_usable = make_usable(store.first_with_spares);
+    store.at_limit |= !is_usable;
+    return is_usable;
+}
+
+static struct spares take_lowest_spares(void) {
     size_t group = store.first_with_spares++;
     struct spares spares = {~store.in_use[group], (sample_ref)(group * GROUP)};
     store.in_use[group] = UINT64_MAX;
@@ -89,7 +109,7 @@ enum shortage samples_take(struct spares *spares) {
     enum shortage shortage = SHORTAGE_NONE;
     lock_acquire(&store.lock);
     bool was_calm = store.backlog < FLUSH_BACKLOG;
-    if (store.in_use_count == samples_capacity()) {
+    if (!find_spares()) {
         shortage = store.at_limit ? SHORTAGE_LIMIT : SHORTAGE_BACKLOG;
     } else if (store.backlog >= FULL_BACKLOG) {
         shortage = SHORTAGE_BACKLOG;

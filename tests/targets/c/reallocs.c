@@ -13,6 +13,7 @@ int main(void) {
 
     kept = malloc(1003);
     CHECK(realloc(kept, huge) == NULL && reallocarray(kept, huge, 16) == NULL);
+    CHECK(reallocarray(kept, huge, 1) == NULL);
 
     void *block = malloc(1005);
     uintptr_t address = (uintptr_t)block;

@@ -6,9 +6,11 @@
 //   spike COUNT SIZE                          blocks that are all live for a moment
 //   spread COUNT DEPTH KEEP_ONE_IN            churn of 555 bytes, each with a stack of its own
 //   escape SIZE                               a free that no hook sees, and the address again
+//   lock                                      mlockall; prints the bytes that it adds, or -1
 #include "scenario.h"
 
 #include <stdint.h>
+#include <sys/mman.h>
 
 void __libc_free(void *block);
 
@@ -92,6 +94,9 @@ int main(void) {
             spread(a, b, c);
         } else if (strcmp(verb, "escape") == 0) {
             escape(a);
+        } else if (strcmp(verb, "lock") == 0) {
+            long resident = resident_bytes();
+            printf("locked %ld\n", mlockall(MCL_CURRENT) == 0 ? resident_bytes() - resident : -1);
         } else {
             print_status(verb);
         }
