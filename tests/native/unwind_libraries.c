@@ -13,6 +13,12 @@
 #ifdef __SANITIZE_THREAD__
 long __real_syscall(long number, ...);
 
+// The loader makes and frees a library's name under the lock that dl_iterate_phdr takes too, but
+// TSan cannot see that lock.
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void) {
+    return "race:ld-linux\n";
+}
+
 // TSan has to see the agent's raw mappings come and go, or it takes a reused address for a race.
 long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
     if (number == SYS_mmap) {
