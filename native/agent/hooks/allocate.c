@@ -16,7 +16,9 @@ static NEVER_INLINE void *watched_malloc(size_t size) {
 static NEVER_INLINE void *guarded_malloc(size_t size) {
     struct guard_frame before;
     if (!shortcut_begin(size, &before)) {
-        return watched_malloc(size);
+        // Under a guard there is nothing to do, and every operator new of libstdc++ comes here.
+        return this_thread.guard != GUARD_NONE ? REAL(malloc, size_function)(size)
+                                               : watched_malloc(size);
     }
     void *block = REAL(malloc, size_function)(size);
     guard_leave(before);
