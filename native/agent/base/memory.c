@@ -156,16 +156,6 @@ size_t memory_resident(void) {
     }
 }
 
-bool memory_owns(uintptr_t address) {
-    bool owned = false;
-    lock_acquire(&regions_lock);
-    for (size_t i = 0; i < region_count && !owned; i++) {
-        owned = address - (uintptr_t)regions[i].start < regions[i].size;
-    }
-    lock_release(&regions_lock);
-    return owned;
-}
-
 void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context) {
     lock_acquire(&regions_lock);
     for (size_t i = 0; i < region_count; i++) {

@@ -32,7 +32,6 @@ void memory_discard(void *start, size_t size);
 size_t memory_page_size(void);
 // Asks the kernel, so not for a hook.
 size_t memory_resident(void);
-bool memory_owns(uintptr_t address);
 // `visit` may not map or unmap.
 void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context);
 void memory_after_fork(void);
