@@ -1,6 +1,7 @@
 #include "output/thinning.h"
 
 #include "base/clock.h"
+#include "base/heap_sort.h"
 #include "base/random.h"
 #include "schema.h"
 
@@ -51,29 +52,8 @@ void thinning_stop(void) {
     buffer_free(&thinning.changes);
 }
 
-static void sift_down(struct change *heap, size_t at, size_t count) {
-    for (size_t child = 2 * at + 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && heap[child + 1].time > heap[child].time;
-        if (heap[child].time <= heap[at].time) {
-            return;
-        }
-        struct change parent = heap[at];
-        heap[at] = heap[child];
-        heap[child] = parent;
-    }
-}
-
-// A heap sort, since qsort takes memory from the allocator that is being measured.
-static void sort_by_time(struct change *changes, size_t count) {
-    for (size_t at = count / 2; at-- > 0;) {
-        sift_down(changes, at, count);
-    }
-    while (count-- > 1) {
-        struct change latest = changes[0];
-        changes[0] = changes[count];
-        changes[count] = latest;
-        sift_down(changes, 0, count);
-    }
+static bool is_earlier(const void *first, const void *second) {
+    return ((const struct change *)first)->time < ((const struct change *)second)->time;
 }
 
 static void note_change(int64_t time, int64_t bytes) {
@@ -105,7 +85,7 @@ static void find_peak(struct buffer *out, const struct cut *cut, int64_t live) {
     struct change *changes = (struct change *)thinning.changes.bytes;
     bool may_peak = ceiling > thinning.highest && !thinning.changes.overflowed;
     size_t count = may_peak ? thinning.changes.size / sizeof *changes : 0;
-    sort_by_time(changes, count);
+    heap_sort(changes, count, sizeof *changes, is_earlier);
     for (size_t i = 0; i < count; i++) {
         live += changes[i].bytes;
         if (live > thinning.highest) {

@@ -1,5 +1,7 @@
 #include "process/layout.h"
 
+#include "base/heap_sort.h"
+
 void layout_clear(struct layout *layout) {
     layout->areas.size = 0;
     layout->claims.size = 0;
@@ -41,29 +43,8 @@ void layout_claim_with_files(struct layout *layout, uintptr_t start, uintptr_t e
     buffer_bytes(&layout->claims, &claim, sizeof claim);
 }
 
-static void sift_down(struct area *heap, size_t at, size_t count) {
-    struct area moving = heap[at];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1].start > heap[child].start;
-        if (heap[child].start <= moving.start) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = moving;
-}
-
-// A heap sort, since qsort allocates from the heaps that are being measured.
-static void sort_by_start(struct area *areas, size_t count) {
-    for (size_t i = count / 2; i-- > 0;) {
-        sift_down(areas, i, count);
-    }
-    while (count-- > 1) {
-        struct area highest = areas[0];
-        areas[0] = areas[count];
-        areas[count] = highest;
-        sift_down(areas, 0, count);
-    }
+static bool starts_lower(const void *first, const void *second) {
+    return ((const struct area *)first)->start < ((const struct area *)second)->start;
 }
 
 // Moves the start of `area`, up to `end`, to the new list.
@@ -83,7 +64,7 @@ void layout_settle(struct layout *layout) {
     if (claim_count == 0) {
         return;
     }
-    sort_by_start(claims, claim_count);
+    heap_sort(claims, claim_count, sizeof *claims, starts_lower);
     struct area *areas = layout_areas(layout);
     size_t count = layout_count(layout);
     struct buffer old = layout->areas;
