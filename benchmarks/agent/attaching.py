@@ -1,5 +1,6 @@
 """The rows for a JVM that is already running: the time to attach, and the cost after stop."""
 
+import contextlib
 import functools
 import statistics
 import time
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 
 import jfr
 from benchmarks.agent.figures import Figure, Settings, interleave
-from benchmarks.agent.loop import WARM_UP_MILLIS, Work, started
+from benchmarks.agent.loop import Work, by_name, race, started
 from benchmarks.agent.profilers import (
     OURS,
     PEER,
@@ -21,6 +22,7 @@ from benchmarks.agent.sampled import slowdowns
 from tests.support import recorder
 
 BLOCK = 4 << 20  # Nearly always sampled at 512k.
+SECONDS_FOR_AN_EVENT = 0.25
 
 
 def attach(settings: Settings) -> Iterator[Figure]:
@@ -36,14 +38,17 @@ def attach(settings: Settings) -> Iterator[Figure]:
 def stopped(settings: Settings) -> Iterator[Figure]:
     """The loop after a recording has been stopped."""
 
-    def measure(tool: str) -> float:
-        with started(Launch(), Work()) as loop:
-            with attached(tool, loop.target.pid, loop.folder):
-                loop.do("pairs", 100_000)
-            return loop.nanos_a_pair(settings)
+    def one_round() -> dict[str, float]:
+        with contextlib.ExitStack() as running:
+            tools = (PLAIN, OURS, PEER)
+            loops = {tool: running.enter_context(started(Launch(), Work())) for tool in tools}
+            for tool, loop in loops.items():
+                with attached(tool, loop.target.pid, loop.folder):
+                    loop.do("pairs", 100_000)
+            return race(loops, settings)
 
-    variants = {tool: functools.partial(measure, tool) for tool in (PLAIN, OURS, PEER)}
-    yield from slowdowns("JNI loop after stop", interleave(variants, settings.rounds), limit=1)
+    times = by_name([one_round() for _ in range(settings.rounds)])
+    yield from slowdowns("JNI loop after stop", times, limit=1)
 
 
 def _millis_to_first_event(tool: str) -> float:
@@ -57,7 +62,7 @@ def _millis_to_first_event(tool: str) -> float:
             recorder("attach", "--jvm", pid, "nativemem=512k", "-o", output, "--detach", env=cached)
         else:
             tell_async_profiler(pid, f"start,nativemem=512k,file={output}")
-        time.sleep(WARM_UP_MILLIS / 1000)
+        time.sleep(SECONDS_FOR_AN_EVENT)
         loop.finish()
         first = min(
             chunk.clock.epoch_nanos(event.raw("startTime"))

@@ -1,18 +1,18 @@
-"""Drives MallocLoop.java: one fresh JVM for each measurement."""
+"""Drives MallocLoop.java: fresh JVMs for each round, which take turns."""
 
 import contextlib
-import functools
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.agent.figures import Settings, interleave
+from benchmarks.agent.figures import Settings
 from benchmarks.agent.profilers import RECORDING, Launch
+from benchmarks.agent.turns import TURN_MILLIS, numbers, own_group, take_turns, totals
 from tests.support import Target, c_library, default_jdk, java_command
 
 PROGRAMS = Path(__file__).with_name("programs")
-WARM_UP_MILLIS = 250
+WARM_UP_MILLIS = 100
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,8 @@ class Loop:
 
     def do(self, command: str, amount: int) -> tuple[int, int, int]:
         """How many were done, in how many nanoseconds of wall time and of CPU time."""
-        _, count, wall, cpu = self.target.ask(f"{command} {amount}", "done ").split()
-        return int(count), int(wall), int(cpu)
-
-    def nanos_a_pair(self, settings: Settings) -> float:
-        self.do("millis", min(WARM_UP_MILLIS, settings.millis))
-        pairs, wall, cpu = self.do("millis", settings.millis)
-        return (cpu if settings.cpu_time else wall) / pairs
+        count, wall, cpu = numbers(self.target, f"{command} {amount}")
+        return count, wall, cpu
 
     def finish(self) -> Path:
         """End the JVM, and return its recording."""
@@ -51,11 +46,27 @@ def started(launch: Launch, work: Work) -> Iterator[Loop]:
     command = java_command(default_jdk(), source, *arguments, flags=launch.flags, jni=[library])
     with (
         tempfile.TemporaryDirectory() as folder,
-        Target([*launch.wrapper, *command], cwd=folder, env=launch.env) as target,
+        own_group([*launch.wrapper, *command], Path(folder), launch.env) as target,
     ):
-        target.wait_for("ready")
         yield Loop(target, Path(folder))
         target.finish()
+
+
+def race(loops: Mapping[str, Loop], settings: Settings) -> dict[str, float]:
+    """One round: the nanoseconds that a pair takes in each loop."""
+    watch = [f"watch {TURN_MILLIS}"]
+    warm_up = ["spin 0", *watch * (WARM_UP_MILLIS // TURN_MILLIS)]
+    lines = [*warm_up, *watch * settings.turns(TURN_MILLIS), "rest 0"]
+    answers = take_turns({name: loop.target for name, loop in loops.items()}, lines)
+    nanos = {}
+    for name in loops:
+        pairs, wall, cpu = totals(answers[name][len(warm_up) : -1])
+        nanos[name] = (cpu if settings.cpu_time else wall) / pairs
+    return nanos
+
+
+def by_name(rounds: Sequence[Mapping[str, float]]) -> dict[str, list[float]]:
+    return {name: [each[name] for each in rounds] for name in rounds[0]}
 
 
 def time_pairs(
@@ -63,13 +74,16 @@ def time_pairs(
 ) -> dict[str, list[float]]:
     """Nanoseconds a pair under each launch, for each round."""
 
-    def measure(launch: Launch) -> float:
-        with started(launch, work) as loop:
-            nanos = loop.nanos_a_pair(settings)
-            # A profiler that failed to start would look free.
-            if launch.flags and not loop.finish().stat().st_size:
-                raise AssertionError(f"{launch.flags} recorded nothing:\n{loop.target.output}")
+    def one_round() -> dict[str, float]:
+        with contextlib.ExitStack() as running:
+            loops = {
+                name: running.enter_context(started(launches[name], work)) for name in launches
+            }
+            nanos = race(loops, settings)
+            for name, loop in loops.items():
+                # A profiler that failed to start would look free.
+                if launches[name].flags and not loop.finish().stat().st_size:
+                    raise AssertionError(f"{name} recorded nothing:\n{loop.target.output}")
             return nanos
 
-    variants = {name: functools.partial(measure, launch) for name, launch in launches.items()}
-    return interleave(variants, settings.rounds)
+    return by_name([one_round() for _ in range(settings.rounds)])

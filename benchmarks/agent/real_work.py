@@ -1,19 +1,24 @@
 """The rows for real libraries at 512k.
 
-Two JVMs differ by more than 1% through their compilers' choices alone. So each profiler is
-attached to and stopped in one warm JVM, and is compared with the slices between.
+Two JVMs differ by more than 1% through their compilers' choices alone, and two moments differ by
+far more. So twin JVMs take turns, with the profiler attached first to one and then to the other.
 """
 
-import functools
+import contextlib
+import itertools
+import math
+import statistics
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.agent.figures import Figure, Settings, interleave, ratios
+from benchmarks.agent.figures import Figure, Settings
 from benchmarks.agent.loop import PROGRAMS
-from benchmarks.agent.profilers import OURS, PEER, PLAIN, attached
+from benchmarks.agent.profilers import OURS, PEER, attached
 from benchmarks.agent.sampled import SLOWDOWN
+from benchmarks.agent.turns import TURN_MILLIS, numbers, own_group, take_turns, totals
 from tests.support import Target, java_command, maven_jars
 from tests.support.jdks import jdk_with
 
@@ -21,57 +26,132 @@ LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", "com.github.luben:zstd-jni
 # A change of 1% takes more rounds to tell than the peer's larger one does.
 ROUNDS_FACTOR = {OURS: 4, PEER: 1}
 FEWEST_FOR_PERCENTILE = 1000
+TWINS = ("first", "second")
 
 
 @dataclass(frozen=True)
-class Slice:
+class Job:
+    name: str
+    title: str
+    warm_up_millis: int = 2000
+    untimed_millis: int = 1
+
+
+@dataclass(frozen=True)
+class Twin:
+    target: Target
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """What one twin did while the profiler stayed where it was. Times are for one operation."""
+
     operations: int
     mean: float
+    processor: float
     slow: int
+
+
+@dataclass(frozen=True)
+class Round:
+    """Each twin's stretch with the profiler, and without it."""
+
+    recorded: list[Stretch]
+    plain: list[Stretch]
+
+    def ratio(self, of: Callable[[Stretch], float]) -> float:
+        """Whatever sets the twins apart, or the two halves of the round, cancels out."""
+        return math.sqrt(math.prod(map(of, self.recorded)) / math.prod(map(of, self.plain)))
 
 
 def rocksdb(settings: Settings) -> Iterator[Figure]:
     """RocksDB writes and reads."""
-    return _compare("rocksdb", "RocksDB writes and reads at 512k", settings, warm_up_slices=3)
+    return _compare(Job("rocksdb", "RocksDB writes and reads at 512k"), settings)
 
 
 def zstd(settings: Settings) -> Iterator[Figure]:
     """zstd-jni round trips of 16 KiB."""
-    return _compare("zstd", "zstd-jni at 512k", settings, warm_up_slices=2)
+    return _compare(Job("zstd", "zstd-jni at 512k"), settings)
 
 
 def gzip(settings: Settings) -> Iterator[Figure]:
     """gzip stream round trips of 4 KiB."""
-    return _compare("gzip", "gzip streams at 512k", settings, warm_up_slices=2)
+    return _compare(Job("gzip", "gzip streams at 512k"), settings)
 
 
 def javac(settings: Settings) -> Iterator[Figure]:
     """javac, inside a warm JVM."""
-    return _compare("javac", "javac at 512k", settings, warm_up_slices=20)
+    return _compare(Job("javac", "javac at 512k", 15_000, untimed_millis=0), settings)
 
 
-def _compare(name: str, work: str, settings: Settings, warm_up_slices: int) -> Iterator[Figure]:
+def _compare(job: Job, settings: Settings) -> Iterator[Figure]:
+    for tool, factor in ROUNDS_FACTOR.items():
+        with _twins(job) as twins:
+            rounds = [_round(job, twins, tool, settings) for _ in range(settings.rounds * factor)]
+        yield from _figures(job.title, tool, rounds)
+
+
+def _figures(work: str, tool: str, rounds: Sequence[Round]) -> Iterator[Figure]:
+    def figure(unit: str, of: Callable[[Stretch], float], limit: float | None = None) -> Figure:
+        values = [each.ratio(of) for each in rounds]
+        return Figure.of(work, tool, unit, values, limit if tool == OURS else None)
+
+    yield figure(SLOWDOWN, lambda each: each.mean, limit=1.01)
+    yield figure("× the processor time", lambda each: each.processor)
+    if (
+        min(stretch.operations for each in rounds for stretch in each.plain)
+        >= FEWEST_FOR_PERCENTILE
+    ):
+        yield figure("× at the 99.9th percentile", lambda each: each.slow, _tail_noise(rounds))
+
+
+def _tail_noise(rounds: Sequence[Round]) -> float:
+    """The usual factor between one unprofiled stretch's percentile and the same JVM's next."""
+    tails = zip(*([stretch.slow for stretch in each.plain] for each in rounds), strict=True)
+    changes = [max(pair) / min(pair) for twin in tails for pair in itertools.pairwise(twin)]
+    return statistics.median(changes or [1])
+
+
+@contextlib.contextmanager
+def _twins(job: Job) -> Iterator[dict[str, Twin]]:
     source, jars = PROGRAMS / "RealWork.java", maven_jars(*LIBRARIES)
     jdk, heap = jdk_with("javac", minimum=17), ["-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"]
-    command = java_command(jdk, source, name, flags=heap, jars=jars, release=17)
-    for tool, factor in ROUNDS_FACTOR.items():
-        with tempfile.TemporaryDirectory() as folder, Target(command, cwd=folder) as target:
-            target.ask(str(warm_up_slices * settings.millis), "done ")
-            measure = functools.partial(_slice, target, Path(folder), settings.millis)
-            variants = {each: functools.partial(measure, each) for each in (PLAIN, tool)}
-            plain, recorded = interleave(variants, settings.rounds * factor).values()
-            target.finish()
-        slowdown = ratios([each.mean for each in recorded], [each.mean for each in plain])
-        yield Figure.of(work, tool, SLOWDOWN, slowdown, limit=1.01 if tool == OURS else None)
-        if min(each.operations for each in plain + recorded) >= FEWEST_FOR_PERCENTILE:
-            tail = ratios([each.slow for each in recorded], [each.slow for each in plain])
-            yield Figure.of(
-                work, tool, "× at the 99.9th percentile", tail, 1 if tool == OURS else None
-            )
+    command = java_command(jdk, source, job.name, flags=heap, jars=jars, release=17)
+    with contextlib.ExitStack() as running:
+        twins = {}
+        for name in TWINS:
+            folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
+            twins[name] = Twin(running.enter_context(own_group(command, folder, {})), folder)
+            numbers(twins[name].target, f"run {job.warm_up_millis} 0")
+        yield twins
+        for twin in twins.values():
+            twin.target.finish()
 
 
-def _slice(target: Target, folder: Path, millis: int, tool: str) -> Slice:
-    with attached(tool, target.pid, folder):
-        target.ask(str(millis // 5), "done ")  # Leaves the start of the recording out.
-        operations, nanos, slow = map(int, target.ask(str(millis), "done ").split()[1:])
-    return Slice(operations, nanos / operations, slow)
+def _round(job: Job, twins: Mapping[str, Twin], tool: str, settings: Settings) -> Round:
+    result = Round([], [])
+    for chosen, twin in twins.items():
+        with attached(tool, twin.target.pid, twin.folder):
+            stretches = _stretches(job, {name: twins[name].target for name in twins}, settings)
+        result.recorded.append(stretches.pop(chosen))
+        result.plain.extend(stretches.values())
+    return result
+
+
+def _stretches(job: Job, targets: Mapping[str, Target], settings: Settings) -> dict[str, Stretch]:
+    began = {name: _processor_nanos(target) for name, target in targets.items()}
+    lines = [f"run {job.untimed_millis} {TURN_MILLIS}"] * settings.turns(TURN_MILLIS)
+    answers = take_turns(targets, lines)
+    stretches = {}
+    for name, target in targets.items():
+        untimed, operations, nanos = totals(answers[name])
+        processor = (_processor_nanos(target) - began[name]) / (untimed + operations)
+        [slow] = numbers(target, "tail")
+        stretches[name] = Stretch(operations, nanos / operations, processor, slow)
+    return stretches
+
+
+def _processor_nanos(target: Target) -> int:
+    """Of all its threads. The clock's id is the one that clock_getcpuclockid would give."""
+    return time.clock_gettime_ns(~target.pid << 3 | 2)

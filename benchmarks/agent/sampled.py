@@ -1,13 +1,12 @@
 """The rows for the JNI loop at 512k: the cost that matters when the profiler is left on."""
 
 import contextlib
-import functools
 import statistics
 from collections.abc import Iterator, Mapping
 
 import jfr
-from benchmarks.agent.figures import Figure, Settings, differences, interleave, ratios
-from benchmarks.agent.loop import Work, started, time_pairs
+from benchmarks.agent.figures import Figure, Settings, differences, ratios
+from benchmarks.agent.loop import Work, by_name, race, started, time_pairs
 from benchmarks.agent.profilers import OURS, PEER, PLAIN, Launch, async_profiler, on_jemalloc, ours
 
 SLOWDOWN = "× unprofiled"
@@ -57,8 +56,7 @@ def live(settings: Settings) -> Iterator[Figure]:
             loops[name].target.send(f"hold {int(LIVE_SAMPLES * 1.06)}")
         for name in (PLAIN, OURS):
             loops[name].target.wait_for("done ")
-        variants = {name: functools.partial(loops[name].nanos_a_pair, settings) for name in loops}
-        times = interleave(variants, settings.rounds)
+        times = by_name([race(loops, settings) for _ in range(settings.rounds)])
         recording = jfr.open(loops[OURS].finish())
         held = int(recording.columns("profiler.Statistics")["liveSamples"].max())
     work = f"JNI loop at 512k, {held:,} live samples"

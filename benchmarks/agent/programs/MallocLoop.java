@@ -2,13 +2,17 @@
 // Reads one command a line, and answers each with a line that starts with "done".
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 
 public class MallocLoop {
     private static final int PAIRS_A_CALL = 1000;
     private static final int CALLS_UNTIL_COMPILED = 20_000;
+    private static final int COUNTER_SPACING = 16; // No two threads write to one cache line.
     private static long[] rings;
+    private static Thread[] threads = {};
+    private static AtomicLongArray pairsDone;
+    private static volatile long pairsEach;
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("malloc_loop");
@@ -33,10 +37,19 @@ public class MallocLoop {
 
     private static long obey(String command, long amount) throws InterruptedException {
         switch (command) {
-            case "millis":
-                return onEveryThread(Long.MAX_VALUE, amount * 1_000_000);
+            case "spin":
+                startThreads(Long.MAX_VALUE);
+                return 0;
+            case "watch":
+                long before = countPairs();
+                Thread.sleep(amount);
+                return countPairs() - before;
+            case "rest":
+                pairsEach = 0;
+                return joinThreads();
             case "pairs":
-                return onEveryThread(amount / rings.length, Long.MAX_VALUE);
+                startThreads(amount / rings.length);
+                return joinThreads();
             case "hold":
                 return holdLargeBlocks(amount);
             case "trickle":
@@ -50,25 +63,36 @@ public class MallocLoop {
         }
     }
 
-    private static long onEveryThread(long pairsEach, long nanos) throws InterruptedException {
-        AtomicLong total = new AtomicLong();
-        long started = System.nanoTime();
-        Thread[] threads = new Thread[rings.length];
+    private static void startThreads(long pairs) {
+        pairsEach = pairs;
+        pairsDone = new AtomicLongArray(rings.length * COUNTER_SPACING);
+        threads = new Thread[rings.length];
         for (int i = 0; i < threads.length; i++) {
             long ring = rings[i];
+            int counter = i * COUNTER_SPACING;
             threads[i] = new Thread(() -> {
-                long pairs = 0;
-                while (pairs < pairsEach && System.nanoTime() - started < nanos) {
-                    pairs += level1(ring, PAIRS_A_CALL);
+                for (long done = 0; done < pairsEach; ) {
+                    done += level1(ring, PAIRS_A_CALL);
+                    pairsDone.lazySet(counter, done);
                 }
-                total.addAndGet(pairs);
             });
             threads[i].start();
         }
+    }
+
+    private static long countPairs() {
+        long total = 0;
+        for (int i = 0; i < threads.length; i++) {
+            total += pairsDone.get(i * COUNTER_SPACING);
+        }
+        return total;
+    }
+
+    private static long joinThreads() throws InterruptedException {
         for (Thread thread : threads) {
             thread.join();
         }
-        return total.get();
+        return countPairs();
     }
 
     /** Keeps 2 MiB blocks untouched, slowly enough that the agent's rate cap lets each count. */

@@ -1,5 +1,6 @@
 // Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac.
-// For each line of milliseconds it answers "done OPERATIONS NANOS NANOS_AT_99.9_PERCENT".
+// "run UNTIMED_MILLIS MILLIS" answers "done UNTIMED_OPERATIONS OPERATIONS NANOS".
+// "tail" answers "done NANOS": the 99.9th percentile of the latencies since the last "tail".
 import com.github.luben.zstd.Zstd;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -20,6 +21,7 @@ import org.rocksdb.RocksDB;
 public class RealWork {
     private static final Random RANDOM = new Random(1);
     private static final long[] LATENCIES = new long[1 << 22];
+    private static int latencyCount;
 
     interface Operation {
         void run() throws Exception;
@@ -36,26 +38,41 @@ public class RealWork {
         System.out.println("ready");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
-            repeat(operation, Long.parseLong(line) * 1_000_000);
+            String[] words = line.split(" ");
+            System.out.println("done " + (words[0].equals("tail") ? tail() : run(operation, words)));
         }
     }
 
-    private static void repeat(Operation operation, long nanos) throws Exception {
+    /** The untimed start refills the processor's caches, which another program has just used. */
+    private static String run(Operation operation, String[] words) throws Exception {
+        int first = latencyCount;
+        repeat(operation, Long.parseLong(words[1]));
+        int untimed = latencyCount - first;
+        latencyCount = first;
+        long nanos = repeat(operation, Long.parseLong(words[2]));
+        return untimed + " " + (latencyCount - first) + " " + nanos;
+    }
+
+    private static long repeat(Operation operation, long millis) throws Exception {
         long started = System.nanoTime();
         long now = started;
-        int count = 0;
-        while (now - started < nanos && count < LATENCIES.length) {
+        while (now - started < millis * 1_000_000 && latencyCount < LATENCIES.length) {
             long before = now;
             operation.run();
             now = System.nanoTime();
-            LATENCIES[count++] = now - before;
+            LATENCIES[latencyCount++] = now - before;
         }
-        Arrays.sort(LATENCIES, 0, count);
-        long slow = LATENCIES[(int) (count * 0.999)];
-        System.out.println("done " + count + " " + (now - started) + " " + slow);
+        return now - started;
     }
 
-    /** A write and a read. A small write buffer keeps flushes in every slice, not in a few. */
+    private static long tail() {
+        Arrays.sort(LATENCIES, 0, latencyCount);
+        long slow = LATENCIES[(int) (latencyCount * 0.999)];
+        latencyCount = 0;
+        return slow;
+    }
+
+    /** A write and a read. A small write buffer keeps flushes in every round, not in a few. */
     private static Operation rocksDb() throws Exception {
         RocksDB.loadLibrary();
         Options options = new Options().setCreateIfMissing(true).setWriteBufferSize(1 << 20);
