@@ -55,6 +55,29 @@ def test_an_inner_call_gets_no_second_chance_to_be_sampled(name, tmp_path):
         assert within_noise(outcome.leaked(each), count * each, interval)
 
 
+@each_allocator
+def test_each_form_of_new_is_sampled_fairly_and_under_its_own_name(name, tmp_path):
+    count, size, interval = 40_000, 200, 4096
+    program, options = c_program("sampled_objects", CXX), f"nativemem={interval},rate=0"
+    outcome = run_scenario(tmp_path, program, count, size, options=options, env=preload(name))
+    for each, form in enumerate(["new", "new[]", "new[]", "new"], start=size):
+        assert within_noise(outcome.allocated(each), count * each, interval)
+        assert within_noise(outcome.leaked(each), count // 2 * each, interval)
+        assert {block.frames[0] for block in outcome.blocks(each)} == {f"operator {form}"}
+    assert {block.size for block in outcome.blocks()} == set(range(size, size + 4))
+    assert not any(block.replaced for block in outcome.blocks())
+
+
+def test_new_is_sampled_fairly_when_it_leads_to_the_programs_own(tmp_path):
+    count, size, interval = 40_000, 200, 4096
+    program = c_program("sampled_objects", CXX, "-DOWN_NEW")
+    options = f"nativemem={interval},rate=0"
+    outcome = run_scenario(tmp_path, program, count, size, options=options)
+    for each in (size + 1024, size + 1, size + 2, size + 3):
+        assert within_noise(outcome.allocated(each), count * each, interval)
+    assert outcome.blocks(size + 1025) == []
+
+
 def test_libcs_own_calls_and_functions_found_by_dlsym(tmp_path):
     outcome = run_scenario(tmp_path, "libc_callers")
     kept = " ".join(" ".join(block.frames) for block in outcome.blocks() if not block.freed)

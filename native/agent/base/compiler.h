@@ -9,6 +9,9 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
+// What every call of the program touches is kept together, in few cache lines and pages.
+#define HOT_CODE __attribute__((hot))
+#define HOT_DATA __attribute__((section(".data.hot")))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 #define CACHE_LINE 64

@@ -53,7 +53,8 @@ static bool acquire_resources(int fd, bool follows_exec, struct failure *failure
         return false;
     }
     // Every free is hooked before the first sample is taken.
-    loader_start(!options.nommap);
+    loader_start(
+        (struct patch_scope){.mappings = !options.nommap, .deletes = sampler_sees_every_call()});
     if (!detour_start(&options, failure)) {
         return false;
     }

@@ -2,6 +2,7 @@
 #include "elf/symbol_index.h"
 
 #include "base/memory.h"
+#include "base/radix_sort.h"
 
 enum {
     LOOK_BACK = 32
@@ -24,34 +25,16 @@ static void add_function(const Elf64_Sym *symbol, void *context) {
     }
 }
 
-// A radix sort: qsort may allocate, and the program waits while this runs.
+static uint64_t start_of(const void *function) {
+    return ((const struct indexed_function *)function)->start;
+}
+
 static bool sort_by_start(struct indexed_function *functions, size_t count) {
-    struct scratch {
-        uint32_t places[256];
-        struct indexed_function functions[];
-    } *scratch = memory_map(sizeof *scratch + count * sizeof *functions);
+    struct radix_scratch *scratch = memory_map(radix_scratch_size(count, sizeof *functions));
     if (!scratch) {
         return false;
     }
-    struct indexed_function *from = functions;
-    struct indexed_function *to = scratch->functions;
-    for (unsigned shift = 0; shift < 32; shift += 8) {
-        memset(scratch->places, 0, sizeof scratch->places);
-        for (size_t i = 0; i < count; i++) {
-            scratch->places[from[i].start >> shift & 0xff]++;
-        }
-        for (uint32_t digit = 0, place = 0; digit < 256; digit++) {
-            uint32_t of_digit = scratch->places[digit];
-            scratch->places[digit] = place;
-            place += of_digit;
-        }
-        for (size_t i = 0; i < count; i++) {
-            to[scratch->places[from[i].start >> shift & 0xff]++] = from[i];
-        }
-        struct indexed_function *sorted = to;
-        to = from;
-        from = sorted;
-    }
+    radix_sort(functions, count, sizeof *functions, start_of, scratch);
     memory_unmap(scratch);
     return true;
 }

@@ -16,7 +16,6 @@ static NEVER_INLINE void *watched_malloc(size_t size) {
 static NEVER_INLINE void *guarded_malloc(size_t size) {
     struct guard_frame before;
     if (!shortcut_begin(size, &before)) {
-        // Under a guard there is nothing to do, and every operator new of libstdc++ comes here.
         return this_thread.guard != GUARD_NONE ? REAL(malloc, size_function)(size)
                                                : watched_malloc(size);
     }
@@ -26,7 +25,7 @@ static NEVER_INLINE void *guarded_malloc(size_t size) {
 }
 
 // The hot path: no frame, and a jump to the real function.
-HOOK void *hook_malloc(size_t size) {
+HOT_CODE HOOK void *hook_malloc(size_t size) {
     if (likely(countdown_pass(size, &countdown_settings.tail_call_floor))) {
         return REAL(malloc, size_function)(size);
     }
@@ -39,7 +38,7 @@ static NEVER_INLINE void *watched_calloc(size_t count, size_t size) {
     return allocation_end(call, block, ARGUMENTS(count, size, 0, 0));
 }
 
-HOOK void *hook_calloc(size_t count, size_t size) {
+HOT_CODE HOOK void *hook_calloc(size_t count, size_t size) {
     struct guard_frame before;
     if (!shortcut_begin(total_size(count, size), &before)) {
         return watched_calloc(count, size);

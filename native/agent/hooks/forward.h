@@ -10,6 +10,9 @@
 // Hooks are only ever called through a patched slot, with the real function's own signature.
 #define HOOK INTERNAL __attribute__((used))
 
+// The C++ runtime's new and delete are known to arrive at the hooks of malloc and free.
+extern INTERNAL atomic_bool cxx_runtime_is_hooked;
+
 struct allocation {
     struct new_block block;
     struct guard_frame before;

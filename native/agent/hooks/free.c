@@ -19,7 +19,7 @@ NEVER_INLINE void forward_watched_free(void *block, uintptr_t second, uintptr_t 
 
 // The hot path: no frame, and a jump to the real function.
 #define FREE_HOOK(id)                                                                              \
-    HOOK void hook_##id(void *block, uintptr_t second, uintptr_t third) {                          \
+    HOT_CODE HOOK void hook_##id(void *block, uintptr_t second, uintptr_t third) {                 \
         if (unlikely(filter_may_hold((uintptr_t)block))) {                                         \
             forward_watched_free(block, second, third, FUNCTION_##id,                              \
                                  real_functions[FUNCTION_##id]);                                   \

@@ -15,13 +15,14 @@ HOOKED_FUNCTIONS(DECLARE_HOOK)
     {symbol, name, ROLE_##role, FROM_##origin, (uintptr_t)hook_##id##_code},
 const struct hooked_function hooked_functions[FUNCTION_COUNT] = {HOOKED_FUNCTIONS(AS_ENTRY)};
 
-uintptr_t real_functions[FUNCTION_COUNT];
+HOT_DATA uintptr_t real_functions[FUNCTION_COUNT];
 
 static uintptr_t public_addresses[FUNCTION_COUNT];
 static size_t (*usable_size)(void *block);
 static void *allocator_base;
 static char allocator_name[128];
 static bool allocator_is_libc;
+static bool cxx_is_stock;
 static bool prefix_is_used[1024];
 
 static size_t prefix_of(const char *symbol) {
@@ -115,15 +116,29 @@ static uintptr_t definition_of(const char *symbol) {
     return definition_behind(symbol, (uintptr_t)dlsym(RTLD_DEFAULT, symbol));
 }
 
+static bool is_cxx_runtime(Dl_info library) {
+    return strncmp(library.dli_fname, "libstdc++.", strlen("libstdc++.")) == 0 ||
+           strncmp(library.dli_fname, "libc++", strlen("libc++")) == 0;
+}
+
 static bool may_hook(enum function_origin origin, uintptr_t definition) {
     if (origin == FROM_ANYWHERE) {
         return true;
     }
     Dl_info library = library_of(definition);
-    bool is_cxx = strncmp(library.dli_fname, "libstdc++.", strlen("libstdc++.")) == 0 ||
-                  strncmp(library.dli_fname, "libc++", strlen("libc++")) == 0;
     return (library.dli_fbase == allocator_base && !allocator_is_libc) ||
-           (origin == FROM_ALLOCATOR_OR_CXX && is_cxx);
+           (origin == FROM_ALLOCATOR_OR_CXX && is_cxx_runtime(library));
+}
+
+static bool all_operators_are_in(Dl_info runtime) {
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        if (hooked_functions[i].origin == FROM_ALLOCATOR_OR_CXX && public_addresses[i] != 0 &&
+            (real_functions[i] == 0 ||
+             library_of(real_functions[i]).dli_fbase != runtime.dli_fbase)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void identify_allocator(void) {
@@ -144,6 +159,7 @@ void functions_resolve(void) {
     if (allocator_base == NULL) {
         identify_allocator();
     }
+    bool had_cxx = real_functions[FUNCTION_new] != 0;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
         const struct hooked_function *function = &hooked_functions[i];
         if (real_functions[i] == 0) {
@@ -155,7 +171,15 @@ void functions_resolve(void) {
             }
         }
     }
+    if (!had_cxx) {
+        Dl_info runtime = library_of(real_functions[FUNCTION_new]);
+        cxx_is_stock = is_cxx_runtime(runtime) && all_operators_are_in(runtime);
+    }
     dlerror();
+}
+
+bool functions_cxx_is_stock(void) {
+    return cxx_is_stock;
 }
 
 const char *functions_allocator(void) {

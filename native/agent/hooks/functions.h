@@ -105,6 +105,8 @@ enum function functions_find(const char *symbol);
 const char *functions_allocator(void);
 // Whether that library is libc.
 bool functions_allocator_is_libc(void);
+// Whether every form of new and delete is the C++ runtime's own, and none has been replaced.
+bool functions_cxx_is_stock(void);
 // Whether `address` is in the library that defines malloc, unless that is libc.
 bool functions_in_other_allocator(uintptr_t address);
 // What the allocator says a block can hold; 0 when it does not tell. Also inside a hook.

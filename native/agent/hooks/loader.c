@@ -5,7 +5,7 @@
 #include "base/lock.h"
 #include "elf/modules.h"
 #include "hooks/forward.h"
-#include "hooks/patch.h"
+#include "hooks/slots.h"
 #include "hotspot/vm.h"
 
 #include <dlfcn.h>
@@ -25,13 +25,14 @@ struct census {
 
 static atomic_bool is_active;
 static atomic_uint threads_catching_up;
-static bool hooks_mappings;
+static struct patch_scope least_scope;
 static int64_t next_review;
 
 // Taken inside the loader's own lock, never around it.
 static struct lock lock;
 static struct census patched_census;
-static size_t patched_count; // New libraries join the end of the loader's list.
+static size_t patched_count;     // New libraries join the end of the loader's list.
+static uint64_t reviewed_digest; // Of all slots, as the last review found them.
 
 struct pass {
     struct census settled; // Every load up to here has been relocated.
@@ -40,6 +41,8 @@ struct pass {
     size_t index;
     size_t first;
     size_t end;
+    void (*visit)(const struct dl_phdr_info *module, struct pass *pass);
+    uint64_t digest;
 };
 
 static int take_census(struct dl_phdr_info *module, size_t size, void *context) {
@@ -59,14 +62,53 @@ static int count_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
-static int patch_module(struct dl_phdr_info *module, size_t size, void *context) {
+static int visit_if_settled(struct dl_phdr_info *module, size_t size, void *context) {
     (void)size;
     struct pass *pass = context;
     if (pass->index >= pass->first && pass->index < pass->end) {
-        patch_install(module, hooks_mappings);
+        pass->visit(module, pass);
     }
     pass->index++;
     return 0;
+}
+
+static void visit_modules(struct pass *pass,
+                          void (*visit)(const struct dl_phdr_info *module, struct pass *pass)) {
+    pass->index = 0;
+    pass->visit = visit;
+    dl_iterate_phdr(visit_if_settled, pass);
+}
+
+static void digest_module(const struct dl_phdr_info *module, struct pass *pass) {
+    pass->digest = slots_digest(module, pass->digest);
+}
+
+// It goes first, since it decides how much of the others needs patching.
+static void patch_cxx_runtime(const struct dl_phdr_info *module, struct pass *pass) {
+    (void)pass;
+    if (functions_cxx_is_stock() &&
+        slots_module_holds(module, real_functions[FUNCTION_new], PF_X)) {
+        patch_install(module, least_scope);
+        atomic_store(&cxx_runtime_is_hooked, patch_is_complete(module));
+    }
+}
+
+static void patch_module(const struct dl_phdr_info *module, struct pass *pass) {
+    (void)pass;
+    struct patch_scope scope = least_scope;
+    scope.deletes |= !atomic_load(&cxx_runtime_is_hooked);
+    patch_install(module, scope);
+}
+
+// The digest is taken first, so that a slot which changes during a review leads to another.
+static bool has_work(struct pass *pass) {
+    if (!pass->covers_all) {
+        return true;
+    }
+    visit_modules(pass, digest_module);
+    bool slots_changed = pass->digest != reviewed_digest;
+    reviewed_digest = pass->digest;
+    return slots_changed || pass->is_needed;
 }
 
 // Runs as the first callback of an iteration, so that glibc's list stands still throughout.
@@ -82,8 +124,9 @@ static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, v
 #endif
     bool list_only_grew = executable->dlpi_subs == patched_census.unloads;
     pass->first = list_only_grew && !pass->covers_all ? patched_count : 0;
-    if (atomic_load(&is_active)) {
-        dl_iterate_phdr(patch_module, pass);
+    if (atomic_load(&is_active) && has_work(pass)) {
+        visit_modules(pass, patch_cxx_runtime);
+        visit_modules(pass, patch_module);
         patched_census = (struct census){pass->settled.loads, executable->dlpi_subs};
         patched_count = pass->end;
     }
@@ -146,8 +189,10 @@ static void join_global_scope(void) {
     }
 }
 
-void loader_start(bool with_mappings) {
-    hooks_mappings = with_mappings;
+void loader_start(struct patch_scope scope) {
+    least_scope = scope;
+    reviewed_digest = 0;
+    atomic_store(&cxx_runtime_is_hooked, false);
     join_global_scope();
     atomic_store(&is_active, true);
     catch_up(true);

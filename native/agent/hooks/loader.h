@@ -4,9 +4,10 @@
 // library is noticed before its constructors, at the next dlsym, or else by loader_poll.
 #pragma once
 
-#include <stdbool.h>
+#include "hooks/patch.h"
 
-void loader_start(bool with_mappings);
+// Where `scope` leaves the deletes out, they are still hooked unless they are sure to reach free.
+void loader_start(struct patch_scope scope);
 // Patches what is new. Any thread, also one that is inside dlopen. Keeps errno.
 void loader_catch_up(void);
 // On the control thread. Now and then it also looks over the old libraries.

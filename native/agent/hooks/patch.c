@@ -22,6 +22,7 @@ enum binding {
 
 struct job {
     const struct dl_phdr_info *module;
+    struct patch_scope scope;
     unsigned roles; // A bit for each function_role to patch.
     bool has_own_allocator;
     size_t unpatched;
@@ -87,9 +88,22 @@ static enum binding binding_of(const struct job *job, const struct slot *slot,
     return BOUND_ELSEWHERE;
 }
 
+static bool is_delete(enum function function) {
+    return hooked_functions[function].role == ROLE_FREES &&
+           hooked_functions[function].origin == FROM_ALLOCATOR_OR_CXX;
+}
+
+static enum function wanted_function_of(const struct job *job, const struct slot *slot) {
+    enum function function = hooked_function_of(slot);
+    bool is_left_alone = function != FUNCTION_COUNT &&
+                         ((is_delete(function) && !job->scope.deletes) ||
+                          (hooked_functions[function].role == ROLE_MAPS && !job->scope.mappings));
+    return is_left_alone ? FUNCTION_COUNT : function;
+}
+
 static void survey_slot(const struct slot *slot, void *context) {
     struct job *job = context;
-    enum function function = hooked_function_of(slot);
+    enum function function = wanted_function_of(job, slot);
     if (function == FUNCTION_COUNT) {
         return;
     }
@@ -102,7 +116,7 @@ static void survey_slot(const struct slot *slot, void *context) {
 
 static void install_slot(const struct slot *slot, void *context) {
     struct job *job = context;
-    enum function function = hooked_function_of(slot);
+    enum function function = wanted_function_of(job, slot);
     if (function == FUNCTION_COUNT || !(job->roles >> hooked_functions[function].role & 1U)) {
         return;
     }
@@ -118,8 +132,8 @@ static void install_slot(const struct slot *slot, void *context) {
     }
 }
 
-void patch_install(const struct dl_phdr_info *module, bool with_mappings) {
-    struct job job = {.module = module};
+void patch_install(const struct dl_phdr_info *module, struct patch_scope scope) {
+    struct job job = {.module = module, .scope = scope};
     if (slots_module_holds(module, (uintptr_t)patch_install, PF_X)) {
         return;
     }
@@ -136,9 +150,34 @@ void patch_install(const struct dl_phdr_info *module, bool with_mappings) {
     // Frees come first, so that no block is sampled whose free would be missed.
     job.roles = 1U << ROLE_FREES | 1U << ROLE_WATCHES;
     slots_for_each(module, install_slot, &job);
-    job.roles = with_mappings ? 1U << ROLE_MAPS : 0;
+    job.roles = 1U << ROLE_MAPS;
     job.roles |= job.has_own_allocator ? 0 : 1U << ROLE_RESIZES | 1U << ROLE_ALLOCATES;
     slots_for_each(module, install_slot, &job);
+}
+
+struct audit {
+    struct job job;
+    bool hooks_malloc, hooks_free, has_gap;
+};
+
+static void audit_slot(const struct slot *slot, void *context) {
+    struct audit *audit = context;
+    enum function function = hooked_function_of(slot);
+    if (function == FUNCTION_COUNT || hooked_functions[function].role > ROLE_RESIZES) {
+        return;
+    }
+    enum binding binding = binding_of(&audit->job, slot, function, load(slot));
+    // One form of delete may call another, on its way to free.
+    bool leads_on = is_delete(function) && (binding == BOUND_TO_REAL || binding == NOT_BOUND_YET);
+    audit->has_gap |= binding != BOUND_TO_HOOK && !leads_on;
+    audit->hooks_malloc |= function == FUNCTION_malloc;
+    audit->hooks_free |= function == FUNCTION_free;
+}
+
+bool patch_is_complete(const struct dl_phdr_info *module) {
+    struct audit audit = {.job.module = module};
+    slots_for_each(module, audit_slot, &audit);
+    return audit.hooks_malloc && audit.hooks_free && !audit.has_gap;
 }
 
 static void remove_slot(const struct slot *slot, void *context) {

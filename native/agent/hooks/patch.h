@@ -7,6 +7,13 @@
 #include <link.h>
 #include <stdbool.h>
 
-void patch_install(const struct dl_phdr_info *module, bool with_mappings);
+struct patch_scope {
+    bool mappings;
+    bool deletes; // C++'s operator delete.
+};
+
+void patch_install(const struct dl_phdr_info *module, struct patch_scope scope);
+// For the C++ runtime, once it is patched: whether all that it allocates and frees meets a hook.
+bool patch_is_complete(const struct dl_phdr_info *module);
 // A slot that was not bound yet is left bound, to the function that its hook forwarded to.
 void patch_remove(const struct dl_phdr_info *module);

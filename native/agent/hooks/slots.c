@@ -1,5 +1,7 @@
 #include "hooks/slots.h"
 
+#include "base/hash.h"
+
 #include <stddef.h>
 
 #if defined(__x86_64__)
@@ -16,12 +18,12 @@ enum {
 };
 #endif
 
-struct imports {
-    const struct dl_phdr_info *module;
-    const Elf64_Sym *symbols;
-    const char *names;
-    void (*visit)(const struct slot *slot, void *context);
-    void *context;
+struct relocations {
+    const Elf64_Rela *first, *end;
+};
+
+enum {
+    TABLES = 2
 };
 
 bool slots_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags) {
@@ -59,44 +61,72 @@ static const void *dynamic_table(const struct dl_phdr_info *module, Elf64_Sxword
     return slots_module_holds(module, address, PF_R) ? (const void *)address : NULL;
 }
 
-static void visit_relocation(const struct imports *imports, const Elf64_Rela *relocation) {
+static struct relocations table_of(const struct dl_phdr_info *module, Elf64_Sxword table_tag,
+                                   Elf64_Sxword size_tag, size_t skipped) {
+    const Elf64_Rela *table = dynamic_table(module, table_tag);
+    size_t count = dynamic_value(module, size_tag) / sizeof *table;
+    return table != NULL && skipped < count ? (struct relocations){table + skipped, table + count}
+                                            : (struct relocations){0};
+}
+
+static void find_tables(const struct dl_phdr_info *module, struct relocations tables[TABLES]) {
+    // The relative relocations come first, and are nearly all: their pages stay untouched.
+    tables[0] = table_of(module, DT_RELA, DT_RELASZ, dynamic_value(module, DT_RELACOUNT));
+    tables[1] = table_of(module, DT_JMPREL, DT_PLTRELSZ, 0);
+}
+
+// NULL for a relocation that does not put an import's address into a word.
+static uintptr_t *word_of(const struct dl_phdr_info *module, const Elf64_Rela *relocation) {
     uint64_t type = ELF64_R_TYPE(relocation->r_info);
-    uint64_t index = ELF64_R_SYM(relocation->r_info);
-    uintptr_t base = imports->module->dlpi_addr;
-    uintptr_t word = base + relocation->r_offset;
-    if ((type != CALL && type != ADDRESS && type != DATA) || index == 0 ||
-        relocation->r_addend != 0 || word % sizeof(uintptr_t) != 0) {
-        return;
-    }
-    const Elf64_Sym *symbol = &imports->symbols[index];
-    uintptr_t value = symbol->st_value != 0 ? base + symbol->st_value : 0;
+    uintptr_t word = module->dlpi_addr + relocation->r_offset;
+    bool is_slot = (type == CALL || type == ADDRESS || type == DATA) &&
+                   ELF64_R_SYM(relocation->r_info) != 0 && relocation->r_addend == 0 &&
+                   word % sizeof(uintptr_t) == 0;
+    return is_slot ? (uintptr_t *)word : NULL;
+}
+
+static struct slot slot_of(const struct dl_phdr_info *module, const Elf64_Rela *relocation,
+                           const Elf64_Sym *symbols, const char *names) {
+    uint64_t type = ELF64_R_TYPE(relocation->r_info);
+    const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocation->r_info)];
+    uintptr_t value = symbol->st_value != 0 ? module->dlpi_addr + symbol->st_value : 0;
     bool is_defined = symbol->st_shndx != SHN_UNDEF;
-    struct slot slot = {
-        .word = (uintptr_t *)word,
+    return (struct slot){
+        .word = word_of(module, relocation),
         .kind = type == CALL ? SLOT_CALL : (type == ADDRESS ? SLOT_ADDRESS : SLOT_DATA),
-        .symbol = imports->names + symbol->st_name,
+        .symbol = names + symbol->st_name,
         .own_definition = is_defined ? value : 0,
         .own_stub = is_defined ? 0 : value,
     };
-    imports->visit(&slot, imports->context);
-}
-
-static void visit_table(const struct imports *imports, Elf64_Sxword table_tag,
-                        Elf64_Sxword size_tag, size_t first) {
-    const Elf64_Rela *table = dynamic_table(imports->module, table_tag);
-    size_t count = table != NULL ? dynamic_value(imports->module, size_tag) / sizeof *table : 0;
-    for (size_t i = first; i < count; i++) {
-        visit_relocation(imports, &table[i]);
-    }
 }
 
 void slots_for_each(const struct dl_phdr_info *module,
                     void (*visit)(const struct slot *slot, void *context), void *context) {
-    struct imports imports = {module, dynamic_table(module, DT_SYMTAB),
-                              dynamic_table(module, DT_STRTAB), visit, context};
-    if (imports.symbols != NULL && imports.names != NULL) {
-        // The relative relocations come first, and are nearly all: their pages stay untouched.
-        visit_table(&imports, DT_RELA, DT_RELASZ, dynamic_value(module, DT_RELACOUNT));
-        visit_table(&imports, DT_JMPREL, DT_PLTRELSZ, 0);
+    const Elf64_Sym *symbols = dynamic_table(module, DT_SYMTAB);
+    const char *names = dynamic_table(module, DT_STRTAB);
+    struct relocations tables[TABLES];
+    find_tables(module, tables);
+    for (size_t i = 0; i < TABLES && symbols != NULL && names != NULL; i++) {
+        for (const Elf64_Rela *at = tables[i].first; at != tables[i].end; at++) {
+            if (word_of(module, at) != NULL) {
+                struct slot slot = slot_of(module, at, symbols, names);
+                visit(&slot, context);
+            }
+        }
     }
+}
+
+uint64_t slots_digest(const struct dl_phdr_info *module, uint64_t digest) {
+    struct relocations tables[TABLES];
+    find_tables(module, tables);
+    for (size_t i = 0; i < TABLES; i++) {
+        for (const Elf64_Rela *at = tables[i].first; at != tables[i].end; at++) {
+            // The loader binds only these later. Data may even have been made unreadable.
+            const uintptr_t *word = word_of(module, at);
+            if (word != NULL && ELF64_R_TYPE(at->r_info) != DATA) {
+                digest = hash_mix(digest, __atomic_load_n(word, __ATOMIC_RELAXED));
+            }
+        }
+    }
+    return digest;
 }

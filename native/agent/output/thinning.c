@@ -1,7 +1,7 @@
 #include "output/thinning.h"
 
 #include "base/clock.h"
-#include "base/heap_sort.h"
+#include "base/radix_sort.h"
 #include "base/random.h"
 #include "schema.h"
 
@@ -52,12 +52,25 @@ void thinning_stop(void) {
     buffer_free(&thinning.changes);
 }
 
-static bool is_earlier(const void *first, const void *second) {
-    return ((const struct change *)first)->time < ((const struct change *)second)->time;
+static uint64_t time_of(const void *change) {
+    return (uint64_t)((const struct change *)change)->time;
 }
 
 static void note_change(int64_t time, int64_t bytes) {
     buffer_bytes(&thinning.changes, &(struct change){time, bytes}, sizeof(struct change));
+}
+
+// Gives their number, or 0 without the memory.
+static size_t sort_changes(void) {
+    struct buffer *changes = &thinning.changes;
+    size_t count = changes->size / sizeof(struct change);
+    if (!buffer_reserve(changes, radix_scratch_size(count, sizeof(struct change))) ||
+        changes->overflowed) {
+        return 0;
+    }
+    radix_sort(changes->bytes, count, sizeof(struct change), time_of,
+               (void *)(changes->bytes + changes->size));
+    return count;
 }
 
 // Summing thinned samples would make a peak out of their noise.
@@ -82,10 +95,8 @@ static void find_peak(struct buffer *out, const struct cut *cut, int64_t live) {
         thinning.highest = live;
         thinning.peak_time = thinning.planned_at;
     }
-    struct change *changes = (struct change *)thinning.changes.bytes;
-    bool may_peak = ceiling > thinning.highest && !thinning.changes.overflowed;
-    size_t count = may_peak ? thinning.changes.size / sizeof *changes : 0;
-    heap_sort(changes, count, sizeof *changes, is_earlier);
+    size_t count = ceiling > thinning.highest ? sort_changes() : 0;
+    const struct change *changes = (const struct change *)thinning.changes.bytes;
     for (size_t i = 0; i < count; i++) {
         live += changes[i].bytes;
         if (live > thinning.highest) {

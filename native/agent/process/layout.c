@@ -1,6 +1,6 @@
 #include "process/layout.h"
 
-#include "base/heap_sort.h"
+#include "base/radix_sort.h"
 
 void layout_clear(struct layout *layout) {
     layout->areas.size = 0;
@@ -43,8 +43,8 @@ void layout_claim_with_files(struct layout *layout, uintptr_t start, uintptr_t e
     buffer_bytes(&layout->claims, &claim, sizeof claim);
 }
 
-static bool starts_lower(const void *first, const void *second) {
-    return ((const struct area *)first)->start < ((const struct area *)second)->start;
+static uint64_t start_of(const void *area) {
+    return ((const struct area *)area)->start;
 }
 
 // Moves the start of `area`, up to `end`, to the new list.
@@ -61,10 +61,12 @@ static void cut_front(struct layout *layout, struct area *area, uintptr_t end, u
 void layout_settle(struct layout *layout) {
     struct area *claims = (struct area *)layout->claims.bytes;
     size_t claim_count = layout->claims.size / sizeof *claims;
-    if (claim_count == 0) {
+    layout->spare.size = 0;
+    if (claim_count == 0 ||
+        !buffer_reserve(&layout->spare, radix_scratch_size(claim_count, sizeof *claims))) {
         return;
     }
-    heap_sort(claims, claim_count, sizeof *claims, starts_lower);
+    radix_sort(claims, claim_count, sizeof *claims, start_of, (void *)layout->spare.bytes);
     struct area *areas = layout_areas(layout);
     size_t count = layout_count(layout);
     struct buffer old = layout->areas;

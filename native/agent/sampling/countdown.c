@@ -10,7 +10,7 @@
 #define STOPPED (-1.0)
 
 _Thread_local struct thread_state this_thread AGENT_TLS;
-struct countdown_settings countdown_settings = {UINT64_MAX, UINT64_MAX, FLOOR_STEP, false};
+HOT_DATA struct countdown_settings countdown_settings = {UINT64_MAX, UINT64_MAX, FLOOR_STEP, false};
 
 static _Atomic double current_mean = STOPPED;
 static enum shortcut shortcut;

@@ -30,11 +30,17 @@ struct countdown_settings {
 
 extern INTERNAL struct countdown_settings countdown_settings;
 
+// Whether no mark lies within `cost`. If so, `*left` is the countdown beyond it.
+static ALWAYS_INLINE bool countdown_would_pass(uint64_t cost, atomic_uint_fast64_t *floor,
+                                               uint64_t *left) {
+    return likely(!__builtin_sub_overflow(this_thread.countdown, cost, left)) &&
+           likely(*left >= atomic_load_explicit(floor, memory_order_relaxed));
+}
+
 // Counts `cost` off, if no mark lies within it.
 static ALWAYS_INLINE bool countdown_pass(uint64_t cost, atomic_uint_fast64_t *floor) {
     uint64_t left;
-    if (unlikely(__builtin_sub_overflow(this_thread.countdown, cost, &left)) ||
-        unlikely(left < atomic_load_explicit(floor, memory_order_relaxed))) {
+    if (unlikely(!countdown_would_pass(cost, floor, &left))) {
         return false;
     }
     this_thread.countdown = left;

@@ -7,7 +7,7 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-struct filter filter;
+HOT_DATA struct filter filter;
 
 static bool matches_all;
 static size_t words_per_page;

@@ -24,7 +24,7 @@ static bool function_is_selected[FUNCTION_COUNT];
 static atomic_uint_fast64_t declined_samples;
 static atomic_uint_fast64_t declined_bytes;
 
-static bool sees_every_call(void) {
+bool sampler_sees_every_call(void) {
     return options->trace || options->totals || options->exit_scan;
 }
 
@@ -37,12 +37,12 @@ bool sampler_open(const struct options *given) {
     atomic_store(&declined_samples, 0);
     atomic_store(&declined_bytes, 0);
     rate_start(options->every > 0 ? options->every : options->interval, options->rate);
-    return filter_open(sees_every_call()) && samples_open(options->memory_limit / 4 * 3) &&
+    return filter_open(sampler_sees_every_call()) && samples_open(options->memory_limit / 4 * 3) &&
            live_open(!options->nofree);
 }
 
 static enum shortcut allowed_shortcut(void) {
-    if (sees_every_call()) {
+    if (sampler_sees_every_call()) {
         return SHORTCUT_NONE;
     }
 #ifdef __GLIBC__

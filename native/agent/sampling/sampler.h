@@ -16,6 +16,9 @@ void sampler_stop(void);
 void sampler_close(void);
 void sampler_after_fork(void);
 
+// Whether the options need the calls that are not sampled too.
+bool sampler_sees_every_call(void);
+
 // Samples that there was no room for, and the bytes that they stood for.
 uint64_t sampler_declined_samples(void);
 uint64_t sampler_declined_bytes(void);
