@@ -15,9 +15,6 @@ class Settings:
     millis: int
     cpu_time: bool
 
-    def turns(self, millis_each: int) -> int:
-        return max(self.millis // millis_each, 1)
-
 
 @dataclass(frozen=True)
 class Figure:

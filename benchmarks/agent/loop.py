@@ -8,11 +8,12 @@ from pathlib import Path
 
 from benchmarks.agent.figures import Settings
 from benchmarks.agent.profilers import RECORDING, Launch
-from benchmarks.agent.turns import TURN_MILLIS, numbers, own_group, take_turns, totals
+from benchmarks.agent.turns import numbers, own_group, take_turns, totals
 from tests.support import Target, c_library, default_jdk, java_command
 
 PROGRAMS = Path(__file__).with_name("programs")
 WARM_UP_MILLIS = 100
+TURN_MILLIS = 10
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def race(loops: Mapping[str, Loop], settings: Settings) -> dict[str, float]:
     """One round: the nanoseconds that a pair takes in each loop."""
     watch = [f"watch {TURN_MILLIS}"]
     warm_up = ["spin 0", *watch * (WARM_UP_MILLIS // TURN_MILLIS)]
-    lines = [*warm_up, *watch * settings.turns(TURN_MILLIS), "rest 0"]
+    lines = [*warm_up, *watch * max(settings.millis // TURN_MILLIS, 1), "rest 0"]
     answers = take_turns({name: loop.target for name, loop in loops.items()}, lines)
     nanos = {}
     for name in loops:

@@ -7,6 +7,7 @@ far more. So twin JVMs take turns, with the profiler attached first to one and t
 import contextlib
 import itertools
 import math
+import os
 import statistics
 import tempfile
 import time
@@ -18,7 +19,7 @@ from benchmarks.agent.figures import Figure, Settings
 from benchmarks.agent.loop import PROGRAMS
 from benchmarks.agent.profilers import OURS, PEER, attached
 from benchmarks.agent.sampled import SLOWDOWN
-from benchmarks.agent.turns import TURN_MILLIS, numbers, own_group, take_turns, totals
+from benchmarks.agent.turns import numbers, own_group, take_turns, totals
 from tests.support import Target, java_command, maven_jars
 from tests.support.jdks import jdk_with
 
@@ -26,6 +27,9 @@ LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", "com.github.luben:zstd-jni
 # A change of 1% takes more rounds to tell than the peer's larger one does.
 ROUNDS_FACTOR = {OURS: 4, PEER: 1}
 FEWEST_FOR_PERCENTILE = 1000
+# With two JVMs taking turns, this is the first second of a recording.
+OPENING_MILLIS = 500
+TURN_MILLIS = 3
 TWINS = ("first", "second")
 
 
@@ -35,6 +39,7 @@ class Job:
     title: str
     warm_up_millis: int = 2000
     untimed_millis: int = 1
+    millis_a_turn: int = 1 + TURN_MILLIS
 
 
 @dataclass(frozen=True)
@@ -82,14 +87,21 @@ def gzip(settings: Settings) -> Iterator[Figure]:
 
 def javac(settings: Settings) -> Iterator[Figure]:
     """javac, inside a warm JVM."""
-    return _compare(Job("javac", "javac at 512k", 15_000, untimed_millis=0), settings)
+    return _compare(
+        Job("javac", "javac at 512k", 15_000, untimed_millis=0, millis_a_turn=30), settings
+    )
 
 
 def _compare(job: Job, settings: Settings) -> Iterator[Figure]:
     for tool, factor in ROUNDS_FACTOR.items():
         with _twins(job) as twins:
-            rounds = [_round(job, twins, tool, settings) for _ in range(settings.rounds * factor)]
+            count = settings.rounds * factor
+            openings, rounds = zip(
+                *(_round(job, twins, tool, settings) for _ in range(count)), strict=True
+            )
         yield from _figures(job.title, tool, rounds)
+        first = [each.ratio(lambda stretch: stretch.mean) for each in openings]
+        yield Figure.of(job.title, tool, "× in its first second", first)
 
 
 def _figures(work: str, tool: str, rounds: Sequence[Round]) -> Iterator[Figure]:
@@ -124,24 +136,30 @@ def _twins(job: Job) -> Iterator[dict[str, Twin]]:
             folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
             twins[name] = Twin(running.enter_context(own_group(command, folder, {})), folder)
             numbers(twins[name].target, f"run {job.warm_up_millis} 0")
+            # Cores differ from moment to moment too. The JVM's and the profiler's threads stay free.
+            [worker] = numbers(twins[name].target, "thread")
+            os.sched_setaffinity(worker, {max(os.sched_getaffinity(0))})
         yield twins
         for twin in twins.values():
             twin.target.finish()
 
 
-def _round(job: Job, twins: Mapping[str, Twin], tool: str, settings: Settings) -> Round:
-    result = Round([], [])
+def _round(job: Job, twins: Mapping[str, Twin], tool: str, settings: Settings) -> list[Round]:
+    """The opening of each twin's recording, and what follows it."""
+    targets = {name: twin.target for name, twin in twins.items()}
+    phases = [(Round([], []), millis) for millis in (OPENING_MILLIS, settings.millis)]
     for chosen, twin in twins.items():
         with attached(tool, twin.target.pid, twin.folder):
-            stretches = _stretches(job, {name: twins[name].target for name in twins}, settings)
-        result.recorded.append(stretches.pop(chosen))
-        result.plain.extend(stretches.values())
-    return result
+            for phase, millis in phases:
+                stretches = _stretches(job, targets, millis)
+                phase.recorded.append(stretches.pop(chosen))
+                phase.plain.extend(stretches.values())
+    return [phase for phase, _ in phases]
 
 
-def _stretches(job: Job, targets: Mapping[str, Target], settings: Settings) -> dict[str, Stretch]:
+def _stretches(job: Job, targets: Mapping[str, Target], millis: int) -> dict[str, Stretch]:
     began = {name: _processor_nanos(target) for name, target in targets.items()}
-    lines = [f"run {job.untimed_millis} {TURN_MILLIS}"] * settings.turns(TURN_MILLIS)
+    lines = [f"run {job.untimed_millis} {TURN_MILLIS}"] * max(millis // job.millis_a_turn, 1)
     answers = take_turns(targets, lines)
     stretches = {}
     for name, target in targets.items():

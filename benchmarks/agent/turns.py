@@ -14,8 +14,6 @@ from pathlib import Path
 from benchmarks.agent.figures import interleave
 from tests.support import Target
 
-TURN_MILLIS = 10
-
 
 @contextlib.contextmanager
 def own_group(command: Sequence[object], folder: Path, env: Mapping[str, str]) -> Iterator[Target]:

@@ -69,11 +69,12 @@ public class MallocLoop {
         threads = new Thread[rings.length];
         for (int i = 0; i < threads.length; i++) {
             long ring = rings[i];
-            int counter = i * COUNTER_SPACING;
+            int index = i;
             threads[i] = new Thread(() -> {
+                keepToCore(index);
                 for (long done = 0; done < pairsEach; ) {
                     done += level1(ring, PAIRS_A_CALL);
-                    pairsDone.lazySet(counter, done);
+                    pairsDone.lazySet(index * COUNTER_SPACING, done);
                 }
             });
             threads[i].start();
@@ -139,6 +140,7 @@ public class MallocLoop {
 
     private static native long createRing(int smallest, int largest);
     private static native long turn(long ring, int pairs);
+    private static native void keepToCore(int index);
     private static native boolean hold(int size);
     private static native void callGettid(int times);
     private static native long processCpuNanos();

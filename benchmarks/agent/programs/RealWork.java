@@ -1,6 +1,7 @@
 // Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac.
 // "run UNTIMED_MILLIS MILLIS" answers "done UNTIMED_OPERATIONS OPERATIONS NANOS".
 // "tail" answers "done NANOS": the 99.9th percentile of the latencies since the last "tail".
+// "thread" answers "done ID", of the thread that does the work.
 import com.github.luben.zstd.Zstd;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
@@ -39,7 +40,13 @@ public class RealWork {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
             String[] words = line.split(" ");
-            System.out.println("done " + (words[0].equals("tail") ? tail() : run(operation, words)));
+            Object answer = switch (words[0]) {
+                case "run" -> run(operation, words);
+                case "tail" -> tail();
+                case "thread" -> Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName();
+                default -> throw new IllegalArgumentException(line);
+            };
+            System.out.println("done " + answer);
         }
     }
 

@@ -2,6 +2,7 @@
 #include "ring.h"
 
 #include <jni.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -15,6 +16,19 @@ JNIEXPORT jlong JNICALL Java_MallocLoop_createRing(JNIEnv *env, jclass class, ji
 JNIEXPORT jlong JNICALL Java_MallocLoop_turn(JNIEnv *env, jclass class, jlong ring, jint pairs) {
     ring_turn((struct ring *)ring, pairs);
     return pairs;
+}
+
+// A shared host's cores differ in speed, so the nth thread of every JVM gets the same one.
+JNIEXPORT void JNICALL Java_MallocLoop_keepToCore(JNIEnv *env, jclass class, jint index) {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    int skipped = index % CPU_COUNT(&cores);
+    for (int core = CPU_SETSIZE - 1; core >= 0; core--) {
+        if (CPU_ISSET(core, &cores) && skipped-- != 0) {
+            CPU_CLR(core, &cores);
+        }
+    }
+    sched_setaffinity(0, sizeof cores, &cores);
 }
 
 JNIEXPORT jboolean JNICALL Java_MallocLoop_hold(JNIEnv *env, jclass class, jint size) {
