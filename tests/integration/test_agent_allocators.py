@@ -78,6 +78,14 @@ def test_new_is_sampled_fairly_when_it_leads_to_the_programs_own(tmp_path):
     assert outcome.blocks(size + 1025) == []
 
 
+def test_what_a_programs_hook_maps_for_jemalloc_counts_only_as_blocks(tmp_path):
+    own = 13 * 4096
+    program = c_program("extent_hooks", allocator("jemalloc"))
+    outcome = run_scenario(tmp_path, program, own, options="nativemem=512k,rate=0")
+    assert within_noise(outcome.leaked(1000), 100_000_000, 512 << 10)
+    assert list(jfr.open(outcome.file).columns("profiler.Mapping")["size"]) == [own]
+
+
 def test_libcs_own_calls_and_functions_found_by_dlsym(tmp_path):
     outcome = run_scenario(tmp_path, "libc_callers")
     kept = " ".join(" ".join(block.frames) for block in outcome.blocks() if not block.freed)

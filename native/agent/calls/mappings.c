@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "calls/ledger.h"
+#include "elf/unwind.h"
 #include "hotspot/jimage.h"
 #include "hotspot/vm.h"
 #include "process/libraries.h"
@@ -16,20 +17,42 @@
 // Names share their table with the stacks, so beyond this many ranges only folders are kept.
 enum {
     MOST_NAMED_RANGES = 1 << 14,
-    LONGEST_PATH = 1024
+    LONGEST_PATH = 1024,
+    MOST_FRAMES_TO_ALLOCATOR = 16
 };
 
 static struct span allocator;
+static bool allocator_runs_unguarded;
 static bool records;
 
 static uintptr_t page_end(uintptr_t start, size_t size) {
     return (start + size + memory_page_size() - 1) & -memory_page_size();
 }
 
+static bool is_in_allocator(uintptr_t code) {
+    return code >= allocator.start && code < allocator.end;
+}
+
+// A program can give jemalloc functions of its own to map with.
+static NEVER_INLINE bool is_called_from_allocator(void) {
+    struct registers here;
+    UNWIND_HERE(here);
+    struct unwinder walk;
+    unwind_begin(&walk, here, UNWIND_BY_EH_FRAME, &this_thread.memo.bounds);
+    constant_ref frame = NO_CONSTANT;
+    for (int i = 0; i < MOST_FRAMES_TO_ALLOCATOR && unwind_step(&walk, &frame) == UNWIND_CALLER;
+         i++) {
+        if (is_in_allocator(walk.at.pc)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // What an allocator maps is counted as the blocks that it hands out.
 static bool is_allocator(const struct site *site, uintptr_t caller) {
-    return site->before.guard != GUARD_NONE ||
-           (caller >= allocator.start && caller < allocator.end);
+    return site->before.guard != GUARD_NONE || is_in_allocator(caller) ||
+           (allocator_runs_unguarded && !vm_contains(caller) && is_called_from_allocator());
 }
 
 static enum range_owner owner_of(uintptr_t caller, size_t size) {
@@ -188,6 +211,7 @@ void mappings_remapped(struct mapping_call call, struct remapping before, uintpt
 
 static void start(const struct options *options) {
     records = !options->nommap && ledger_start(options);
+    allocator_runs_unguarded = functions_allocator_is_jemalloc();
     allocator = functions_allocator_is_libc()
                     ? (struct span){0}
                     : libraries_find(real_functions[FUNCTION_malloc]).whole;

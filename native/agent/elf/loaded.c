@@ -53,16 +53,18 @@ static const char *hashed_part(const char *path, size_t length) {
     return path + length + 1 - hashed_length(length);
 }
 
-// Whole words only: the last one overlaps the one before.
+// Whole words only: the last one overlaps the one before. Each walk pays for this once a library,
+// so no word waits for the one before it.
 static uint64_t hash_path(uint64_t hash, const char *path, size_t size) {
     uint64_t word = 0;
     if (size < sizeof word) {
         return hash_bytes(hash, path, size);
     }
+    const uint64_t step = UINT64_C(0xd6e8feb86659fd93);
     const char *last = path + size - sizeof word;
-    for (; path < last; path += sizeof word) {
+    for (uint64_t salt = step; path < last; path += sizeof word, salt += step) {
         memcpy(&word, path, sizeof word);
-        hash = hash_mix(hash, word);
+        hash += hash_mix(salt, word);
     }
     memcpy(&word, last, sizeof word);
     return hash_mix(hash + size, word);

@@ -190,6 +190,10 @@ bool functions_allocator_is_libc(void) {
     return allocator_is_libc;
 }
 
+bool functions_allocator_is_jemalloc(void) {
+    return strncmp(allocator_name, "libjemalloc.", strlen("libjemalloc.")) == 0;
+}
+
 bool functions_in_other_allocator(uintptr_t address) {
     return !allocator_is_libc && library_of(address).dli_fbase == allocator_base;
 }

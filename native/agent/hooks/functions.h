@@ -105,6 +105,8 @@ enum function functions_find(const char *symbol);
 const char *functions_allocator(void);
 // Whether that library is libc.
 bool functions_allocator_is_libc(void);
+// Whether it is jemalloc's shared library, which holds no code but the allocator's.
+bool functions_allocator_is_jemalloc(void);
 // Whether every form of new and delete is the C++ runtime's own, and none has been replaced.
 bool functions_cxx_is_stock(void);
 // Whether `address` is in the library that defines malloc, unless that is libc.

@@ -128,8 +128,7 @@ static void retire(struct shard *shard, sample_ref *link, enum sample_fate fate)
     filter_clear(sample->address);
 }
 
-static void track(struct shard *shard, sample_ref added) {
-    struct sample *sample = sample_at(added);
+static void retire_earlier_block(struct shard *shard, struct sample *sample) {
     sample_ref *link = link_to(shard, sample->address);
     if (*link != NO_SAMPLE) {
         // A realloc that is still under way has succeeded, since its address is free again.
@@ -139,6 +138,13 @@ static void track(struct shard *shard, sample_ref added) {
             earlier->freed_at = sample->allocated_at;
         }
         retire(shard, link, sample->shows_unseen_free ? FATE_REPLACED : FATE_FREED);
+    }
+}
+
+static void track(struct shard *shard, sample_ref added) {
+    struct sample *sample = sample_at(added);
+    if (filter_may_hold(sample->address)) {
+        retire_earlier_block(shard, sample);
     }
     if (++shard->count > shard->bucket_mask / 2 && shard->bucket_mask < most_buckets - 1) {
         double_buckets(shard);

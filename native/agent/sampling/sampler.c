@@ -51,7 +51,8 @@ static enum shortcut allowed_shortcut(void) {
         return SHORTCUT_TAIL_CALL;
     }
 #endif
-    return SHORTCUT_GUARDED_CALL;
+    // jemalloc's calls only mmap and its kin, whose hooks can tell it by the stack.
+    return functions_allocator_is_jemalloc() ? SHORTCUT_TAIL_CALL : SHORTCUT_GUARDED_CALL;
 }
 
 void sampler_start(void) {
