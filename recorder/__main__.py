@@ -1,5 +1,11 @@
-"""`python -m recorder` is the `recorder` command."""
+"""The start of the `recorder` command, which `python -m recorder` runs too."""
 
-from recorder.cli import main
+from recorder.quick_import import quick_import
 
-main()
+
+def main() -> None:
+    quick_import("recorder.cli").main()
+
+
+if __name__ == "__main__":
+    main()

@@ -2,12 +2,11 @@
 
 import contextlib
 import functools
-import statistics
 import time
 from collections.abc import Iterator
 
 import jfr
-from benchmarks.agent.figures import Figure, Settings, interleave
+from benchmarks.agent.figures import Figure, Settings, interleave, ratios
 from benchmarks.agent.loop import Work, by_name, race, started
 from benchmarks.agent.profilers import (
     OURS,
@@ -23,16 +22,19 @@ from tests.support import recorder
 
 BLOCK = 4 << 20  # Nearly always sampled at 512k.
 SECONDS_FOR_AN_EVENT = 0.25
+ATTACH_ROUNDS_FACTOR = 3  # Start-ups cannot take turns.
+SMALLEST_MEASURABLE = 1.01
 
 
 def attach(settings: Settings) -> Iterator[Figure]:
     """From typing the command to the first event, the start of Python included."""
     recorder("attach", "--help", env={"PYTHONDONTWRITEBYTECODE": ""})
     variants = {tool: functools.partial(_millis_to_first_event, tool) for tool in (OURS, PEER)}
-    times = interleave(variants, settings.rounds)
+    times = interleave(variants, ATTACH_ROUNDS_FACTOR * settings.rounds)
     work = "From the command to the first event"
-    yield Figure.of(work, OURS, "ms", times[OURS], limit=1.5 * statistics.median(times[PEER]))
+    yield Figure.of(work, OURS, "ms", times[OURS])
     yield Figure.of(work, PEER, "ms", times[PEER])
+    yield Figure.of(work, OURS, f"× {PEER}'s", ratios(times[OURS], times[PEER]), limit=1.5)
 
 
 def stopped(settings: Settings) -> Iterator[Figure]:
@@ -48,7 +50,7 @@ def stopped(settings: Settings) -> Iterator[Figure]:
             return race(loops, settings)
 
     times = by_name([one_round() for _ in range(settings.rounds)])
-    yield from slowdowns("JNI loop after stop", times, limit=1)
+    yield from slowdowns("JNI loop after stop", times, limit=SMALLEST_MEASURABLE)
 
 
 def _millis_to_first_event(tool: str) -> float:

@@ -1,12 +1,12 @@
 """The `recorder` command. Each subcommand is a module, imported only when it is needed."""
 
-from importlib import import_module
 from typing import Any
 
 import click
 
 from recorder.cli.messages import say
 from recorder.errors import RecorderError
+from recorder.quick_import import quick_import
 
 # In the order of the help. The module of `agent-path` is `agent_path`; each exports `command`.
 COMMANDS = (
@@ -36,7 +36,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        command: click.Command = quick_import(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
