@@ -60,13 +60,13 @@ def tell_async_profiler(pid: int, request: str) -> None:
 
 
 @contextlib.contextmanager
-def attached(tool: str, pid: int, folder: Path) -> Iterator[None]:
-    """Record a running JVM at 512k, with frees, for the length of the block."""
+def attached(tool: str, pid: int, folder: Path, *words: str) -> Iterator[None]:
+    """Record a running JVM at 512k, with frees, for the length of the block. `words` are ours."""
     output = folder / RECORDING
     if tool == OURS:
         import recorder
 
-        with recorder.attach(pid, output, nativemem="512k"):
+        with recorder.attach(pid, output, *words, nativemem="512k"):
             yield
     elif tool == PEER:
         tell_async_profiler(pid, f"start,nativemem=512k,file={output}")

@@ -7,6 +7,7 @@ far more. So twin JVMs take turns, with the profiler attached first to one and t
 import contextlib
 import itertools
 import math
+import operator
 import os
 import statistics
 import tempfile
@@ -24,22 +25,37 @@ from tests.support import Target, java_command, maven_jars
 from tests.support.jdks import jdk_with
 
 LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", "com.github.luben:zstd-jni:1.5.7-28")
-# A change of 1% takes more rounds to tell than the peer's larger one does.
-ROUNDS_FACTOR = {OURS: 4, PEER: 1}
 FEWEST_FOR_PERCENTILE = 1000
-# With two JVMs taking turns, this is the first second of a recording.
-OPENING_MILLIS = 500
-TURN_MILLIS = 3
 TWINS = ("first", "second")
+TURN_MILLIS = 3
+# Each twin runs for half of the time, so this is the first three seconds of a recording.
+OPENING_MILLIS = 1500
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
     title: str
+    rounds_factor: int = 1
     warm_up_millis: int = 2000
     untimed_millis: int = 1
     millis_a_turn: int = 1 + TURN_MILLIS
+
+
+@dataclass(frozen=True)
+class Tool:
+    label: str
+    profiler: str
+    words: tuple[str, ...] = ()
+    has_target: bool = False
+    millis_factor: int = 2
+
+
+# The cap on stack walks counts the time in which a twin is stopped too, so half of the default
+# allows as many for each second of work.
+DEFAULT = Tool(OURS, OURS, ("rate=2500",), has_target=True, millis_factor=6)
+UNCAPPED = Tool(f"{OURS}, rate=0", OURS, ("rate=0",))
+ASYNC = Tool(PEER, PEER)
 
 
 @dataclass(frozen=True)
@@ -72,50 +88,53 @@ class Round:
 
 def rocksdb(settings: Settings) -> Iterator[Figure]:
     """RocksDB writes and reads."""
-    return _compare(Job("rocksdb", "RocksDB writes and reads at 512k"), settings)
+    job = Job("rocksdb", "RocksDB writes and reads at 512k", rounds_factor=3)
+    return _compare(job, [DEFAULT, ASYNC], settings)
 
 
 def zstd(settings: Settings) -> Iterator[Figure]:
     """zstd-jni round trips of 16 KiB."""
-    return _compare(Job("zstd", "zstd-jni at 512k"), settings)
+    return _compare(Job("zstd", "zstd-jni at 512k"), [DEFAULT, UNCAPPED, ASYNC], settings)
 
 
 def gzip(settings: Settings) -> Iterator[Figure]:
     """gzip stream round trips of 4 KiB."""
-    return _compare(Job("gzip", "gzip streams at 512k"), settings)
+    return _compare(Job("gzip", "gzip streams at 512k"), [DEFAULT, UNCAPPED, ASYNC], settings)
 
 
 def javac(settings: Settings) -> Iterator[Figure]:
     """javac, inside a warm JVM."""
-    return _compare(
-        Job("javac", "javac at 512k", 15_000, untimed_millis=0, millis_a_turn=30), settings
+    job = Job(
+        "javac", "javac at 512k", 3, warm_up_millis=30_000, untimed_millis=0, millis_a_turn=25
     )
+    return _compare(job, [DEFAULT, ASYNC], settings)
 
 
-def _compare(job: Job, settings: Settings) -> Iterator[Figure]:
-    for tool, factor in ROUNDS_FACTOR.items():
-        with _twins(job) as twins:
-            count = settings.rounds * factor
+def _compare(job: Job, tools: Sequence[Tool], settings: Settings) -> Iterator[Figure]:
+    """async-profiler comes last, since it leaves its hooks behind."""
+    with _twins(job) as twins:
+        for tool in tools:
+            count = settings.rounds * (job.rounds_factor if tool.has_target else 1)
+            millis = settings.millis * tool.millis_factor
             openings, rounds = zip(
-                *(_round(job, twins, tool, settings) for _ in range(count)), strict=True
+                *(_round(job, twins, tool, millis) for _ in range(count)), strict=True
             )
-        yield from _figures(job.title, tool, rounds)
-        first = [each.ratio(lambda stretch: stretch.mean) for each in openings]
-        yield Figure.of(job.title, tool, "× in its first second", first)
+            yield from _figures(job.title, tool, openings, rounds)
 
 
-def _figures(work: str, tool: str, rounds: Sequence[Round]) -> Iterator[Figure]:
-    def figure(unit: str, of: Callable[[Stretch], float], limit: float | None = None) -> Figure:
-        values = [each.ratio(of) for each in rounds]
-        return Figure.of(work, tool, unit, values, limit if tool == OURS else None)
+def _figures(
+    work: str, tool: Tool, openings: Sequence[Round], rounds: Sequence[Round]
+) -> Iterator[Figure]:
+    def figure(unit: str, field: str, of: Sequence[Round], limit: float | None = None) -> Figure:
+        values = [each.ratio(operator.attrgetter(field)) for each in of]
+        return Figure.of(work, tool.label, unit, values, limit if tool.has_target else None)
 
-    yield figure(SLOWDOWN, lambda each: each.mean, limit=1.01)
-    yield figure("× the processor time", lambda each: each.processor)
-    if (
-        min(stretch.operations for each in rounds for stretch in each.plain)
-        >= FEWEST_FOR_PERCENTILE
-    ):
-        yield figure("× at the 99.9th percentile", lambda each: each.slow, _tail_noise(rounds))
+    yield figure(SLOWDOWN, "mean", rounds, limit=1.01)
+    if min(each.operations for both in rounds for each in both.plain) >= FEWEST_FOR_PERCENTILE:
+        yield figure("× at the 99.9th percentile", "slow", rounds, _tail_noise(rounds))
+    if tool.has_target:
+        yield figure("× in the first 3 s", "mean", openings)
+        yield figure("× the processor time", "processor", rounds)
 
 
 def _tail_noise(rounds: Sequence[Round]) -> float:
@@ -144,14 +163,14 @@ def _twins(job: Job) -> Iterator[dict[str, Twin]]:
             twin.target.finish()
 
 
-def _round(job: Job, twins: Mapping[str, Twin], tool: str, settings: Settings) -> list[Round]:
+def _round(job: Job, twins: Mapping[str, Twin], tool: Tool, millis: int) -> list[Round]:
     """The opening of each twin's recording, and what follows it."""
     targets = {name: twin.target for name, twin in twins.items()}
-    phases = [(Round([], []), millis) for millis in (OPENING_MILLIS, settings.millis)]
+    phases = [(Round([], []), length) for length in (OPENING_MILLIS, millis)]
     for chosen, twin in twins.items():
-        with attached(tool, twin.target.pid, twin.folder):
-            for phase, millis in phases:
-                stretches = _stretches(job, targets, millis)
+        with attached(tool.profiler, twin.target.pid, twin.folder, *tool.words):
+            for phase, length in phases:
+                stretches = _stretches(job, targets, length)
                 phase.recorded.append(stretches.pop(chosen))
                 phase.plain.extend(stretches.values())
     return [phase for phase, _ in phases]

@@ -7,11 +7,19 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-HOT_DATA struct filter filter;
+struct filter filter;
 
-static bool matches_all;
 static size_t words_per_page;
 static atomic_bool page_was_written[FILTER_BYTES / SMALLEST_PAGE];
+
+// Pages that were never written stay that way.
+static void fill_summary(uint64_t bits) {
+    for (size_t i = 0; i < COUNT_OF(filter.summary); i++) {
+        if (atomic_load_explicit(&filter.summary[i], memory_order_relaxed) != bits) {
+            atomic_store_explicit(&filter.summary[i], bits, memory_order_release);
+        }
+    }
+}
 
 bool filter_open(bool match_all) {
     if (filter.words == NULL) {
@@ -21,15 +29,15 @@ bool filter_open(bool match_all) {
     if (filter.words == NULL) {
         return false;
     }
-    matches_all = match_all;
+    atomic_store(&filter.matches_all, match_all);
     if (match_all) {
-        atomic_store(&filter.words[0], UINT64_MAX);
+        fill_summary(UINT64_MAX);
     }
-    atomic_store(&filter.word_mask, match_all ? 0 : FILTER_WORDS - 1);
     return true;
 }
 
 void filter_close(void) {
+    fill_summary(0);
     if (filter.words != NULL) {
         memory_discard(filter.words, FILTER_BYTES);
     }
@@ -40,21 +48,34 @@ void filter_close(void) {
     }
 }
 
+static void count_page_of(size_t word) {
+    atomic_bool *was_written = &page_was_written[word >> __builtin_ctzl(words_per_page)];
+    if (!atomic_load_explicit(was_written, memory_order_relaxed) &&
+        !atomic_exchange(was_written, true)) {
+        memory_count_written((ptrdiff_t)memory_page_size());
+    }
+}
+
 static void store_bit(uintptr_t address, uint64_t value) {
-    atomic_uint_fast64_t *word = &filter.words[filter_word_of(address)];
+    if (atomic_load_explicit(&filter.matches_all, memory_order_relaxed)) {
+        return;
+    }
+    size_t word = filter_word_of(address);
     unsigned bit = filter_bit_of(address);
-    uint64_t others = atomic_load_explicit(word, memory_order_relaxed) & ~(UINT64_C(1) << bit);
-    if (!matches_all) {
-        atomic_store_explicit(word, others | value << bit, memory_order_relaxed);
+    uint64_t before = atomic_load_explicit(&filter.words[word], memory_order_relaxed);
+    uint64_t after = (before & ~(UINT64_C(1) << bit)) | value << bit;
+    atomic_store_explicit(&filter.words[word], after, memory_order_relaxed);
+    // The summary's other bits belong to other locks.
+    atomic_uint_fast64_t *summary = &filter.summary[word / 64];
+    if (before == 0 && after != 0) {
+        atomic_fetch_or_explicit(summary, UINT64_C(1) << word % 64, memory_order_relaxed);
+        count_page_of(word);
+    } else if (after == 0) {
+        atomic_fetch_and_explicit(summary, ~(UINT64_C(1) << word % 64), memory_order_relaxed);
     }
 }
 
 void filter_set(uintptr_t address) {
-    size_t page = filter_word_of(address) >> __builtin_ctzl(words_per_page);
-    if (!atomic_load_explicit(&page_was_written[page], memory_order_relaxed) && !matches_all &&
-        !atomic_exchange(&page_was_written[page], true)) {
-        memory_count_written((ptrdiff_t)memory_page_size());
-    }
     store_bit(address, 1);
 }
 

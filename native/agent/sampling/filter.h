@@ -1,6 +1,9 @@
 // One bit for each 16 bytes of address, modulo 1 GiB: set while a live sample maps to it.
 // It lets free pass over a block that was not sampled, without a lock or a write.
 // filter_may_hold runs inside hooks, also long after a recording, so the bits are never unmapped.
+//
+// In a real program those bits are seldom in the processor's cache. So free first asks a summary
+// with one bit for each of their words, in which one cache line covers 512 KiB.
 #pragma once
 
 #include "base/compiler.h"
@@ -15,8 +18,9 @@ enum {
 };
 
 struct filter {
-    _Alignas(CACHE_LINE) atomic_uint_fast64_t *words;
-    atomic_size_t word_mask; // 0 with word 0 full: every address matches.
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t summary[FILTER_WORDS / 64];
+    atomic_uint_fast64_t *words;
+    atomic_bool matches_all;
 };
 
 extern INTERNAL struct filter filter;
@@ -29,10 +33,15 @@ static ALWAYS_INLINE unsigned filter_bit_of(uintptr_t address) {
     return (address >> 4) % 64;
 }
 
+static ALWAYS_INLINE bool filter_has_bit(const atomic_uint_fast64_t *word, unsigned bit) {
+    return (atomic_load_explicit(word, memory_order_relaxed) >> bit) & 1;
+}
+
 static ALWAYS_INLINE bool filter_may_hold(uintptr_t address) {
-    size_t word = (address >> 10) & atomic_load_explicit(&filter.word_mask, memory_order_relaxed);
-    uint64_t bits = atomic_load_explicit(&filter.words[word], memory_order_relaxed);
-    return (bits >> filter_bit_of(address)) & 1;
+    size_t word = filter_word_of(address);
+    return unlikely(filter_has_bit(&filter.summary[word / 64], word % 64)) &&
+           (atomic_load_explicit(&filter.matches_all, memory_order_relaxed) ||
+            filter_has_bit(&filter.words[word], filter_bit_of(address)));
 }
 
 // Before any slot is patched. `match_all` sends every free down the slow path.
