@@ -126,5 +126,9 @@ constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
     UNWIND_HERE(walk.start);
     struct trail_start start = {walk.start.sp, walk.java_thread, memo->thread, top_frame};
     struct trail *trail = &walker->trails[hash_mix(start.sp, top->index) % TRAILS];
-    return trail_holds(trail, start) ? trail->stack : walk_stack(walker, &walk, trail, start);
+    if (trail_holds(trail, start)) {
+        trail->stack_repeated = true;
+        return trail->stack;
+    }
+    return walk_stack(walker, &walk, trail, start);
 }
