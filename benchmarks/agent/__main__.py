@@ -20,7 +20,7 @@ ROWS = {
         *(attaching.attach, attaching.stopped),
     )
 }
-FEWEST_ROUNDS = 6  # With fewer, no interval reaches 95%.
+FEWEST_ROUNDS = 18  # Some rows take a third of them, and a 95% interval needs six.
 RESULTS = BUILD / "benchmarks.json"
 PAGE = ROOT / "docs" / "performance.md"
 CHART = ROOT / "docs" / "images" / "performance.svg"
@@ -29,12 +29,12 @@ BEGIN, END = "<!-- ./dev bench agent: begin -->", "<!-- ./dev bench agent: end -
 
 @click.command(epilog="\b\n" + "\n".join(f"{name:14}{row.__doc__}" for name, row in ROWS.items()))
 @click.argument("rows", nargs=-1, type=click.Choice(list(ROWS)), metavar="[ROW]...")
-@click.option("--rounds", default=9, type=click.IntRange(1), show_default=True)
-@click.option("--millis", default=500, type=click.IntRange(1), help="Length of one measurement.")
+@click.option("--rounds", default=18, type=click.IntRange(1), show_default=True)
+@click.option("--millis", default=400, type=click.IntRange(1), help="Length of one measurement.")
 @click.option("--cpu-time", is_flag=True, help="Time the loop by CPU time, on a busy machine.")
 @click.option("--write", is_flag=True, help="Put each row's latest figures into the docs.")
 def main(rows: tuple[str, ...], rounds: int, millis: int, cpu_time: bool, write: bool) -> None:
-    """Measure the given rows, or all of them (about ten minutes). Run it on an idle machine."""
+    """Measure the given rows, or all of them (about 45 minutes). Run it on an idle machine."""
     settings = Settings(rounds, millis, cpu_time)
     is_publishable = rounds >= FEWEST_ROUNDS and not cpu_time
     if write and not is_publishable:

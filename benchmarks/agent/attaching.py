@@ -22,7 +22,7 @@ from tests.support import recorder
 
 BLOCK = 4 << 20  # Nearly always sampled at 512k.
 SECONDS_FOR_AN_EVENT = 0.25
-ATTACH_ROUNDS_FACTOR = 3  # Start-ups cannot take turns.
+ATTACH_ROUNDS_FACTOR = 2  # Start-ups cannot take turns.
 SMALLEST_MEASURABLE = 1.01
 
 

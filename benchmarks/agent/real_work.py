@@ -11,7 +11,6 @@ import operator
 import os
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ from tests.support.jdks import jdk_with
 
 LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", "com.github.luben:zstd-jni:1.5.7-28")
 FEWEST_FOR_PERCENTILE = 1000
+LEAST_SHARE_OF_ROUNDS = 1 / 3  # These rounds are long.
 TWINS = ("first", "second")
 TURN_MILLIS = 3
 # Each twin runs for half of the time, so this is the first three seconds of a recording.
@@ -36,7 +36,7 @@ OPENING_MILLIS = 1500
 class Job:
     name: str
     title: str
-    rounds_factor: int = 1
+    share_of_rounds: float = 0.5
     warm_up_millis: int = 2000
     untimed_millis: int = 1
     millis_a_turn: int = 1 + TURN_MILLIS
@@ -51,9 +51,10 @@ class Tool:
     millis_factor: int = 2
 
 
-# The cap on stack walks counts the time in which a twin is stopped too, so half of the default
-# allows as many for each second of work.
+# The cap on stack walks also counts the time in which a twin is stopped. So each `rate` is halved,
+# which allows as many walks for a second of work as in a JVM that runs all the time.
 DEFAULT = Tool(OURS, OURS, ("rate=2500",), has_target=True, millis_factor=6)
+THRIFTY = Tool(f"{OURS}, rate=2000", OURS, ("rate=1000",), millis_factor=4)
 UNCAPPED = Tool(f"{OURS}, rate=0", OURS, ("rate=0",))
 ASYNC = Tool(PEER, PEER)
 
@@ -70,7 +71,6 @@ class Stretch:
 
     operations: int
     mean: float
-    processor: float
     slow: int
 
 
@@ -88,24 +88,26 @@ class Round:
 
 def rocksdb(settings: Settings) -> Iterator[Figure]:
     """RocksDB writes and reads."""
-    job = Job("rocksdb", "RocksDB writes and reads at 512k", rounds_factor=3)
+    job = Job("rocksdb", "RocksDB writes and reads at 512k", share_of_rounds=1.5)
     return _compare(job, [DEFAULT, ASYNC], settings)
 
 
 def zstd(settings: Settings) -> Iterator[Figure]:
     """zstd-jni round trips of 16 KiB."""
-    return _compare(Job("zstd", "zstd-jni at 512k"), [DEFAULT, UNCAPPED, ASYNC], settings)
+    return _compare(Job("zstd", "zstd-jni at 512k"), [DEFAULT, THRIFTY, UNCAPPED, ASYNC], settings)
 
 
 def gzip(settings: Settings) -> Iterator[Figure]:
     """gzip stream round trips of 4 KiB."""
-    return _compare(Job("gzip", "gzip streams at 512k"), [DEFAULT, UNCAPPED, ASYNC], settings)
+    return _compare(
+        Job("gzip", "gzip streams at 512k"), [DEFAULT, THRIFTY, UNCAPPED, ASYNC], settings
+    )
 
 
 def javac(settings: Settings) -> Iterator[Figure]:
     """javac, inside a warm JVM."""
     job = Job(
-        "javac", "javac at 512k", 3, warm_up_millis=30_000, untimed_millis=0, millis_a_turn=25
+        "javac", "javac at 512k", 1.5, warm_up_millis=30_000, untimed_millis=0, millis_a_turn=25
     )
     return _compare(job, [DEFAULT, ASYNC], settings)
 
@@ -114,7 +116,8 @@ def _compare(job: Job, tools: Sequence[Tool], settings: Settings) -> Iterator[Fi
     """async-profiler comes last, since it leaves its hooks behind."""
     with _twins(job) as twins:
         for tool in tools:
-            count = settings.rounds * (job.rounds_factor if tool.has_target else 1)
+            share = job.share_of_rounds if tool.has_target else LEAST_SHARE_OF_ROUNDS
+            count = math.ceil(settings.rounds * share)
             millis = settings.millis * tool.millis_factor
             openings, rounds = zip(
                 *(_round(job, twins, tool, millis) for _ in range(count)), strict=True
@@ -130,11 +133,11 @@ def _figures(
         return Figure.of(work, tool.label, unit, values, limit if tool.has_target else None)
 
     yield figure(SLOWDOWN, "mean", rounds, limit=1.01)
-    if min(each.operations for both in rounds for each in both.plain) >= FEWEST_FOR_PERCENTILE:
+    fewest = min(each.operations for both in rounds for each in both.plain)
+    if tool in (DEFAULT, ASYNC) and fewest >= FEWEST_FOR_PERCENTILE:
         yield figure("× at the 99.9th percentile", "slow", rounds, _tail_noise(rounds))
     if tool.has_target:
         yield figure("× in the first 3 s", "mean", openings)
-        yield figure("× the processor time", "processor", rounds)
 
 
 def _tail_noise(rounds: Sequence[Round]) -> float:
@@ -177,18 +180,11 @@ def _round(job: Job, twins: Mapping[str, Twin], tool: Tool, millis: int) -> list
 
 
 def _stretches(job: Job, targets: Mapping[str, Target], millis: int) -> dict[str, Stretch]:
-    began = {name: _processor_nanos(target) for name, target in targets.items()}
     lines = [f"run {job.untimed_millis} {TURN_MILLIS}"] * max(millis // job.millis_a_turn, 1)
     answers = take_turns(targets, lines)
     stretches = {}
     for name, target in targets.items():
-        untimed, operations, nanos = totals(answers[name])
-        processor = (_processor_nanos(target) - began[name]) / (untimed + operations)
+        operations, nanos = totals(answers[name])
         [slow] = numbers(target, "tail")
-        stretches[name] = Stretch(operations, nanos / operations, processor, slow)
+        stretches[name] = Stretch(operations, nanos / operations, slow)
     return stretches
-
-
-def _processor_nanos(target: Target) -> int:
-    """Of all its threads. The clock's id is the one that clock_getcpuclockid would give."""
-    return time.clock_gettime_ns(~target.pid << 3 | 2)

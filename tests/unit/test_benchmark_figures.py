@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.agent.figures import Figure, interleave, median_interval
+from benchmarks.agent.real_work import Round, Stretch
 
 
 @pytest.mark.parametrize(
@@ -23,3 +24,10 @@ def test_each_variant_goes_first_in_turn():
     clock = iter(range(9))
     variants = dict.fromkeys("abc", lambda: next(clock))
     assert interleave(variants, 3) == {"a": [0, 5, 7], "b": [1, 3, 8], "c": [2, 4, 6]}
+
+
+def test_a_round_of_twins_cancels_their_difference_and_the_hosts_drift():
+    cost, slower_twin, slower_half = 1.01, 1.2, 1.5
+    recorded = [Stretch(1, cost, 0), Stretch(1, cost * slower_twin * slower_half, 0)]
+    plain = [Stretch(1, slower_twin, 0), Stretch(1, slower_half, 0)]
+    assert Round(recorded, plain).ratio(lambda each: each.mean) == pytest.approx(cost)

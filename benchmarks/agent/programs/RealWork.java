@@ -1,5 +1,5 @@
 // Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac.
-// "run UNTIMED_MILLIS MILLIS" answers "done UNTIMED_OPERATIONS OPERATIONS NANOS".
+// "run UNTIMED_MILLIS MILLIS" answers "done OPERATIONS NANOS".
 // "tail" answers "done NANOS": the 99.9th percentile of the latencies since the last "tail".
 // "thread" answers "done ID", of the thread that does the work.
 import com.github.luben.zstd.Zstd;
@@ -54,10 +54,9 @@ public class RealWork {
     private static String run(Operation operation, String[] words) throws Exception {
         int first = latencyCount;
         repeat(operation, Long.parseLong(words[1]));
-        int untimed = latencyCount - first;
         latencyCount = first;
         long nanos = repeat(operation, Long.parseLong(words[2]));
-        return untimed + " " + (latencyCount - first) + " " + nanos;
+        return (latencyCount - first) + " " + nanos;
     }
 
     private static long repeat(Operation operation, long millis) throws Exception {
