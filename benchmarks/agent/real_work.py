@@ -158,7 +158,7 @@ def _twins(job: Job) -> Iterator[dict[str, Twin]]:
             folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
             twins[name] = Twin(running.enter_context(own_group(command, folder, {})), folder)
             numbers(twins[name].target, f"run {job.warm_up_millis} 0")
-            # Cores differ from moment to moment too. The JVM's and the profiler's threads stay free.
+            # Cores differ too. The JVM's other threads and the profiler's stay free.
             [worker] = numbers(twins[name].target, "thread")
             os.sched_setaffinity(worker, {max(os.sched_getaffinity(0))})
         yield twins

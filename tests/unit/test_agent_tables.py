@@ -31,6 +31,10 @@ def test_a_cache_is_emptied_even_if_the_program_locked_it():
     assert run([native_test("locked_memory", *BASE)]).stdout == "ok\n"
 
 
+def test_a_read_under_way_spares_the_files_of_a_program_that_closed_every_descriptor():
+    assert run([native_test("closed_descriptors", "agent/base/file.c")]).stdout == "ok\n"
+
+
 def test_memory_may_vanish_during_a_read_also_under_seccomp():
     assert run([native_test("vanishing_memory", "agent/base/probe.c", *BASE)]).stdout == "ok\n"
 

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 // Above what shells use, and below the usual limit of 1,024.
@@ -10,7 +9,7 @@ enum {
     HIGH_NUMBER = 900
 };
 
-static int lowest_number = 3;
+static int lowest_number = FILE_LOWEST_NUMBER;
 
 void descriptor_prefer_high_numbers(void) {
     lowest_number = HIGH_NUMBER;
@@ -21,12 +20,8 @@ struct descriptor descriptor_adopt(int number) {
     if (number < 0 || fstat(number, &status) != 0) {
         return (struct descriptor){0};
     }
-    int moved = number < lowest_number ? fcntl(number, F_DUPFD_CLOEXEC, lowest_number) : -1;
-    if (moved >= 0) {
-        file_close(number);
-        number = moved;
-    }
-    return (struct descriptor){true, number, status.st_dev, status.st_ino};
+    return (struct descriptor){true, file_move_up(number, lowest_number), status.st_dev,
+                               status.st_ino};
 }
 
 bool descriptor_is_ours(const struct descriptor *descriptor) {

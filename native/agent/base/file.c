@@ -5,8 +5,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+int file_move_up(int fd, int lowest) {
+    long moved = fd >= 0 && fd < lowest ? syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, lowest) : -1;
+    if (moved < 0) {
+        return fd;
+    }
+    file_close(fd);
+    return (int)moved;
+}
+
 int file_open(const char *path) {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return file_move_up((int)fd, FILE_LOWEST_NUMBER);
 }
 
 void file_close(int fd) {

@@ -6,6 +6,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+// A program that closes every descriptor, as daemons do, reuses the lowest numbers first. So the
+// agent keeps above them, yet within the 64 for which the kernel need not grow its table.
+enum {
+    FILE_LOWEST_NUMBER = 48
+};
+
+// Gives the descriptor's new number, or its old one when none from `lowest` up is free.
+int file_move_up(int fd, int lowest);
 // Read-only, closed on exec, and never waits for a pipe. -1 on failure.
 int file_open(const char *path);
 void file_close(int fd);
