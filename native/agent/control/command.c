@@ -17,6 +17,7 @@ static bool awaits_stop;
 
 bool command_start(const struct options *options, int fd, bool follows_exec,
                    struct failure *failure) {
+    bool was_listening = server_has_thread();
     if (!server_start(failure) || !recording_start(options, fd, follows_exec, failure)) {
         return false;
     }
@@ -27,6 +28,11 @@ bool command_start(const struct options *options, int fd, bool follows_exec,
                      "No control socket could be made in /tmp (%s), so recorder status, dump and "
                      "stop do not reach this recording.",
                      strerror(errno));
+    }
+    // The first snapshot opens many files, and a daemon closes every descriptor as soon as it runs.
+    // So the program's own thread takes it, before it goes on.
+    if (!was_listening) {
+        recording_poll();
     }
     return true;
 }

@@ -161,6 +161,10 @@ static void run(void *unused) {
     }
 }
 
+bool server_has_thread(void) {
+    return server.has_thread;
+}
+
 bool server_start(struct failure *failure) {
     server.has_thread = server.has_thread || thread_spawn("jfr-control", run, NULL);
     return server.has_thread ||

@@ -5,6 +5,7 @@
 #include "base/failure.h"
 
 bool server_start(struct failure *failure);
+bool server_has_thread(void);
 // Keeps the thread and its socket for ten seconds, or no longer.
 void server_expect_start(bool is_expected);
 // After the recording may have ended: answers those who wait, and removes the socket.

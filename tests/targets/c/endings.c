@@ -1,6 +1,7 @@
 // Ways for a program to end, or to trample on its descriptors, while it is recorded.
 #include "scenario.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,7 +21,10 @@ static void reuse_every_descriptor(const char *path) {
     }
     int own = open(path, O_RDWR | O_CREAT, 0600);
     for (int fd = own + 1; fd < 32; fd++) {
-        dup2(own, fd);
+        // Linux refuses a number that another thread is just opening.
+        while (dup2(own, fd) < 0) {
+            CHECK(errno == EBUSY);
+        }
     }
     command("dump");
     command("stop");
