@@ -123,6 +123,13 @@ def test_without_mappings_the_jvm_is_still_found_and_the_programs_are_unexplaine
     assert any("nommap" in finding.remedy for finding in report.findings)
 
 
+def test_the_last_snapshot_finds_what_the_jvm_has_only_just_mapped(jdk, tmp_path):
+    with started(grow_command(jdk, tmp_path)) as target:
+        report = record(target, tmp_path / "out.jfr", "classes 96 0", nommap=True)
+    assert gain(report, "jvm") > 80 * MIB
+    assert gain(report, "unexplained") < 5 * MIB
+
+
 @each_jdk(8, 25)
 def test_what_the_jvm_maps_from_its_start_is_no_site(jdk, tmp_path, launch):
     command = java_command(jdk, "Grow", tmp_path, jni=["grow"], agent=f"file={tmp_path}/out.jfr")

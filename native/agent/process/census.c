@@ -225,6 +225,10 @@ bool census_take(struct census *census, const struct allocator_totals *totals,
     return true;
 }
 
+bool census_suspects_jvm(const struct census *census) {
+    return census->owners.search_jvm && vm_is_ready();
+}
+
 void census_emit_folders(const struct census *census, struct buffer *out, int64_t time) {
     folders_emit(&census->folders, out, time);
 }

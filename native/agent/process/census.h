@@ -15,5 +15,7 @@ void census_free(struct census *census);
 // cost alone. False when the process cannot be seen.
 bool census_take(struct census *census, const struct allocator_totals *totals,
                  struct resident_parts_event *parts);
+// Whether so much is newly unexplained that the next census will search the JVM for it.
+bool census_suspects_jvm(const struct census *census);
 // The file mappings at the last census_take.
 void census_emit_folders(const struct census *census, struct buffer *out, int64_t time);

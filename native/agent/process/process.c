@@ -88,9 +88,12 @@ static void take_census(int64_t now, bool last) {
     struct snapshot *latest = &watcher->latest;
     bool first = watcher->census_pace.last_run == 0;
     int64_t began = thread_cpu_time();
+    const struct allocator_totals *totals = latest->has_totals ? &watcher->totals : NULL;
     latest->has_parts =
-        watcher->census != NULL &&
-        census_take(watcher->census, latest->has_totals ? &watcher->totals : NULL, &latest->parts);
+        watcher->census != NULL && census_take(watcher->census, totals, &latest->parts);
+    if (last && latest->has_parts && census_suspects_jvm(watcher->census)) {
+        latest->has_parts = census_take(watcher->census, totals, &latest->parts);
+    }
     int64_t cost = thread_cpu_time() - began;
     // The first has to search the JVM, which says little about the cost of the next.
     int64_t excused = cost < FIRST_SEARCH_COST ? cost : FIRST_SEARCH_COST;
