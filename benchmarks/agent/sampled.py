@@ -1,7 +1,6 @@
 """The rows for the JNI loop at 512k: the cost that matters when the profiler is left on."""
 
 import contextlib
-import dataclasses
 import statistics
 from collections.abc import Iterator, Mapping
 
@@ -40,8 +39,6 @@ def threads(settings: Settings) -> Iterator[Figure]:
         PEER: async_profiler("nativemem=512k"),
     }
     work = "JNI loop at 512k, 64 threads"
-    # The scheduler takes a tenth of a second to give each of so many threads one slice.
-    settings = dataclasses.replace(settings, millis=3 * settings.millis)
     times = time_pairs(launches, Work(threads=64), settings)
     yield from slowdowns(work, times)
     few = time_pairs({name: launches[name] for name in (PLAIN, OURS)}, Work(threads=2), settings)
