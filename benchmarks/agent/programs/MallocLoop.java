@@ -77,6 +77,7 @@ public class MallocLoop {
                     pairsDone.lazySet(index * COUNTER_SPACING, done);
                 }
             });
+            threads[i].setDaemon(true); // So that the JVM ends with its input.
             threads[i].start();
         }
     }
