@@ -2,6 +2,7 @@
 // Reads one command a line, and answers each with a line that starts with "done".
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 
@@ -67,11 +68,14 @@ public class MallocLoop {
         pairsEach = pairs;
         pairsDone = new AtomicLongArray(rings.length * COUNTER_SPACING);
         threads = new Thread[rings.length];
+        // Threads that ran at once would keep this one from starting the rest, for seconds.
+        Phaser allStarted = new Phaser(threads.length);
         for (int i = 0; i < threads.length; i++) {
             long ring = rings[i];
             int index = i;
             threads[i] = new Thread(() -> {
                 keepToCore(index);
+                allStarted.arriveAndAwaitAdvance();
                 for (long done = 0; done < pairsEach; ) {
                     done += level1(ring, PAIRS_A_CALL);
                     pairsDone.lazySet(index * COUNTER_SPACING, done);
