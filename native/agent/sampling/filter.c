@@ -56,29 +56,31 @@ static void count_page_of(size_t word) {
     }
 }
 
-static void store_bit(uintptr_t address, uint64_t value) {
+// Gives the word as it was. No other thread writes to it meanwhile.
+static uint64_t replace_bit(atomic_uint_fast64_t *word, unsigned bit, uint64_t value) {
+    uint64_t before = atomic_load_explicit(word, memory_order_relaxed);
+    atomic_store_explicit(word, (before & ~(UINT64_C(1) << bit)) | value << bit,
+                          memory_order_relaxed);
+    return before;
+}
+
+static void store_bit(uintptr_t address, bool value) {
     if (atomic_load_explicit(&filter.matches_all, memory_order_relaxed)) {
         return;
     }
     size_t word = filter_word_of(address);
-    unsigned bit = filter_bit_of(address);
-    uint64_t before = atomic_load_explicit(&filter.words[word], memory_order_relaxed);
-    uint64_t after = (before & ~(UINT64_C(1) << bit)) | value << bit;
-    atomic_store_explicit(&filter.words[word], after, memory_order_relaxed);
-    // The summary's other bits belong to other locks.
-    atomic_uint_fast64_t *summary = &filter.summary[word / 64];
-    if (before == 0 && after != 0) {
-        atomic_fetch_or_explicit(summary, UINT64_C(1) << word % 64, memory_order_relaxed);
+    bool was_empty = replace_bit(&filter.words[word], filter_bit_of(address), value) == 0;
+    bool is_empty = atomic_load_explicit(&filter.words[word], memory_order_relaxed) == 0;
+    if (was_empty != is_empty) {
+        replace_bit(&filter.summary[word / 64], word % 64, was_empty);
         count_page_of(word);
-    } else if (after == 0) {
-        atomic_fetch_and_explicit(summary, ~(UINT64_C(1) << word % 64), memory_order_relaxed);
     }
 }
 
 void filter_set(uintptr_t address) {
-    store_bit(address, 1);
+    store_bit(address, true);
 }
 
 void filter_clear(uintptr_t address) {
-    store_bit(address, 0);
+    store_bit(address, false);
 }

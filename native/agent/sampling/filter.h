@@ -14,7 +14,9 @@
 #include <stdint.h>
 
 enum {
-    FILTER_WORDS = 1 << 20
+    FILTER_WORDS = 1 << 20,
+    // With larger regions, a dense heap at nativemem=0 crowds a few shards of the live table.
+    FILTER_REGION_WORDS = 1 << 8
 };
 
 struct filter {
@@ -27,6 +29,11 @@ extern INTERNAL struct filter filter;
 
 static ALWAYS_INLINE size_t filter_word_of(uintptr_t address) {
     return (address >> 10) % FILTER_WORDS;
+}
+
+// 256 KiB of addresses, which shares no word of the filter or its summary with another region.
+static ALWAYS_INLINE size_t filter_region_of(uintptr_t address) {
+    return filter_word_of(address) / FILTER_REGION_WORDS;
 }
 
 static ALWAYS_INLINE unsigned filter_bit_of(uintptr_t address) {
@@ -47,6 +54,6 @@ static ALWAYS_INLINE bool filter_may_hold(uintptr_t address) {
 // Before any slot is patched. `match_all` sends every free down the slow path.
 bool filter_open(bool match_all);
 void filter_close(void);
-// The caller holds the lock that covers the address's word.
+// The caller holds the lock that covers the address's region.
 void filter_set(uintptr_t address);
 void filter_clear(uintptr_t address);

@@ -52,9 +52,10 @@ void live_close(void) {
     all_buckets = NULL;
 }
 
-// A word of the filter belongs to one shard, and the blocks that share a bit share a bucket.
+// Allocators keep a thread's blocks together, so it meets few shards: they stay in its core's
+// cache, and a holder that is preempted stops few others. Blocks that share a bit share a bucket.
 static struct shard *lock_shard_of(uintptr_t address) {
-    struct shard *shard = &shards[hash_mix(0, filter_word_of(address)) % LIVE_SHARDS];
+    struct shard *shard = &shards[hash_mix(0, filter_region_of(address)) % LIVE_SHARDS];
     lock_acquire(&shard->lock);
     return shard;
 }
