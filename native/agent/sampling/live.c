@@ -52,8 +52,7 @@ void live_close(void) {
     all_buckets = NULL;
 }
 
-// Allocators keep a thread's blocks together, so it meets few shards: they stay in its core's
-// cache, and a holder that is preempted stops few others. Blocks that share a bit share a bucket.
+// A region of the filter belongs to one shard, and the blocks that share a bit share a bucket.
 static struct shard *lock_shard_of(uintptr_t address) {
     struct shard *shard = &shards[hash_mix(0, filter_region_of(address)) % LIVE_SHARDS];
     lock_acquire(&shard->lock);
