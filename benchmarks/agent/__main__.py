@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+from collections.abc import Collection
 
 import click
 import pytest
@@ -39,6 +40,8 @@ def main(rows: tuple[str, ...], rounds: int, millis: int, cpu_time: bool, write:
     is_publishable = rounds >= FEWEST_ROUNDS and not cpu_time
     if write and not is_publishable:
         raise click.UsageError(f"--write needs wall times, and {FEWEST_ROUNDS} rounds or more")
+    if write:
+        _require_every_row(to_come=rows or ROWS)
     failed = []
     click.echo(report.HEADER)
     for name in rows or ROWS:
@@ -71,9 +74,18 @@ def _save(name: str, figures: list[Figure]) -> None:
     RESULTS.write_text(json.dumps(_saved() | {name: list(map(dataclasses.asdict, figures))}))
 
 
+def _require_every_row(to_come: Collection[str] = ()) -> None:
+    if missing := [name for name in ROWS if name not in _saved() and name not in to_come]:
+        raise click.ClickException(
+            "--write replaces the whole table, and this checkout lacks figures for some rows. "
+            f"Measure these too: {' '.join(missing)}"
+        )
+
+
 def _write_docs() -> None:
+    _require_every_row()
     saved = _saved()
-    figures = [Figure(**fields) for name in ROWS for fields in saved.get(name, ())]
+    figures = [Figure(**fields) for name in ROWS for fields in saved[name]]
     page = PAGE.read_text() if PAGE.exists() else "# Performance\n"
     if BEGIN not in page:
         page += f"\n{BEGIN}\n{END}\n"

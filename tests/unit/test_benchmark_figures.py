@@ -1,7 +1,9 @@
-"""The statistics that the agent's benchmark reports."""
+"""The statistics that the agent's benchmark reports, and their way into the docs."""
 
 import pytest
+from click.testing import CliRunner
 
+from benchmarks.agent import __main__ as command
 from benchmarks.agent.figures import Figure, interleave, median_interval
 from benchmarks.agent.real_work import Round, Stretch
 
@@ -31,3 +33,12 @@ def test_a_round_of_twins_cancels_their_difference_and_the_hosts_drift():
     recorded = [Stretch(1, cost, 0), Stretch(1, cost * slower_twin * slower_half, 0)]
     plain = [Stretch(1, slower_twin, 0), Stretch(1, slower_half, 0)]
     assert Round(recorded, plain).ratio(lambda each: each.mean) == pytest.approx(cost)
+
+
+def test_writing_some_rows_does_not_drop_the_others_from_the_docs(tmp_path, monkeypatch):
+    for name in ("RESULTS", "PAGE", "CHART"):
+        monkeypatch.setattr(command, name, tmp_path / name)
+    result = CliRunner().invoke(command.main, ["file", "--write"])
+    assert result.exit_code == 1
+    assert "Measure these too: loop live threads" in result.output
+    assert not any(tmp_path.iterdir())
