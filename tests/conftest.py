@@ -1,6 +1,7 @@
 """Fixtures and options for all tests."""
 
 import contextlib
+import signal
 
 import pytest
 
@@ -25,6 +26,12 @@ def launch(tmp_path):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail tests that lack a tool")
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and so would the programs that tests interrupt.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_report_header():
