@@ -119,3 +119,14 @@ def test_threads_load_and_unload_while_others_walk(build, flags):
     paths = [build(f"n{index}", frame_size=200 + 160 * index) for index in range(4)]
     program = unwinder_test("unwind_libraries", *flags, "-Wl,--wrap=syscall", sanitizer="thread")
     assert run([program, "churn", *paths]).stderr == ""
+
+
+def test_a_library_may_lie_between_the_segments_of_another(build, flags):
+    """The kernel leaves such holes in the program and in the loader: 2 MiB in glibc 2.17's."""
+    hole = ("-no-pie", "-Wl,--section-start=.data=0x20000000")
+    program = unwinder_test("unwind_libraries", *flags, *hole, sanitizer="undefined")
+    one = build("one", "-Wl,-Ttext-segment=0x10000000")
+    script = f"load {one} refresh address walk unload refresh load {one} refresh walk"
+    address, *lines = run([program, *script.split()]).stdout.splitlines()
+    assert 0x10000000 < int(address, 16) < 0x20000000
+    assert [top(line) for line in lines] == [frames_of("one", "one")] * 2

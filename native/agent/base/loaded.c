@@ -41,6 +41,17 @@ int loaded_for_each(module_visitor *visit, void *context) {
     return result;
 }
 
+bool loaded_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags) {
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
+            address - (module->dlpi_addr + segment->p_vaddr) < segment->p_memsz) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void loaded_before_fork(void) {
     atomic_fetch_add(&forks, 1);
     await_zero(&iterations);

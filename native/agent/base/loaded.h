@@ -4,11 +4,15 @@
 #pragma once
 
 #include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef int module_visitor(struct dl_phdr_info *module, size_t size, void *context);
 
 // A visitor that iterates again calls dl_iterate_phdr itself.
 int loaded_for_each(module_visitor *visit, void *context);
+// Whether a segment with all these PF_ flags holds the address. Others may lie between segments.
+bool loaded_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags);
 
 void loaded_before_fork(void);
 void loaded_after_fork_in_parent(void);

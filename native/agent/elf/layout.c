@@ -3,6 +3,10 @@
 
 #include "base/hash.h"
 
+static uintptr_t page_start(uintptr_t address) {
+    return address & ~(uintptr_t)0xfff;
+}
+
 struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count) {
     struct layout layout = {.bias = bias, .headers = headers, .header_count = count};
     for (size_t i = 0; i < count; i++) {
@@ -11,7 +15,7 @@ struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count)
         }
         if (layout.end == 0) {
             // A first segment that leaves the ELF header out still begins at its page.
-            layout.start = (bias + headers[i].p_vaddr) & ~(uintptr_t)0xfff;
+            layout.start = page_start(bias + headers[i].p_vaddr);
         }
         layout.end = bias + headers[i].p_vaddr + headers[i].p_memsz;
     }
@@ -27,6 +31,29 @@ const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count
     }
     *count = header->e_phnum;
     return (const Elf64_Phdr *)((const char *)head + header->e_phoff);
+}
+
+struct layout_part layout_part_from(const struct layout *layout, uintptr_t address) {
+    struct layout_part part = {0};
+    for (size_t i = 0; i < layout->header_count; i++) {
+        const Elf64_Phdr *segment = &layout->headers[i];
+        if (segment->p_type != PT_LOAD || segment->p_memsz == 0) {
+            continue;
+        }
+        uintptr_t start = layout->bias + segment->p_vaddr;
+        bool adjoins = part.end != 0 && page_start(start) <= page_start(part.end + 0xfff);
+        if (!adjoins && part.end > address) {
+            break;
+        }
+        part.start = adjoins ? part.start : page_start(start);
+        part.end = start + segment->p_memsz;
+    }
+    return part.end > address ? part : (struct layout_part){0};
+}
+
+bool layout_holds(const struct layout *layout, uintptr_t address) {
+    struct layout_part part = layout_part_from(layout, address);
+    return part.start <= address && address < part.end;
 }
 
 const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type) {

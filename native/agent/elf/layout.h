@@ -18,10 +18,19 @@ struct layout {
     size_t header_count;
 };
 
+// Adjoining segments. The kernel leaves holes between those of the program and of the loader, and
+// may map other libraries there.
+struct layout_part {
+    uintptr_t start, end;
+};
+
 struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count);
 // The program headers, if they lie in these first bytes of a library; otherwise NULL.
 const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count);
 
+// The first part that ends above `address`; zeros when there is none.
+struct layout_part layout_part_from(const struct layout *layout, uintptr_t address);
+bool layout_holds(const struct layout *layout, uintptr_t address);
 const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type);
 // From `address` to the end of its readable segment; failed when there is none.
 struct cursor layout_bytes_from(const struct layout *layout, uintptr_t address);

@@ -28,11 +28,12 @@ extern int find_object(void *address, struct found_object *found) __asm__(FIND_O
     __attribute__((weak, visibility("default")));
 
 enum {
-    MOST_LIBRARIES = 32768,
+    MOST_PARTS = 32768,
     SMALLEST_PAGE = 4096
 };
 
 struct entry {
+    struct layout_part part;
     struct loaded_library library;
     uint64_t unloads;    // The loader's count when the fingerprint was taken.
     uint64_t generation; // Its count of loads and unloads when it last listed this library.
@@ -104,7 +105,7 @@ static size_t position_of(uintptr_t address) {
     size_t low = 0;
     for (size_t high = entry_count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (entries[middle].library.layout.start > address) {
+        if (entries[middle].part.start > address) {
             low = middle + 1;
         } else {
             high = middle;
@@ -116,7 +117,7 @@ static size_t position_of(uintptr_t address) {
 static bool find_listed(uintptr_t address, struct loaded_library *found) {
     lock_acquire(&list_lock);
     size_t at = position_of(address);
-    bool listed = at < entry_count && address < entries[at].library.layout.end;
+    bool listed = at < entry_count && address < entries[at].part.end;
     if (listed) {
         *found = entries[at].library;
     }
@@ -187,8 +188,7 @@ static bool is_permanent(const struct loaded_library *library, struct listing *l
         atomic_fetch_or(&seen, LIBRARY_CXX_RUNTIME);
     }
 #ifdef __GLIBC__
-    const struct layout *layout = &library->layout;
-    bool is_agent = (uintptr_t)&seen - layout->start < layout->end - layout->start;
+    bool is_agent = layout_holds(&library->layout, (uintptr_t)&seen);
     return is_jvm || is_agent || !listing->is_past_loader;
 #else
     (void)listing;
@@ -198,37 +198,46 @@ static bool is_permanent(const struct loaded_library *library, struct listing *l
 
 // Puts `entry` in the place of all that it overlaps.
 static void insert(const struct entry *entry) {
-    size_t first = position_of(entry->library.layout.end - 1);
+    size_t first = position_of(entry->part.end - 1);
     size_t after = first;
-    while (after < entry_count && entries[after].library.layout.end > entry->library.layout.start) {
+    while (after < entry_count && entries[after].part.end > entry->part.start) {
         after++;
     }
-    if (entry_count - (after - first) < MOST_LIBRARIES) {
+    if (entry_count - (after - first) < MOST_PARTS) {
         memmove(entries + first + 1, entries + after, (entry_count - after) * sizeof *entries);
         entries[first] = *entry;
         entry_count += 1 - (after - first);
     }
 }
 
-static void list_library(const struct dl_phdr_info *info, struct listing *listing) {
-    struct layout layout = layout_of(info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
-    size_t at = position_of(layout.start);
-    if (at < entry_count && entries[at].library.layout.start == layout.start &&
+static void list_part(const struct dl_phdr_info *info, const struct layout *layout,
+                      struct layout_part part, struct listing *listing) {
+    size_t at = position_of(part.start);
+    if (at < entry_count && entries[at].part.start == part.start &&
         entries[at].unloads == info->dlpi_subs) {
         entries[at].generation = listing->generation;
         return;
     }
-    if (layout_bytes_from(&layout, layout.start).failed) {
+    if (layout_bytes_from(layout, layout->start).failed) {
         return;
     }
     const char *path = listing->is_past_program && info->dlpi_name ? info->dlpi_name : "";
     struct entry entry = {
-        .library = {layout, path, strlen(path), fingerprint_in_place(layout.start, path), false},
+        .part = part,
+        .library = {*layout, path, strlen(path), fingerprint_in_place(layout->start, path), false},
         .unloads = info->dlpi_subs,
         .generation = listing->generation,
     };
     entry.library.is_permanent = is_permanent(&entry.library, listing);
     insert(&entry);
+}
+
+static void list_library(const struct dl_phdr_info *info, struct listing *listing) {
+    struct layout layout = layout_of(info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
+    for (struct layout_part part = layout_part_from(&layout, 0); part.end != 0;
+         part = layout_part_from(&layout, part.end)) {
+        list_part(info, &layout, part, listing);
+    }
 }
 
 static int visit(struct dl_phdr_info *info, size_t size, void *context) {
@@ -237,7 +246,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     listing->generation = info->dlpi_adds + info->dlpi_subs + 1;
     lock_acquire(&list_lock);
     if (!entries) {
-        entries = memory_map(MOST_LIBRARIES * sizeof *entries);
+        entries = memory_map(MOST_PARTS * sizeof *entries);
     }
     bool is_needed = entries && listing->generation != listed_generation;
     if (is_needed) {

@@ -87,7 +87,7 @@ static void digest_module(const struct dl_phdr_info *module, struct pass *pass) 
 static void patch_cxx_runtime(const struct dl_phdr_info *module, struct pass *pass) {
     (void)pass;
     if (functions_cxx_is_stock() &&
-        slots_module_holds(module, real_functions[FUNCTION_new], PF_X)) {
+        loaded_module_holds(module, real_functions[FUNCTION_new], PF_X)) {
         patch_install(module, least_scope);
         atomic_store(&cxx_runtime_is_hooked, patch_is_complete(module));
     }

@@ -1,5 +1,6 @@
 #include "hooks/patch.h"
 
+#include "base/loaded.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
@@ -37,7 +38,7 @@ static bool swap(const struct job *job, const struct slot *slot, uintptr_t from,
     uintptr_t address = (uintptr_t)slot->word;
     size_t page_size = memory_page_size();
     uintptr_t page = address & ~(page_size - 1);
-    if (slots_module_holds(job->module, address, PF_X)) {
+    if (loaded_module_holds(job->module, address, PF_X)) {
         return false;
     }
     bool unlocks = !probe_writable(address);
@@ -81,7 +82,7 @@ static enum binding binding_of(const struct job *job, const struct slot *slot,
         return NOT_OUR_BUSINESS;
     }
     if (slot->kind == SLOT_CALL && value != slot->own_definition &&
-        slots_module_holds(job->module, value, PF_X)) {
+        loaded_module_holds(job->module, value, PF_X)) {
         return binds_globally(job, slot, real_functions[function]) ? NOT_BOUND_YET
                                                                    : NOT_OUR_BUSINESS;
     }
@@ -134,7 +135,7 @@ static void install_slot(const struct slot *slot, void *context) {
 
 void patch_install(const struct dl_phdr_info *module, struct patch_scope scope) {
     struct job job = {.module = module, .scope = scope};
-    if (slots_module_holds(module, (uintptr_t)patch_install, PF_X)) {
+    if (loaded_module_holds(module, (uintptr_t)patch_install, PF_X)) {
         return;
     }
     slots_for_each(module, survey_slot, &job);

@@ -1,6 +1,7 @@
 #include "hooks/slots.h"
 
 #include "base/hash.h"
+#include "base/loaded.h"
 
 #include <stddef.h>
 
@@ -26,17 +27,6 @@ enum {
     TABLES = 2
 };
 
-bool slots_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags) {
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
-            address - (module->dlpi_addr + segment->p_vaddr) < segment->p_memsz) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static uint64_t dynamic_value(const struct dl_phdr_info *module, Elf64_Sxword tag) {
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         if (module->dlpi_phdr[i].p_type == PT_DYNAMIC) {
@@ -57,8 +47,8 @@ static const void *dynamic_table(const struct dl_phdr_info *module, Elf64_Sxword
     if (address == 0) {
         return NULL;
     }
-    address += slots_module_holds(module, address, PF_R) ? 0 : module->dlpi_addr;
-    return slots_module_holds(module, address, PF_R) ? (const void *)address : NULL;
+    address += loaded_module_holds(module, address, PF_R) ? 0 : module->dlpi_addr;
+    return loaded_module_holds(module, address, PF_R) ? (const void *)address : NULL;
 }
 
 static struct relocations table_of(const struct dl_phdr_info *module, Elf64_Sxword table_tag,

@@ -24,5 +24,3 @@ void slots_for_each(const struct dl_phdr_info *module,
                     void (*visit)(const struct slot *slot, void *context), void *context);
 // Mixes the slots' values into `digest`. It reads no symbol, so it is far quicker than a visit.
 uint64_t slots_digest(const struct dl_phdr_info *module, uint64_t digest);
-// Whether `address` is in a segment of the module that has all of these PF_ flags.
-bool slots_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags);

@@ -39,16 +39,11 @@ static struct library_spans spans_of(const struct dl_phdr_info *library) {
     return spans;
 }
 
-static bool holds(struct span span, uintptr_t address) {
-    return address >= span.start && address < span.end;
-}
-
 static int match(struct dl_phdr_info *library, size_t size, void *context) {
     (void)size;
     struct search *search = context;
-    struct library_spans spans = spans_of(library);
-    if (holds(spans.whole, search->address)) {
-        search->found = spans;
+    if (loaded_module_holds(library, search->address, 0)) {
+        search->found = spans_of(library);
         return 1;
     }
     return 0;
@@ -65,10 +60,10 @@ static int claim(struct dl_phdr_info *library, size_t size, void *context) {
     struct claiming *claiming = context;
     struct library_spans spans = spans_of(library);
     struct span whole = spans.whole;
-    if (holds(whole, (uintptr_t)claim)) {
+    if (loaded_module_holds(library, (uintptr_t)claim, PF_X)) {
         layout_claim_with_files(claiming->layout, whole.start, whole.end, OWNER_AGENT);
     } else if (spans.data.end != 0) {
-        bool is_jvm = vm_contains(whole.start + (whole.end - whole.start) / 2);
+        bool is_jvm = vm_contains(spans.data.start);
         layout_claim(claiming->layout, spans.data.start & -memory_page_size(),
                      page_end(spans.data.end), is_jvm ? OWNER_JVM : OWNER_FILE);
         claiming->jvm_data = is_jvm ? spans.data : claiming->jvm_data;

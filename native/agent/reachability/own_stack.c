@@ -11,8 +11,7 @@
 
 static bool is_in_library_of(uintptr_t function, uintptr_t pc) {
     struct loaded_library library;
-    return loaded_find(function, &library) &&
-           pc - library.layout.start < library.layout.end - library.layout.start;
+    return loaded_find(function, &library) && layout_holds(&library.layout, pc);
 }
 
 static bool read_saved(uintptr_t cfa, const struct rule *rule, uintptr_t *value) {
