@@ -14,6 +14,7 @@ public class Turmoil {
         int scale = Integer.parseInt(arguments[0]);
         String chains = Integer.toString(1000 * scale);
         String rounds = Integer.toString(10 * scale);
+        Witness.allocate(100); // Its initializer would fail if the overflowing thread came first.
         List<Thread> workers = new ArrayList<>();
         workers.add(start(() -> Chains.main(new String[] {chains})));
         workers.add(start(() -> Chains.main(arguments.length == 1
