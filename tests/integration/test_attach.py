@@ -1,12 +1,15 @@
 """`recorder attach`, `status`, `dump` and `stop` on real JVMs."""
 
+import fcntl
 import json
 import os
 import pty
 import re
 import select
 import signal
+import socket
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -189,3 +192,17 @@ def test_a_terminal_gets_a_live_line(jvm, tmp_path):
 
     assert re.search(rb"\r\x1b\[K[\d.]+ m?s, \d+ samples?, about .* not freed, file ", shown)
     assert attach.returncode == 0
+
+
+def test_a_request_outlasts_a_pause_of_the_process(jvm, foreground, tmp_path):
+    [address] = leftovers(jvm.pid, tmp_path)
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(str(address))
+        client.sendall(b"sta")
+        wait_until(lambda: not any(fcntl.ioctl(client, termios.TIOCOUTQ, bytes(4))))
+        jvm.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, jvm.pid, os.WSTOPPED)
+        jvm.process.send_signal(signal.SIGCONT)
+        client.sendall(b"tus\n")
+        with client.makefile() as replies:
+            assert json.loads(replies.readline())["ok"]

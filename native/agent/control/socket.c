@@ -133,6 +133,9 @@ bool socket_receive(const struct descriptor *client, char *request, size_t size,
                                  .msg_control = control,
                                  .msg_controllen = sizeof control};
         ssize_t count = recvmsg(client->number, &message, MSG_CMSG_CLOEXEC);
+        if (count < 0 && errno == EINTR) {
+            continue; // A call with a timeout fails thus when the process is stopped and continued.
+        }
         if (count <= 0) {
             return false;
         }
