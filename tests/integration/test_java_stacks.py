@@ -118,6 +118,15 @@ def test_virtual_threads_have_their_frozen_frames(jdk, tmp_path):
     assert {sample.methods[-1] for sample in samples.values()} == {"enter"}
 
 
+def test_frozen_frames_are_read_again_after_a_safepoint(tmp_path):
+    flags = ["-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m", *EAGER]
+    flags += ["-XX:+SafepointALot", "-XX:GuaranteedSafepointInterval=1"]
+    samples = record(require_jdk(21), tmp_path, "Chains", 3000, "virtual", flags=flags)
+    result = compare(samples, tmp_path)
+    assert result.equal + result.truncated == 3000
+    assert result.truncated <= 1  # A safepoint may spoil every attempt.
+
+
 @pytest.mark.parametrize(
     ("version", "flags"),
     [

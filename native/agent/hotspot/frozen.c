@@ -11,6 +11,7 @@
 enum {
     LOOK_BACK_WORDS = 16, // A frame's slots are not read in the order of their addresses.
     CHUNK_LIMIT = 1 << 16,
+    MOST_ATTEMPTS = 4,
 };
 
 static struct java_field thread_continuation = {"java/lang/Thread", "cont", 0};
@@ -129,18 +130,33 @@ static bool add_chunk(struct chunk *chunk, struct frames *frames) {
     return true;
 }
 
-bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *frames) {
-    size_t before = frames->count;
-    struct heap_visit visit = heap_visit_begin();
-    uintptr_t object = heap_thread_object(&visit, thread);
-    object = java_field_follow(&thread_continuation, &visit, object);
-    object = java_field_follow(&continuation_tail, &visit, object);
+static bool add_chunks(struct heap_visit *visit, uintptr_t thread, struct frozen_window *window,
+                       struct frames *frames) {
+    uintptr_t object = heap_thread_object(visit, thread);
+    object = java_field_follow(&thread_continuation, visit, object);
+    object = java_field_follow(&continuation_tail, visit, object);
     for (int i = 0; object && i < CHUNK_LIMIT; i++) {
-        struct chunk chunk = {.visit = &visit, .object = object, .window = window};
+        struct chunk chunk = {.visit = visit, .object = object, .window = window};
         if (!open_chunk(&chunk) || !add_chunk(&chunk, frames)) {
             return false;
         }
-        object = java_field_follow(&chunk_parent, &visit, object);
+        object = java_field_follow(&chunk_parent, visit, object);
     }
-    return !object && frames->count > before && is_certain(&visit);
+    return !object && is_certain(visit);
+}
+
+// Any safepoint spoils a visit, also one that moves nothing. A collection is not waited for.
+bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *frames) {
+    size_t before = frames->count;
+    for (int attempt = 1;; attempt++) {
+        struct heap_visit visit = heap_visit_begin();
+        if (add_chunks(&visit, thread, window, frames)) {
+            return frames->count > before;
+        }
+        if (attempt == MOST_ATTEMPTS || visit.began_in_collection ||
+            !heap_visit_was_disturbed(&visit)) {
+            return false;
+        }
+        frames->count = before;
+    }
 }
