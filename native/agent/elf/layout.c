@@ -2,6 +2,7 @@
 #include "elf/layout.h"
 
 #include "base/hash.h"
+#include "base/loaded.h"
 
 static uintptr_t page_start(uintptr_t address) {
     return address & ~(uintptr_t)0xfff;
@@ -51,9 +52,11 @@ struct layout_part layout_part_from(const struct layout *layout, uintptr_t addre
     return part.end > address ? part : (struct layout_part){0};
 }
 
-bool layout_holds(const struct layout *layout, uintptr_t address) {
-    struct layout_part part = layout_part_from(layout, address);
-    return part.start <= address && address < part.end;
+bool layout_holds(const struct layout *layout, uintptr_t address, unsigned flags) {
+    struct dl_phdr_info module = {.dlpi_addr = layout->bias,
+                                  .dlpi_phdr = layout->headers,
+                                  .dlpi_phnum = (Elf64_Half)layout->header_count};
+    return loaded_module_holds(&module, address, flags);
 }
 
 const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type) {

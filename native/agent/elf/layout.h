@@ -30,7 +30,8 @@ const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count
 
 // The first part that ends above `address`; zeros when there is none.
 struct layout_part layout_part_from(const struct layout *layout, uintptr_t address);
-bool layout_holds(const struct layout *layout, uintptr_t address);
+// As loaded_module_holds.
+bool layout_holds(const struct layout *layout, uintptr_t address, unsigned flags);
 const Elf64_Phdr *layout_header(const struct layout *layout, uint32_t type);
 // From `address` to the end of its readable segment; failed when there is none.
 struct cursor layout_bytes_from(const struct layout *layout, uintptr_t address);

@@ -188,7 +188,7 @@ static bool is_permanent(const struct loaded_library *library, struct listing *l
         atomic_fetch_or(&seen, LIBRARY_CXX_RUNTIME);
     }
 #ifdef __GLIBC__
-    bool is_agent = layout_holds(&library->layout, (uintptr_t)&seen);
+    bool is_agent = layout_holds(&library->layout, (uintptr_t)&seen, PF_W);
     return is_jvm || is_agent || !listing->is_past_loader;
 #else
     (void)listing;

@@ -49,30 +49,19 @@ static NEVER_INLINE uintptr_t read_eh_frame(const struct layout *layout, uintptr
     return description.start;
 }
 
-static bool is_code(const struct layout *layout, uintptr_t address) {
-    for (size_t i = 0; i < layout->header_count; i++) {
-        const Elf64_Phdr *segment = &layout->headers[i];
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
-            address - layout->bias - segment->p_vaddr < segment->p_memsz) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_agent(const struct layout *layout) {
 #ifdef UNWIND_OWN_FRAMES // For tests, which link the unwinder into the program that it walks.
     (void)layout;
     return false;
 #else
-    return is_code(layout, (uintptr_t)step_learn);
+    return layout_holds(layout, (uintptr_t)step_learn, PF_X);
 #endif
 }
 
 enum learned step_learn(uintptr_t address, struct step *step) {
     struct loaded_library library;
     *step = (struct step){.kind = STEP_OUT_OF_SIGNAL};
-    if (!loaded_find(address, &library) || !is_code(&library.layout, address)) {
+    if (!loaded_find(address, &library) || !layout_holds(&library.layout, address, PF_X)) {
         return TRAMPOLINE_MAY_BE_ANYWHERE && is_signal_trampoline(address + 1) ? LEARNED
                                                                                : LEARNED_NO_LIBRARY;
     }

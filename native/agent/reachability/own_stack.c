@@ -11,7 +11,7 @@
 
 static bool is_in_library_of(uintptr_t function, uintptr_t pc) {
     struct loaded_library library;
-    return loaded_find(function, &library) && layout_holds(&library.layout, pc);
+    return loaded_find(function, &library) && layout_holds(&library.layout, pc - 1, PF_X);
 }
 
 static bool read_saved(uintptr_t cfa, const struct rule *rule, uintptr_t *value) {
