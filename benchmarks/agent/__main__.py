@@ -41,7 +41,7 @@ def main(rows: tuple[str, ...], rounds: int, millis: int, cpu_time: bool, write:
     if write and not is_publishable:
         raise click.UsageError(f"--write needs wall times, and {FEWEST_ROUNDS} rounds or more")
     if write:
-        _require_every_row(to_come=rows or ROWS)
+        _require_every_row({*_saved(), *(rows or ROWS)})
     failed = []
     click.echo(report.HEADER)
     for name in rows or ROWS:
@@ -74,8 +74,8 @@ def _save(name: str, figures: list[Figure]) -> None:
     RESULTS.write_text(json.dumps(_saved() | {name: list(map(dataclasses.asdict, figures))}))
 
 
-def _require_every_row(to_come: Collection[str] = ()) -> None:
-    if missing := [name for name in ROWS if name not in _saved() and name not in to_come]:
+def _require_every_row(measured: Collection[str]) -> None:
+    if missing := [name for name in ROWS if name not in measured]:
         raise click.ClickException(
             "--write replaces the whole table, and this checkout lacks figures for some rows. "
             f"Measure these too: {' '.join(missing)}"
@@ -83,8 +83,8 @@ def _require_every_row(to_come: Collection[str] = ()) -> None:
 
 
 def _write_docs() -> None:
-    _require_every_row()
     saved = _saved()
+    _require_every_row(saved)
     figures = [Figure(**fields) for name in ROWS for fields in saved[name]]
     page = PAGE.read_text() if PAGE.exists() else "# Performance\n"
     if BEGIN not in page:
