@@ -6,6 +6,7 @@ from tests.support import c_library, each_jdk, maven_jars, require_jdk, run
 from tests.support.java import SOURCES
 from tests.support.stacks import (
     EAGER,
+    NO_COLLECTIONS,
     OPTIONS,
     SHOW_HIDDEN,
     compare,
@@ -110,8 +111,7 @@ def test_nothing_stale_is_kept_when_the_agent_frees_its_names(jdk, tmp_path):
 
 @each_jdk(minimum=21, others=True)
 def test_virtual_threads_have_their_frozen_frames(jdk, tmp_path):
-    # With this young generation no collection runs, so every frozen frame can be read.
-    flags = ["-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m", *EAGER]
+    flags = [*NO_COLLECTIONS, *EAGER]
     samples = record(jdk, tmp_path, "Chains", 3000, "virtual", flags=flags)
     assert_all_equal(compare(samples, tmp_path), 3000)
     assert sum("yielding" in sample.methods for sample in samples.values()) > 500
@@ -119,7 +119,7 @@ def test_virtual_threads_have_their_frozen_frames(jdk, tmp_path):
 
 
 def test_frozen_frames_are_read_again_after_a_safepoint(tmp_path):
-    flags = ["-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m", *EAGER]
+    flags = [*NO_COLLECTIONS, *EAGER]
     flags += ["-XX:+SafepointALot", "-XX:GuaranteedSafepointInterval=1"]
     samples = record(require_jdk(21), tmp_path, "Chains", 3000, "virtual", flags=flags)
     result = compare(samples, tmp_path)

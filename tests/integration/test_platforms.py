@@ -8,7 +8,7 @@ from elftools.elf.elffile import ELFFile
 
 from tests.support import c_library, c_program, java_command, jfr_json, recorder, run
 from tests.support.platforms import aarch64_jdk, released_agent, system
-from tests.support.stacks import EAGER, OPTIONS, SHOW_HIDDEN, compare, witnessed
+from tests.support.stacks import EAGER, NO_COLLECTIONS, OPTIONS, SHOW_HIDDEN, compare, witnessed
 from tools.build.toolchain import PLATFORMS
 
 CHAINS = 500
@@ -84,8 +84,7 @@ def test_recorder_picks_the_musl_build(tmp_path):
 def test_java_stacks_on_aarch64_equal_throwables(version, threads, tmp_path):
     agent = f"-agentpath:{released_agent('aarch64-glibc')}={OPTIONS}"
     library = c_library("witness", compiler=system("aarch64-glibc").compiler)
-    # With this young generation no collection runs, so every frozen frame can be read.
-    flags = [agent, "-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m", *SHOW_HIDDEN, *EAGER]
+    flags = [agent, *NO_COLLECTIONS, *SHOW_HIDDEN, *EAGER]
     arguments = [CHAINS, *threads.split()]
     command = java_command(aarch64_jdk(version), "Chains", *arguments, flags=flags, jni=[library])
     run(command, cwd=tmp_path)

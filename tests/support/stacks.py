@@ -13,6 +13,8 @@ from tests.support.java import java_command
 from tests.support.jdks import Jdk
 
 OPTIONS = "nativemem=0,nofree,minsize=70000,file=out.jfr"
+# With this young generation no collection runs, so every frozen frame can be read.
+NO_COLLECTIONS = ("-XX:+UseSerialGC", "-Xmn600m", "-Xmx700m")
 SHOW_HIDDEN = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames")
 # Compile early, and wait for it, so that a short run meets the same code on any machine.
 EAGER = (
