@@ -19,6 +19,7 @@ EXTRAS = {
     "lint": {"lint", "test"},
     "stress": {"test"},
     "test": {"test", "release"},
+    "unstable": {"test"},
     "wheel": {"release"},
 }
 EXTRAS_OF_OPTIONS = {"--lint": {"lint"}, "--cross": {"release"}, "--all": {"release"}}

@@ -1,9 +1,11 @@
 """Installs JDKs and Gradle into the user's cache. Needs no root, and changes nothing else."""
 
+import contextlib
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tools.build.toolchain import OLDEST_GLIBC
@@ -47,35 +49,47 @@ def provide_old_glibc() -> None:
 
 
 def provide_aarch64_root() -> None:
-    """Unpack Debian's arm64 JDK, glibc and musl for qemu-user, with a package state of our own."""
-    if AARCH64_ROOT.exists():
-        return
+    """Debian's arm64 JDK, glibc and musl, for qemu-user."""
+    if not AARCH64_ROOT.exists():
+        architecture = {"APT::Architecture": "arm64", "APT::Architectures": "arm64"}
+        with unpacked_from_debian(AARCH64_ROOT, AARCH64_PACKAGES, architecture):
+            pass
+
+
+@contextlib.contextmanager
+def unpacked_from_debian(
+    destination: Path, packages: Sequence[str], settings: Mapping[str, object]
+) -> Iterator[Path]:
+    """Unpack packages with a package state of our own, and with apt's `settings`.
+
+    Yields the folder for last changes, and then moves it to `destination`.
+    """
     if not shutil.which("apt-get"):
-        raise ProvisionError("the aarch64 JDK comes from Debian, and apt-get is not installed")
+        raise ProvisionError(f"{destination.name} comes from Debian, and apt-get is not installed")
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as name:
         work, root = Path(name), Path(name) / "root"
         (work / "lists" / "partial").mkdir(parents=True)
         (work / "status").touch()
-        settings = {
-            "APT::Architecture": "arm64",
-            "APT::Architectures": "arm64",
+        options = {
             "APT::Sandbox::User": "root",
             "Dir::Cache": work,
             "Dir::State": work,
             "Dir::State::status": work / "status",
+            **settings,
         }
-        apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
+        apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in options.items())]
         # One unreachable source among many fails the update; the download tells if it matters.
         subprocess.run([*apt, "update"], capture_output=True)
-        _install(AARCH64_ROOT, [*apt, "download", *AARCH64_PACKAGES], cwd=work)
+        _install(destination, [*apt, "download", *packages], cwd=work)
         for package in work.glob("*.deb"):
             subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
         for link in root.rglob("*"):
             if link.is_symlink() and (target := link.readlink()).is_absolute():
                 link.unlink()
-                link.symlink_to(AARCH64_ROOT / target.relative_to("/"))
-        root.rename(AARCH64_ROOT)
+                link.symlink_to(destination / target.relative_to("/"))
+        yield root
+        root.rename(destination)
 
 
 def provide_aarch64_runtimes() -> None:

@@ -12,7 +12,7 @@ from tests.support.cache import cached_folder
 from tests.support.commands import run
 from tests.support.jdks import jdk_with
 from tests.support.skips import require_program
-from tools import ROOT
+from tools import ROOT, unstable
 from tools.build import agent, decoder
 
 SOURCES = ROOT / "tests" / "targets" / "c"
@@ -27,6 +27,8 @@ Compiler = str | Sequence[str] | None
 def c_program(source: str | Path, *flags: object, compiler: Compiler = None) -> Path:
     """An executable from NAME.c, NAME.cpp or a path. `flags` come last, so libraries work."""
     path = _find(source)
+    if unstable.IS_UNDER_TEST and compiler in (None, "cc", "c++", "clang"):
+        flags += unstable.LINK_FLAGS
     return _build(path.stem, [path], TARGET_FLAGS, [*flags, "-ldl"], compiler)
 
 

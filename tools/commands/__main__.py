@@ -7,11 +7,12 @@ from tools.commands.lint import format_files, lint
 from tools.commands.run import bench, demo, stress
 from tools.commands.setup import setup
 from tools.commands.test import test
+from tools.commands.unstable import unstable
 from tools.commands.wheel import wheel
 
 
 @click.group(
-    commands=[bench, build, demo, format_files, lint, setup, stress, test, wheel],
+    commands=[bench, build, demo, format_files, lint, setup, stress, test, unstable, wheel],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 def dev() -> None:
