@@ -9,7 +9,8 @@ import jfr
 from jfr.analysis.frames import is_jvm_internal
 from jfr.analysis.model import Site
 from jfr.analysis.units import plural, size
-from jfr.cli.amounts import SIZE
+from jfr.errors import UsageError
+from jfr.quantities import parse_size
 from jfr.report.stack import stack_lines
 from recorder.errors import OptionError
 from recorder.session import Session
@@ -30,9 +31,9 @@ class LeakLimit:
         if options.get("nofree") or options.get("rotate"):
             raise OptionError("a leak check needs frees and one file: leave out nofree and rotate")
         try:
-            limit = SIZE.convert(over, None, None)
-        except click.BadParameter as error:
-            raise OptionError(error.message) from None
+            limit = parse_size(str(over))
+        except UsageError as error:
+            raise OptionError(str(error)) from None
         return cls(limit, (suppress,) if isinstance(suppress, str) else tuple(suppress))
 
     def check(self, session: Session) -> str | None:

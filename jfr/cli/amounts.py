@@ -1,27 +1,23 @@
-"""Sizes and times as they are typed on the command line."""
+"""Sizes and times as types of command-line options."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import click
 
-_NUMBER = r"(\d{1,20}(?:\.\d*)?|\.\d+) *"
-_SIZE = re.compile(rf"{_NUMBER}(?:([kmgt])(?:i?b)?|b?)", re.IGNORECASE | re.ASCII)
-_TIME_PART = re.compile(rf"{_NUMBER}(ms|s|min|m|h|d|$) *", re.IGNORECASE | re.ASCII)
-_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+from jfr.errors import UsageError
+from jfr.quantities import parse_size, parse_time
 
 
 class _Size(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     name = "size"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        match = _SIZE.fullmatch(str(value).strip())
-        if not match:
-            self.fail(f"{value!r} is no size; write one like 4096, 512k or 1.5g", param, ctx)
-        number = int(match[1]) if match[1].isdigit() else float(match[1])
-        return round(number * (1 << 10 * " kmgt".index((match[2] or " ").lower())))
+        try:
+            return parse_size(str(value))
+        except UsageError as error:
+            self.fail(str(error), param, ctx)
 
 
 class _Time(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -30,14 +26,14 @@ class _Time(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
-        text = str(value).strip()
-        if not text or _TIME_PART.sub("", text):
+        try:
+            return parse_time(str(value))
+        except UsageError:
             self.fail(
                 f"{value!r} is no time since the recording began; write one like 30s or 1h15m",
                 param,
                 ctx,
             )
-        return sum(float(n) * _SECONDS[unit.lower()] for n, unit in _TIME_PART.findall(text))
 
 
 SIZE, TIME = _Size(), _Time()

@@ -63,6 +63,13 @@ static bool set_rotation(struct options *options, const char *value) {
     return amount >= (is_size ? SMALLEST_ROTATION : SHORTEST_ROTATION);
 }
 
+// "0.5" is 0.5m without its unit. Rounded to 0 bytes, it would record every allocation.
+static bool is_part_of_a_byte(const char *value) {
+    uint64_t bytes;
+    return quantity_size(value, &bytes) && bytes == 0 && strpbrk(value, "123456789") != NULL &&
+           strpbrk(value, "kmgKMG") == NULL;
+}
+
 static bool set_number(uint64_t *field, const struct option *option, const char *value) {
     bool (*read)(const char *, uint64_t *) = option->form == FORM_SIZE   ? quantity_size
                                              : option->form == FORM_TIME ? quantity_time
@@ -77,6 +84,9 @@ static bool set_value(struct options *options, const struct option *option, cons
     }
     if (value == NULL) {
         value = field == &options->interval && option->form == FORM_SIZE ? "0" : "";
+    }
+    if (field == &options->interval && option->form == FORM_SIZE && is_part_of_a_byte(value)) {
+        return false;
     }
     switch (option->form) {
     case FORM_TEXT:
@@ -111,10 +121,9 @@ static bool refuse_name(const char *name, size_t length, struct failure *failure
                 (int)(length < 100 ? length : 100), name, known);
 }
 
-// A space ends a value too, unless the value is text. Gives the end of what it read.
-static const char *read_value(const char *text, const struct option *option, char *value) {
-    bool is_text = option->form == FORM_TEXT || option->form == FORM_LABEL;
-    for (; *text != '\0' && *text != ',' && (is_text || *text != ' '); text++) {
+// Copies up to a comma or, with `is_word`, a space. Gives the end of what it read.
+static const char *copy_value(const char *text, bool is_word, char *value) {
+    for (; *text != '\0' && *text != ',' && (!is_word || *text != ' '); text++) {
         if (text[0] == '\\' && text[1] != '\0' && strchr(",\\n", text[1]) != NULL) {
             text++;
             *value++ = (char)(*text == 'n' ? '\n' : *text);
@@ -124,6 +133,32 @@ static const char *read_value(const char *text, const struct option *option, cha
     }
     *value = '\0';
     return text;
+}
+
+static bool is_quantity(const struct option *option, const char *value) {
+    uint64_t amount;
+    bool takes_both = option->form == FORM_ROTATION;
+    return ((takes_both || option->form == FORM_SIZE) && quantity_size(value, &amount)) ||
+           ((takes_both || option->form == FORM_TIME) && quantity_time(value, &amount));
+}
+
+// A space ends a value too, unless the value is text, or goes on as in "512 k" and "1h 30m".
+// Gives the end of what it read.
+static const char *read_value(const char *text, const struct option *option, char *value) {
+    bool is_text = option->form == FORM_TEXT || option->form == FORM_LABEL;
+    const char *end = copy_value(text, !is_text, value);
+    size_t length = strlen(value);
+    for (const char *next = end; *next == ' ';) {
+        size_t used = strlen(value);
+        value[used] = ' ';
+        next = copy_value(next + 1, true, value + used + 1);
+        if (is_quantity(option, value)) {
+            end = next;
+            length = strlen(value);
+        }
+    }
+    value[length] = '\0';
+    return end;
 }
 
 static bool names_a_function(const char *glob) {
