@@ -11,9 +11,11 @@ import click
 from jfr.cli.command import build_command
 from jfr.cli.terminal import say
 from jfr.errors import JfrError
+from jfr.streams import discard_output, replace_closed_streams
 
 
 def main() -> None:
+    replace_closed_streams()
     raise SystemExit(_run())
 
 
@@ -42,8 +44,7 @@ def _run() -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except OSError as error:
-        # Python flushes again at exit, which would fail again, and loudly.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output(sys.stdout)
         if isinstance(error, BrokenPipeError):
             return 0
         say(f"{error.filename or 'cannot write'}: {error.strerror or error}")

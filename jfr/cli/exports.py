@@ -16,6 +16,7 @@ from jfr.cli.terminal import say
 from jfr.cli.view import Request
 from jfr.errors import JfrError, MissingExtraError, UsageError
 from jfr.format.header import MAGIC
+from jfr.streams import reader_may_leave
 
 if TYPE_CHECKING:
     from jfr.analysis.model import Report
@@ -123,8 +124,9 @@ def _write(target: str, content: bytes) -> None:
     from jfr.write.files import is_special, replacing
 
     if target == STANDARD_OUTPUT:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(content)
+        with reader_may_leave():
+            sys.stdout.flush()
+            sys.stdout.buffer.write(content)
     elif is_special(target):
         try:
             Path(target).write_bytes(content)

@@ -17,6 +17,7 @@ from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler, with_symbo
 from jfr.cli.terminal import Progress, say, wants_colour
 from jfr.cli.view import Request, View
 from jfr.errors import JfrError
+from jfr.streams import reader_may_leave
 
 if TYPE_CHECKING:
     from jfr.analysis import model
@@ -89,7 +90,8 @@ def _run(request: Request) -> int:
     report = with_symbol_notes(report, debug_info(request))
     write_exports(request, report, recordings)
     if not takes_standard_output(request):
-        _print(report, request)
+        with reader_may_leave():
+            _print(report, request)
     status = _check_limit(report, request.options["fail_over"])
     return JfrError.exit_status if report.skipped else status
 

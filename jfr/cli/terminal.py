@@ -8,6 +8,7 @@ import time
 from typing import Any, ClassVar, TextIO
 
 from jfr.format.text import printable
+from jfr.streams import reader_may_leave
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
@@ -16,7 +17,8 @@ _REDRAW_SECONDS = 0.1
 def say(message: str) -> None:
     """One line for the user, whatever a recording or a file name put into it."""
     Progress.hide()
-    print(f"jfr-read: {printable(message)}", file=sys.stderr)
+    with reader_may_leave(sys.stderr):
+        print(f"jfr-read: {printable(message)}", file=sys.stderr)
 
 
 def show(text: str) -> None:

@@ -1,10 +1,12 @@
 """The `recorder` command. Each subcommand is a module, imported only when it is needed."""
 
+import sys
 from typing import Any
 
 import click
 
-from recorder.cli.messages import say
+from jfr.streams import discard_output, reader_may_leave, replace_closed_streams
+from recorder.cli.messages import say, show
 from recorder.errors import RecorderError
 from recorder.quick_import import quick_import
 
@@ -39,18 +41,25 @@ class _LazyGroup(click.Group):
         command: click.Command = quick_import(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with reader_may_leave():  # Of the help.
+            return super().parse_args(ctx, args)
+        ctx.exit()
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with reader_may_leave():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
+        return 0
 
 
 def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and not context.resilient_parsing:
         from jfr.version import VERSION
 
-        click.echo(f"recorder {VERSION}")
+        show(f"recorder {VERSION}")
         context.exit()
 
 
@@ -80,11 +89,12 @@ def recorder(context: click.Context) -> None:
       jfr-read out.jfr --leaks           read the result
     """
     if context.invoked_subcommand is None:
-        click.echo(context.get_help())
+        show(context.get_help())
 
 
 def main() -> None:
     """Runs the command, and turns every expected error into one line and an exit status."""
+    replace_closed_streams()
     try:
         raise SystemExit(recorder.main(prog_name="recorder", standalone_mode=False))
     except click.UsageError as error:
@@ -97,6 +107,7 @@ def main() -> None:
     except click.Abort:
         raise SystemExit(_INTERRUPTED) from None
     except OSError as error:
+        discard_output(sys.stdout)  # It may be what failed, as on a full disk.
         say(f"recorder: {error}")
         raise SystemExit(1) from None
     except Exception as error:

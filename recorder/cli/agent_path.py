@@ -3,6 +3,7 @@
 import click
 
 from recorder.agent.builds import build_for, own_platform
+from recorder.cli.messages import show
 from recorder.target.platform import Platform
 
 
@@ -20,4 +21,4 @@ def command(arch: str | None, libc: str | None) -> None:
       cp $(recorder agent-path --libc musl) image/libjfr-recorder.so
     """
     own = own_platform()
-    click.echo(build_for(Platform(arch or own.arch, libc or own.libc)))
+    show(build_for(Platform(arch or own.arch, libc or own.libc)))

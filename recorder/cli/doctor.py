@@ -8,6 +8,7 @@ import click
 from jfr.format.text import printable
 from recorder.attaching import Target
 from recorder.cli import parameters
+from recorder.cli.messages import show
 from recorder.doctor.access import examine_access
 from recorder.doctor.coverage import examine_coverage
 from recorder.doctor.finding import Finding
@@ -36,14 +37,14 @@ def command(target: Target | None, as_json: bool) -> int:
     will_work = all(finding.level != "problem" for finding in findings)
     if as_json:
         rows = [dataclasses.asdict(finding) for finding in findings]
-        click.echo(json.dumps({"ok": will_work, "findings": rows}))
+        show(json.dumps({"ok": will_work, "findings": rows}))
     else:
         for finding in findings:
             level = click.style(f"{finding.level:<8}", fg=_COLOURS[finding.level])
-            click.echo(f"{level} {finding.topic:<10} {printable(finding.message)}")
+            show(f"{level} {finding.topic:<10} {printable(finding.message)}")
         if target is not None:
             verdict = f"work: recorder attach {target}" if will_work else "not work as things are."
-            click.echo(f"\nAttach will {verdict}")
+            show(f"\nAttach will {verdict}")
     return 0 if will_work else 1
 
 

@@ -8,7 +8,7 @@ import click
 from jfr.analysis.units import size
 from jfr.format.text import printable
 from recorder.cli import parameters
-from recorder.cli.messages import say
+from recorder.cli.messages import say, show
 from recorder.jvm.listing import Jvm, find_jvms
 
 _HEADINGS = ("PID", "USER", "JAVA", "RSS", "CONTAINER", "RECORDING", "MAIN")
@@ -29,14 +29,14 @@ def command(as_json: bool) -> None:
     """
     jvms = find_jvms()
     if as_json:
-        click.echo(json.dumps([dataclasses.asdict(jvm) for jvm in jvms]))
+        show(json.dumps([dataclasses.asdict(jvm) for jvm in jvms]))
     elif not jvms:
         say("No JVM is running. `recorder demo` starts one.")
     else:
         rows = [_HEADINGS, *map(_row, jvms)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
-            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+            show("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _row(jvm: Jvm) -> tuple[str, ...]:

@@ -1,9 +1,18 @@
-"""Writes the command's own messages, which go to standard error."""
+"""Writes results to standard output, and the command's own messages to standard error."""
 
 import contextlib
 import sys
 
+import click
+
 from jfr.format.text import printable
+from jfr.streams import reader_may_leave
+
+
+def show(text: object, *, end: str = "\n") -> None:
+    """Prints a result. If nobody reads it, the command still finishes, with its own status."""
+    with reader_may_leave():
+        click.echo(f"{text}{end}", nl=False)
 
 
 def say(line: str) -> None:

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Mapping
 
-import click
+from recorder.cli.messages import show
 
 
 def print_json(result: Mapping[str, object]) -> None:
     # The program may have left a line open, and the result must be the last line.
-    click.echo(f"\n{json.dumps(result)}")
+    show(f"\n{json.dumps(result)}")
 
 
 def print_yaml(result: Mapping[str, object]) -> None:
     import yaml
 
     document = yaml.safe_dump(dict(result), sort_keys=False, explicit_start=True, width=1 << 16)
-    click.echo(f"\n{document}", nl=False)
+    show(f"\n{document}", end="")

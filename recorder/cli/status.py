@@ -8,6 +8,7 @@ import click
 from jfr.format.text import printable
 from recorder.attaching import Target, control
 from recorder.cli import parameters
+from recorder.cli.messages import show
 from recorder.cli.render import details
 
 
@@ -26,8 +27,8 @@ def command(target: Target, as_json: bool) -> int:
     """
     status = control(target.find(), "status")
     if as_json:
-        click.echo(json.dumps(dataclasses.asdict(status)))
+        show(json.dumps(dataclasses.asdict(status)))
     else:
         for label, value in details(status):
-            click.echo(f"{label:<14}{printable(value)}")
+            show(f"{label:<14}{printable(value)}")
     return 0 if status.recording else 1

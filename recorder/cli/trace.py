@@ -1,7 +1,6 @@
 """`recorder trace`: prints each allocator and mapping call as it happens."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from jfr.streams import reader_may_leave
 from recorder.agent.options import escape, join
 from recorder.attaching import Target
 from recorder.cli import parameters
@@ -96,7 +96,7 @@ def _open(path: Path | None) -> Iterator[TextIO]:
 
 def _write(lines: Iterable["Line | None"], out: TextIO, limit: int | None) -> None:
     calls = 0
-    try:
+    with reader_may_leave(out):
         for line in lines:
             if line is None:
                 out.flush()
@@ -105,6 +105,3 @@ def _write(lines: Iterable["Line | None"], out: TextIO, limit: int | None) -> No
             calls += line.is_call
             if calls == limit:
                 break
-        out.flush()
-    except BrokenPipeError:  # As under `head`. Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())
