@@ -5,6 +5,7 @@
 #include "detour/entries.h"
 #include "detour/static_hooks.h"
 #include "elf/symbol_table.h"
+#include "freeze/freeze.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -106,6 +107,11 @@ static bool plan(struct failure *failure) {
 static bool install(struct failure *failure) {
     int error = entries_write(detour.plans, detour.plan_count, true);
     detour.is_installed = error == 0;
+    if (error == FREEZE_UNDER_FILTER) {
+        return fail(failure, "the process runs under a seccomp filter, which may kill it for "
+                             "stopping its threads with ptrace to patch its allocator; start it "
+                             "with `recorder run static`, or leave out `static`");
+    }
     if (error == EPERM) {
         return fail(failure, "the process may not stop its own threads with ptrace to patch its "
                              "allocator; detach any debugger, or start it with `recorder run`");

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/sandbox.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -21,7 +22,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 1 << 16,
+    SPARE_THREADS = 1024, // For those that start before the freeze.
     HELPER_STACK_SIZE = 256 << 10,
     PROC_PATH_SIZE = 64,
     POLL_NANOS = 50000
@@ -33,7 +34,7 @@ struct job {
     pid_t process, caller;
     int error;
     bool finished;
-    size_t count;
+    size_t count, capacity;
     struct frozen_thread *threads;
 };
 
@@ -124,8 +125,8 @@ static void interrupt_thread(pid_t id, void *context) {
     if (is_done) {
         return;
     }
-    if (job->count == MOST_THREADS || trace(PTRACE_SEIZE, id, 0, 0) != 0) {
-        int error = job->count == MOST_THREADS ? ENOMEM : errno;
+    if (job->count == job->capacity || trace(PTRACE_SEIZE, id, 0, 0) != 0) {
+        int error = job->count == job->capacity ? ENOMEM : errno;
         job->error = has_ended(job->process, id) ? 0 : error;
         return;
     }
@@ -208,7 +209,8 @@ size_t threads_count(void) {
 
 bool freezer_open(struct freezer *freezer) {
     freezer->stack = memory_map(HELPER_STACK_SIZE);
-    freezer->threads = memory_map(MOST_THREADS * sizeof *freezer->threads);
+    freezer->capacity = 2 * threads_count() + SPARE_THREADS;
+    freezer->threads = memory_map(freezer->capacity * sizeof *freezer->threads);
     return freezer->stack && freezer->threads;
 }
 
@@ -230,6 +232,7 @@ static int run_with_others(struct job job, char *stack) {
 int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *context) {
     struct job job = {.work = work,
                       .threads = freezer->threads,
+                      .capacity = freezer->capacity,
                       .context = context,
                       .process = getpid(),
                       .caller = (pid_t)syscall(SYS_gettid)};
@@ -243,6 +246,8 @@ int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *conte
         error = ENOENT;
     } else if (threads == 1) {
         work(NULL, 0, context);
+    } else if (sandbox_has_filter()) {
+        error = FREEZE_UNDER_FILTER;
     } else {
         error = run_with_others(job, freezer->stack);
     }

@@ -1,7 +1,8 @@
 // Runs a function while every other thread of the process stands still.
 //
 // The agent installs no signal handler, so a short-lived helper task, which shares the process's
-// memory, stops the threads with ptrace. Not for use inside a hook.
+// memory, stops the threads with ptrace. Under a seccomp filter that call may kill the process, so
+// it is never made there. Not for use inside a hook.
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +11,8 @@
 #include <sys/types.h>
 
 enum {
-    FROZEN_REGISTERS = 34
+    FROZEN_REGISTERS = 34,
+    FREEZE_UNDER_FILTER = -1
 };
 
 struct frozen_thread {
@@ -29,13 +31,14 @@ typedef void frozen_work(const struct frozen_thread *others, size_t count, void 
 struct freezer {
     char *stack;
     struct frozen_thread *threads;
+    size_t capacity;
 };
 
 bool freezer_open(struct freezer *freezer);
 void freezer_close(struct freezer *freezer);
 
-// Gives 0 when `work` has run to its end, or else an errno value: EPERM when ptrace is not
-// allowed, or the process is being debugged.
+// Gives 0 when `work` has run to its end, or else FREEZE_UNDER_FILTER or an errno value: EPERM when
+// ptrace is not allowed, or the process is being debugged.
 int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *context);
 
 // Of the whole process; 0 when they cannot be listed.

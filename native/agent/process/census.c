@@ -12,6 +12,7 @@
 #include "process/maps.h"
 #include "process/owners.h"
 #include "process/pages.h"
+#include "process/smaps.h"
 
 // Even absent pages cost time, and a sanitizer or a database may map terabytes.
 #define LARGEST_SPARSE_AREA (UINT64_C(256) << 30)
@@ -63,14 +64,12 @@ void census_free(struct census *census) {
 static void add_tally(struct tally *sum, struct tally more) {
     sum->anonymous += more.anonymous;
     sum->file += more.file;
-    sum->likely += more.likely;
     sum->doubtful += more.doubtful;
 }
 
 // Gives true if it passed over a file that is too large to look at.
 static bool tally_areas(struct census *census, uint64_t rss, struct tally tallies[OWNER_COUNT]) {
     bool passed_over_file = false;
-    pages_open(&census->pages);
     for (size_t i = 0; i < layout_count(&census->layout); i++) {
         const struct area *area = &layout_areas(&census->layout)[i];
         if ((area->flags & AREA_ACCESSIBLE) == 0) {
@@ -84,11 +83,6 @@ static bool tally_areas(struct census *census, uint64_t rss, struct tally tallie
         add_tally(&tallies[area->owner], tally);
         census->folders.all[area->folder].resident += tally.anonymous + tally.file;
     }
-    pages_close(&census->pages);
-    if (census->pages.pagemap < 0) { // Much of the agent's sparse table is the page of zeros.
-        tallies[OWNER_AGENT].doubtful = 0;
-        tallies[OWNER_AGENT].anonymous = memory_resident();
-    }
     return passed_over_file;
 }
 
@@ -100,8 +94,10 @@ static bool count_resident(struct census *census, struct counters *after,
     if (!counters_read(&before)) {
         return false;
     }
-    bool passed_over_file = tally_areas(census, before.rss, tallies);
-    if (!counters_read(after)) {
+    bool is_by_page = pages_are_known(&census->pages);
+    bool passed_over_file = is_by_page && tally_areas(census, before.rss, tallies);
+    if ((!is_by_page && !smaps_count(&census->layout, before.rss, tallies, &census->folders)) ||
+        !counters_read(after)) {
         return false;
     }
     struct tally all = {0};
@@ -111,20 +107,24 @@ static bool count_resident(struct census *census, struct counters *after,
     uint64_t file = after->rss - after->anonymous;
     double file_share = share(file + excess(before.rss - before.anonymous, file), all.file);
     uint64_t fewest = least(before.anonymous, after->anonymous);
-    uint64_t most = before.anonymous + after->anonymous - fewest;
-    double likely_share = share(excess(most, all.anonymous), all.likely);
-    double doubtful_share = share(excess(fewest, all.anonymous + all.likely), all.doubtful);
-    if (census->pages.pagemap < 0 && share(most, all.likely + all.doubtful) < 0.5) {
+    double doubtful_share = share(excess(fewest, all.anonymous), all.doubtful);
+    if (all.anonymous + all.doubtful == 0) {
         notice_raise("no-resident-parts", "This kernel does not tell which pages are resident, so "
                                           "--memory cannot split RSS.");
         return false;
+    }
+    if (!is_by_page) {
+        notice_raise("parts-by-mapping",
+                     "The process may not read its own /proc/self/pagemap, as after a change of "
+                     "user, so its pages were counted by mapping. Where two parts share a mapping, "
+                     "the pages that may be either's are unexplained. Blocks that were never "
+                     "touched can hide as much of what malloc retains.");
     }
     tallies[OWNER_FILE].file += passed_over_file ? excess(file, all.file) : 0;
     *resident = (struct resident){0};
     for (int owner = 0; owner < OWNER_COUNT; owner++) {
         resident->owned[owner] =
             tallies[owner].anonymous + (uint64_t)((double)tallies[owner].file * file_share +
-                                                  (double)tallies[owner].likely * likely_share +
                                                   (double)tallies[owner].doubtful * doubtful_share);
         resident->owned[owner] &= -memory_page_size();
         resident->total += resident->owned[owner];
@@ -136,24 +136,25 @@ static bool count_resident(struct census *census, struct counters *after,
     return true;
 }
 
-static uint64_t glibc_retained(const struct census *census, const struct allocator_totals *totals,
+static uint64_t glibc_retained(struct census *census, const struct allocator_totals *totals,
                                const struct resident *resident) {
     uint64_t arenas = resident->owned[OWNER_ARENA];
     if (totals == NULL) {
-        return least(glibc_estimate_resident_free_bytes(census->libc_data, &census->layout),
-                     arenas);
+        return least(
+            glibc_estimate_resident_free_bytes(&census->pages, census->libc_data, &census->layout),
+            arenas);
     }
     uint64_t most = least(totals->retained, arenas);
     uint64_t fewest = least(excess(arenas, totals->in_use - totals->mapped_singly), most);
     if (most - fewest <= resident->total / 500) {
         return fewest + (most - fewest) / 2;
     }
-    uint64_t absent = glibc_absent_free_bytes(census->libc_data, totals->retained);
+    uint64_t absent = glibc_absent_free_bytes(&census->pages, census->libc_data, totals->retained);
     return fewest + excess(least(totals->retained - absent, most), fewest);
 }
 
 // Other allocators' pages bear no mark. They get as many ownerless ones as they say they hold.
-static void split_malloc(const struct census *census, const struct allocator_totals *totals,
+static void split_malloc(struct census *census, const struct allocator_totals *totals,
                          const struct resident *resident, struct resident_parts_event *parts) {
     uint64_t ownerless = resident->owned[OWNER_NONE];
     uint64_t held = resident->owned[OWNER_ARENA] + resident->owned[OWNER_LARGE_BLOCK];
@@ -188,14 +189,14 @@ static int64_t jvm_count(const char *name) {
     return number_at(vm_is_ready() ? vm_counter(name) : 0);
 }
 
-bool census_take(struct census *census, const struct allocator_totals *totals,
-                 struct resident_parts_event *parts) {
+static bool take_parts(struct census *census, const struct allocator_totals *totals,
+                       struct resident_parts_event *parts) {
     struct maps_summary maps = maps_read(&census->layout, &census->folders);
     if (maps.count == 0) {
         return false;
     }
     bool searching = census->owners.search_jvm;
-    owners_assign(&census->owners, &census->layout, totals);
+    owners_assign(&census->owners, &census->layout, &census->pages, totals);
     struct counters counters;
     struct resident resident;
     if (!layout_is_whole(&census->layout) || !count_resident(census, &counters, &resident)) {
@@ -223,6 +224,14 @@ bool census_take(struct census *census, const struct allocator_totals *totals,
     parts->mapping_limit = (int64_t)number_in_file("/proc/sys/vm/max_map_count");
     plan_search(census, searching, (uint64_t)parts->unexplained, resident.total);
     return true;
+}
+
+bool census_take(struct census *census, const struct allocator_totals *totals,
+                 struct resident_parts_event *parts) {
+    pages_open(&census->pages);
+    bool is_taken = take_parts(census, totals, parts);
+    pages_close(&census->pages);
+    return is_taken;
 }
 
 bool census_suspects_jvm(const struct census *census) {

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "process/glibc_bins.h"
-#include "process/pages.h"
 
 enum {
     MOST_STEPS = 1 << 15,
@@ -14,27 +13,28 @@ enum {
 };
 
 struct survey {
+    struct pages *pages;
     uint64_t smallest, largest; // A larger size was read from a chunk that had just changed.
     uint64_t seen, absent;
 };
 
-static uint64_t absent_within(uintptr_t chunk, size_t size) {
+static uint64_t absent_within(struct pages *pages, uintptr_t chunk, size_t size) {
     size_t page = memory_page_size();
     uintptr_t first = (chunk + sizeof(struct free_chunk) + page - 1) & -page;
     uintptr_t end = (chunk + size) & -page;
-    return first < end ? end - first - pages_resident(first, end) : 0;
+    return first < end ? end - first - pages_resident(pages, first, end) : 0;
 }
 
 static void count_chunk(uintptr_t address, size_t size, bool is_top, void *context) {
     struct survey *survey = context;
     if ((is_top || size >= survey->smallest) && size <= survey->largest) {
         survey->seen += size;
-        survey->absent += absent_within(address, size);
+        survey->absent += absent_within(survey->pages, address, size);
     }
 }
 
-uint64_t glibc_absent_free_bytes(struct span libc_data, uint64_t free_bytes) {
-    struct survey survey = {.largest = free_bytes};
+uint64_t glibc_absent_free_bytes(struct pages *pages, struct span libc_data, uint64_t free_bytes) {
+    struct survey survey = {pages, .largest = free_bytes};
     struct bin_walk walk = {FIRST_BIN_OF_PAGES, MOST_STEPS, count_chunk, .context = &survey};
     glibc_walk_bins(libc_data, &walk);
     if (walk.cut_short && survey.seen > 0) {
@@ -45,9 +45,9 @@ uint64_t glibc_absent_free_bytes(struct span libc_data, uint64_t free_bytes) {
 
 // The resident bytes of the small free chunks that start in one sample. A chunk is free if the
 // next in its list points back to it.
-static uint64_t free_in_sample(const struct layout *layout, uintptr_t start) {
+static uint64_t free_in_sample(struct pages *pages, const struct layout *layout, uintptr_t start) {
     uintptr_t words[(SAMPLE_SIZE + CHUNK_ALIGNMENT) / sizeof(uintptr_t)];
-    if (!pages_peek(words, start, sizeof words)) {
+    if (!pages_peek(pages, words, start, sizeof words)) {
         return 0;
     }
     uint64_t found = 0;
@@ -57,8 +57,8 @@ static uint64_t free_in_sample(const struct layout *layout, uintptr_t start) {
         struct free_chunk next;
         if (size >= sizeof next && size < LARGE_CHUNK && size % CHUNK_ALIGNMENT == 0 &&
             layout_find(layout, chunk[2]) != NULL && layout_find(layout, chunk[3]) != NULL &&
-            pages_peek(&next, chunk[2], sizeof next) && next.previous == start + at) {
-            found += size - absent_within(start + at, size);
+            pages_peek(pages, &next, chunk[2], sizeof next) && next.previous == start + at) {
+            found += size - absent_within(pages, start + at, size);
         }
     }
     return found;
@@ -69,13 +69,14 @@ static uint64_t samples_in(const struct area *area) {
     return is_heap ? (area->end - area->start) / SAMPLE_SIZE : 0;
 }
 
-uint64_t glibc_estimate_resident_free_bytes(struct span libc_data, const struct layout *layout) {
+uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct span libc_data,
+                                            const struct layout *layout) {
     const struct area *areas = layout_areas(layout);
     uint64_t total = 0;
     for (size_t i = 0; i < layout_count(layout); i++) {
         total += samples_in(&areas[i]);
     }
-    struct survey survey = {LARGE_CHUNK, .largest = total * SAMPLE_SIZE};
+    struct survey survey = {pages, LARGE_CHUNK, .largest = total * SAMPLE_SIZE};
     struct bin_walk walk = {FIRST_BIN_OF_64K, MOST_STEPS, count_chunk, .context = &survey};
     glibc_walk_bins(libc_data, &walk);
 
@@ -90,8 +91,9 @@ uint64_t glibc_estimate_resident_free_bytes(struct span libc_data, const struct 
         uint64_t count = samples_in(&areas[i]);
         for (uint64_t first = 0; first < count; first += stride) {
             uint64_t chosen = first + hash_mix(areas[i].start, first) % stride;
-            sampled +=
-                chosen < count ? free_in_sample(layout, areas[i].start + chosen * SAMPLE_SIZE) : 0;
+            sampled += chosen < count
+                           ? free_in_sample(pages, layout, areas[i].start + chosen * SAMPLE_SIZE)
+                           : 0;
         }
     }
     return survey.seen - survey.absent + sampled * stride;

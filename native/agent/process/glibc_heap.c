@@ -1,7 +1,6 @@
 #include "process/glibc_heap.h"
 
 #include "base/memory.h"
-#include "process/pages.h"
 
 // Each heap but the main one has this much address space, aligned to its size.
 #define HEAP_SPACE ((uintptr_t)64 << 20)
@@ -29,7 +28,7 @@ static bool is_heap(const struct heap_header *heap, uintptr_t start) {
            heap->accessible_size % memory_page_size() == 0;
 }
 
-void glibc_claim_arenas(struct layout *layout) {
+void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
     for (size_t i = 0; i < layout_count(layout); i++) {
         const struct area *area = &layout_areas(layout)[i];
         if (area->owner != OWNER_NONE || !area_is_plain(area)) {
@@ -42,7 +41,7 @@ void glibc_claim_arenas(struct layout *layout) {
         for (uintptr_t at = (area->start + HEAP_SPACE - 1) & -HEAP_SPACE; at < area->end;
              at += HEAP_SPACE) {
             struct heap_header heap;
-            if (pages_peek(&heap, at, sizeof heap) && is_heap(&heap, at)) {
+            if (pages_peek(pages, &heap, at, sizeof heap) && is_heap(&heap, at)) {
                 layout_claim(layout, at, at + HEAP_SPACE, OWNER_ARENA);
             }
         }
@@ -51,11 +50,12 @@ void glibc_claim_arenas(struct layout *layout) {
 }
 
 // 0 when no such block starts there. The program may have split it by mprotect or madvise.
-static size_t large_block_at(const struct layout *layout, uintptr_t start) {
+static size_t large_block_at(const struct layout *layout, const struct pages *pages,
+                             uintptr_t start) {
     struct {
         size_t padding, size;
     } chunk;
-    if (!pages_peek(&chunk, start, sizeof chunk) || chunk.padding != 0 ||
+    if (!pages_peek(pages, &chunk, start, sizeof chunk) || chunk.padding != 0 ||
         chunk.size % memory_page_size() != CHUNK_IS_MAPPED) {
         return 0;
     }
@@ -70,7 +70,7 @@ static size_t large_block_at(const struct layout *layout, uintptr_t start) {
     return size;
 }
 
-uint64_t glibc_claim_large_blocks(struct layout *layout, uint64_t missing) {
+uint64_t glibc_claim_large_blocks(struct layout *layout, struct pages *pages, uint64_t missing) {
     uint64_t found = 0;
     size_t searched = 0;
     uintptr_t at = 0;
@@ -78,13 +78,13 @@ uint64_t glibc_claim_large_blocks(struct layout *layout, uint64_t missing) {
         const struct area *area = &layout_areas(layout)[i];
         at = at > area->start ? at : area->start;
         while (area->owner == OWNER_NONE && area_is_plain(area) && at < area->end) {
-            size_t size = large_block_at(layout, at);
+            size_t size = large_block_at(layout, pages, at);
             if (size > 0) {
                 layout_claim(layout, at, at + size, OWNER_LARGE_BLOCK);
                 found += size;
                 at += size;
             } else if (found < missing && searched++ < MOST_PAGES_SEARCHED) {
-                at = pages_next_resident(at + memory_page_size(), area->end);
+                at = pages_next_resident(pages, at + memory_page_size(), area->end);
             } else {
                 break;
             }

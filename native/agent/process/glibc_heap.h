@@ -2,9 +2,9 @@
 // Not for use inside a hook.
 #pragma once
 
-#include "process/layout.h"
+#include "process/pages.h"
 
-void glibc_claim_arenas(struct layout *layout);
+void glibc_claim_arenas(struct layout *layout, const struct pages *pages);
 // Claims the blocks that have a mapping of their own, and gives their size. It looks at the start
 // of each area and after each block, and at further pages while it has found less than `missing`.
-uint64_t glibc_claim_large_blocks(struct layout *layout, uint64_t missing);
+uint64_t glibc_claim_large_blocks(struct layout *layout, struct pages *pages, uint64_t missing);

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/probe.h"
-#include "process/pages.h"
 
 enum {
     MOST_DEPTH = 3,
@@ -25,6 +24,7 @@ struct object {
 
 struct search {
     const struct layout *layout;
+    const struct pages *pages;
     bool has_arenas;
     size_t object_count, candidate_count;
     struct object objects[MOST_OBJECTS];
@@ -86,8 +86,9 @@ static void add_object(struct search *search, uintptr_t address, unsigned depth)
 
 static void scan(struct search *search, struct object object, size_t size) {
     uintptr_t words[GLOBAL_OBJECT_SIZE / sizeof(uintptr_t)];
-    bool read = search->has_arenas || object.depth == 0 ? probe_read(words, object.address, size)
-                                                        : pages_peek(words, object.address, size);
+    bool read = search->has_arenas || object.depth == 0
+                    ? probe_read(words, object.address, size)
+                    : pages_peek(search->pages, words, object.address, size);
     size_t count = read ? size / sizeof words[0] : 0;
     uintptr_t within_page = memory_page_size() - 1;
     bool describes_space = false;
@@ -122,13 +123,14 @@ static bool is_edge(const struct search *search, uintptr_t address, bool is_star
     return false;
 }
 
-void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, struct span jvm_data,
-                     bool has_arenas) {
+void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const struct pages *pages,
+                     struct span jvm_data, bool has_arenas) {
     struct search *search = memory_map(sizeof *search);
     if (search == NULL) {
         return;
     }
     search->layout = layout;
+    search->pages = pages;
     search->has_arenas = has_arenas;
     for (uintptr_t at = jvm_data.start & -sizeof(uintptr_t); at < jvm_data.end;
          at += GLOBAL_OBJECT_SIZE - sizeof(uintptr_t)) {

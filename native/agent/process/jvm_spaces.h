@@ -6,10 +6,11 @@
 #pragma once
 
 #include "process/libraries.h"
+#include "process/pages.h"
 
 // Replaces the spans in `spaces`. Other owners must have claimed their areas. With `has_arenas`,
 // malloc's memory is among those.
-void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, struct span jvm_data,
-                     bool has_arenas);
+void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const struct pages *pages,
+                     struct span jvm_data, bool has_arenas);
 // Also forgets the spans that the JVM has since given up.
 void jvm_spaces_claim(struct buffer *spaces, struct layout *layout);

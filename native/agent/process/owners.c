@@ -34,7 +34,7 @@ static void give_files_away(struct layout *layout) {
     }
 }
 
-void owners_assign(struct owners *owners, struct layout *layout,
+void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
                    const struct allocator_totals *totals) {
     bool glibc = owners->allocator == ALLOCATOR_GLIBC;
     buffer_reserve(&layout->claims, MOST_AGENT_REGIONS * sizeof(struct area));
@@ -46,22 +46,22 @@ void owners_assign(struct owners *owners, struct layout *layout,
     struct span jvm_data = libraries_claim(layout);
 
     if (glibc) {
-        glibc_claim_arenas(layout);
+        glibc_claim_arenas(layout, pages);
     }
-    owners->stack_count = stacks_claim(layout);
+    owners->stack_count = stacks_claim(layout, pages);
     ledger_for_each_anonymous(claim_recorded, layout);
     layout_settle(layout);
 
-    uint64_t large_blocks = glibc ? glibc_claim_large_blocks(layout, 0) : 0;
+    uint64_t large_blocks = glibc ? glibc_claim_large_blocks(layout, pages, 0) : 0;
     if (owners->search_jvm && jvm_data.end != 0) {
-        jvm_spaces_find(&owners->jvm_spaces, layout, jvm_data, glibc);
+        jvm_spaces_find(&owners->jvm_spaces, layout, pages, jvm_data, glibc);
         owners->search_jvm = false;
     }
     jvm_spaces_claim(&owners->jvm_spaces, layout);
     if (glibc) {
         // The rest are merged with a mapping below them.
         uint64_t most = totals ? totals->mapped_singly - totals->mapped_singly / 64 : UINT64_MAX;
-        glibc_claim_large_blocks(layout, most > large_blocks ? most - large_blocks : 0);
+        glibc_claim_large_blocks(layout, pages, most > large_blocks ? most - large_blocks : 0);
     }
     give_files_away(layout);
 }

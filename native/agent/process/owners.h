@@ -3,7 +3,7 @@
 #pragma once
 
 #include "process/allocator.h"
-#include "process/layout.h"
+#include "process/pages.h"
 
 struct owners {
     enum allocator_kind allocator;
@@ -16,5 +16,5 @@ struct owners {
 };
 
 // `totals` may be NULL.
-void owners_assign(struct owners *owners, struct layout *layout,
+void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
                    const struct allocator_totals *totals);

@@ -5,96 +5,96 @@
 #include "base/probe.h"
 #include "process/lines.h"
 
-#include <sys/mman.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)
 #define PAGE_OF_FILE (UINT64_C(1) << 61)
 #define PAGE_EXCLUSIVE (UINT64_C(1) << 56)
 
-// Small areas lie side by side, so one read serves many.
 enum {
-    LEAST_PAGES_PER_READ = 128
+    LEAST_PAGES_PER_READ = 128, // Small areas lie side by side, so one read serves many.
+    RUNS_PER_QUERY = 128,
+    RUN_IS_PRESENT = 1 << 3,
+    RUN_IS_ZERO_PAGE = 1 << 5,
 };
+
+// The kernel's PAGEMAP_SCAN, which old headers lack.
+struct run_query {
+    uint64_t size, flags, start, end, walk_end, runs, run_count, most_pages;
+    uint64_t inverted, required, any_of, reported;
+};
+
+struct run {
+    uint64_t start, end, kind;
+};
+
+#define LIST_RUNS _IOWR('f', 16, struct run_query)
 
 void pages_open(struct pages *pages) {
     pages->pagemap = proc_open("pagemap");
+    pages->lists_runs = pages_are_known(pages);
     pages->first = pages->count = 0;
 }
 
 void pages_close(struct pages *pages) {
-    if (pages->pagemap >= 0) {
+    if (pages_are_known(pages)) {
         file_close(pages->pagemap);
     }
+    pages->pagemap = -1;
 }
 
-uint64_t pages_resident(uintptr_t start, uintptr_t end) {
-    size_t size = memory_page_size();
-    uint64_t resident = 0;
-    for (size_t page = (start + size - 1) / size; page < end / size; page += PAGES_PER_WINDOW) {
-        unsigned char states[PAGES_PER_WINDOW];
-        size_t count = end / size - page < PAGES_PER_WINDOW ? end / size - page : PAGES_PER_WINDOW;
-        if (mincore((void *)(page * size), count * size, states) != 0) {
-            continue;
-        }
-        for (size_t i = 0; i < count; i++) {
-            resident += (states[i] & 1U) * size;
-        }
-    }
-    return resident;
-}
-
-uintptr_t pages_next_resident(uintptr_t start, uintptr_t end) {
-    size_t size = memory_page_size();
-    // The very next page is the likeliest, so the first question is a small one.
-    for (size_t most = 1; start < end; most = PAGES_PER_WINDOW) {
-        unsigned char states[PAGES_PER_WINDOW];
-        size_t count = (end - start) / size < most ? (end - start) / size : most;
-        if (count == 0 || mincore((void *)start, count * size, states) != 0) {
-            break;
-        }
-        for (size_t i = 0; i < count; i++, start += size) {
-            if ((states[i] & 1U) != 0) {
-                return start;
-            }
+// 0 for a page that the kernel says nothing of. `end` is the page up to which more will be asked.
+static uint64_t entry_of(struct pages *pages, size_t page, size_t end) {
+    if (page - pages->first >= pages->count) {
+        const size_t entry = sizeof pages->window[0];
+        size_t wanted = end - page < LEAST_PAGES_PER_READ ? LEAST_PAGES_PER_READ : end - page;
+        wanted = wanted > PAGES_PER_WINDOW ? PAGES_PER_WINDOW : wanted;
+        ssize_t got = file_read_at(pages->pagemap, pages->window, wanted * entry, page * entry);
+        pages->first = page;
+        pages->count = got > 0 ? (size_t)got / entry : 0;
+        for (; pages->count < wanted; pages->count++) {
+            pages->window[pages->count] = 0;
         }
     }
-    return end;
+    return pages->window[page - pages->first];
 }
 
-bool pages_peek(void *out, uintptr_t address, size_t size) {
-    uintptr_t page = address & ~(memory_page_size() - 1);
-    return pages_resident(page, page + memory_page_size()) > 0 && probe_read(out, address, size);
-}
-
-static bool fill_window(struct pages *pages, size_t first, size_t wanted) {
-    wanted = wanted < LEAST_PAGES_PER_READ ? LEAST_PAGES_PER_READ : wanted;
-    wanted = wanted > PAGES_PER_WINDOW ? PAGES_PER_WINDOW : wanted;
-    const size_t entry = sizeof pages->window[0];
-    ssize_t got = file_read_at(pages->pagemap, pages->window, wanted * entry, first * entry);
-    pages->first = first;
-    pages->count = got > 0 ? (size_t)got / entry : 0;
-    return pages->count > 0;
+// Gives how far it came: not to `end` if the kernel lists no runs.
+static uintptr_t count_runs(struct pages *pages, uintptr_t start, uintptr_t end, uint64_t *bytes) {
+    size_t most = PAGES_PER_WINDOW * memory_page_size();
+    while (start < end && pages->lists_runs) {
+        struct run runs[RUNS_PER_QUERY];
+        struct run_query query = {.size = sizeof query,
+                                  .start = start,
+                                  .end = end - start < most ? end : start + most,
+                                  .runs = (uintptr_t)runs,
+                                  .run_count = RUNS_PER_QUERY,
+                                  .inverted = RUN_IS_ZERO_PAGE,
+                                  .required = RUN_IS_PRESENT | RUN_IS_ZERO_PAGE,
+                                  .reported = RUN_IS_PRESENT};
+        long count = syscall(SYS_ioctl, pages->pagemap, (unsigned)LIST_RUNS, &query);
+        pages->lists_runs = count >= 0 && query.walk_end > start;
+        for (long i = 0; i < count && pages->lists_runs; i++) {
+            *bytes += runs[i].end - runs[i].start;
+        }
+        start = pages->lists_runs ? query.walk_end : start;
+    }
+    return start;
 }
 
 struct tally pages_count(struct pages *pages, const struct area *area) {
     bool may_be_file = (area->flags & (AREA_FILE | AREA_SHARED)) != 0;
-    if (!may_be_file && (area->owner == OWNER_JAVA_HEAP || area->owner == OWNER_ARENA ||
-                         area->owner == OWNER_STACK)) {
-        return (struct tally){.likely = pages_resident(area->start, area->end)};
-    }
-    if (pages->pagemap < 0) {
-        uint64_t resident = pages_resident(area->start, area->end);
-        return may_be_file ? (struct tally){.file = resident}
-                           : (struct tally){.doubtful = resident};
-    }
     size_t size = memory_page_size();
-    size_t end = area->end / size;
     struct tally tally = {0};
-    for (size_t page = area->start / size; page < end; page++) {
-        if (page - pages->first >= pages->count && !fill_window(pages, page, end - page)) {
-            break;
-        }
-        uint64_t entry = pages->window[page - pages->first];
+    uintptr_t start = area->start;
+    if (!may_be_file && area->end - start >= LEAST_PAGES_PER_READ * size) {
+        start = count_runs(pages, start, area->end, &tally.anonymous);
+    }
+    size_t end = area->end / size;
+    for (size_t page = start / size; page < end && pages_are_known(pages); page++) {
+        uint64_t entry = entry_of(pages, page, end);
         if ((entry & PAGE_PRESENT) == 0) {
             continue;
         }
@@ -107,4 +107,32 @@ struct tally pages_count(struct pages *pages, const struct area *area) {
         }
     }
     return tally;
+}
+
+uint64_t pages_resident(struct pages *pages, uintptr_t start, uintptr_t end) {
+    uint64_t resident = 0;
+    struct area rest = {.start = count_runs(pages, start, end, &resident), .end = end};
+    struct tally tally = pages_count(pages, &rest);
+    return resident + tally.anonymous + tally.doubtful;
+}
+
+bool pages_has(const struct pages *pages, uintptr_t address) {
+    uint64_t entry = 0;
+    uint64_t offset = address / memory_page_size() * sizeof entry;
+    return !pages_are_known(pages) ||
+           (file_read_at(pages->pagemap, &entry, sizeof entry, offset) > 0 &&
+            (entry & PAGE_PRESENT) != 0);
+}
+
+uintptr_t pages_next_resident(struct pages *pages, uintptr_t start, uintptr_t end) {
+    size_t size = memory_page_size();
+    while (start < end && pages_are_known(pages) &&
+           (entry_of(pages, start / size, end / size) & PAGE_PRESENT) == 0) {
+        start += size;
+    }
+    return start < end ? start : end;
+}
+
+bool pages_peek(const struct pages *pages, void *out, uintptr_t address, size_t size) {
+    return pages_has(pages, address) && probe_read(out, address, size);
 }

@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "process/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,14 +20,15 @@ enum {
     ENTRY_NAME_OFFSET = 19,
 };
 
-static bool claim_described_at(struct layout *layout, uintptr_t address) {
+static bool claim_described_at(struct layout *layout, const struct pages *pages,
+                               uintptr_t address) {
     const struct area *area = layout_find(layout, address);
     if (area == NULL || area->owner != OWNER_NONE || !area_is_plain(area)) {
         return false;
     }
     uintptr_t words[DESCRIPTOR_SIZE / sizeof(uintptr_t)];
     size_t size = area->end - address < sizeof words ? area->end - address : sizeof words;
-    if (!pages_peek(words, address, size)) {
+    if (!pages_peek(pages, words, address, size)) {
         return false;
     }
     for (size_t i = 0; i + 1 < size / sizeof words[0]; i++) {
@@ -47,7 +47,7 @@ static bool claim_described_at(struct layout *layout, uintptr_t address) {
 
 // The kernel knows where each thread's list of robust mutexes starts, which is in its descriptor.
 // This finds the stacks that the kernel merged with the mapping above them.
-static size_t claim_running(struct layout *layout) {
+static size_t claim_running(struct layout *layout, const struct pages *pages) {
     int tasks = file_open("/proc/self/task");
     if (tasks < 0) {
         return 0;
@@ -62,21 +62,22 @@ static size_t claim_running(struct layout *layout) {
             uintptr_t list = 0;
             size_t size;
             count += thread > 0 && syscall(SYS_get_robust_list, thread, &list, &size) == 0 &&
-                     claim_described_at(layout, list);
+                     claim_described_at(layout, pages, list);
         }
     }
     file_close(tasks);
     return count;
 }
 
-size_t stacks_claim(struct layout *layout) {
-    size_t count = 1 + claim_running(layout); // The first thread's stack is known by its name.
+size_t stacks_claim(struct layout *layout, const struct pages *pages) {
+    size_t count =
+        1 + claim_running(layout, pages); // The first thread's stack is known by its name.
     layout_settle(layout);
     const struct area *areas = layout_areas(layout);
     for (size_t i = 1; i < layout_count(layout); i++) {
         bool guarded = areas[i - 1].flags == 0 && areas[i - 1].end == areas[i].start;
         count += guarded && areas[i].end - areas[i].start >= SMALLEST_STACK &&
-                 claim_described_at(layout, areas[i].end - DESCRIPTOR_SIZE);
+                 claim_described_at(layout, pages, areas[i].end - DESCRIPTOR_SIZE);
     }
     layout_settle(layout);
     return count;

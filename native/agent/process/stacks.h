@@ -2,7 +2,7 @@
 // Not for use inside a hook.
 #pragma once
 
-#include "process/layout.h"
+#include "process/pages.h"
 
 // Gives their count.
-size_t stacks_claim(struct layout *layout);
+size_t stacks_claim(struct layout *layout, const struct pages *pages);

@@ -6,24 +6,12 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
-    SMALL_BLOCK = 128 << 10,
-    PAGES_PER_QUERY = 1024
+    SMALL_BLOCK = 128 << 10
 };
-
-static void clear_resident_pages(char *start, size_t count) {
-    size_t page = memory_page_size();
-    unsigned char is_resident[PAGES_PER_QUERY];
-    if (mincore(start, count * page, is_resident) != 0) {
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (is_resident[i] & 1) {
-            memset(start + i * page, 0, page);
-        }
-    }
-}
 
 void clear_old_contents(void *block, size_t size) {
     if (size < SMALL_BLOCK) {
@@ -32,15 +20,12 @@ void clear_old_contents(void *block, size_t size) {
     }
     int saved_errno = errno;
     size_t page = memory_page_size();
-    char *end = (char *)block + size;
-    char *at = (char *)block + (-(uintptr_t)block & (page - 1));
-    memset(block, 0, (size_t)(at - (char *)block));
-    for (size_t left = (size_t)(end - at) / page; left > 0;) {
-        size_t count = left < PAGES_PER_QUERY ? left : PAGES_PER_QUERY;
-        clear_resident_pages(at, count);
-        at += count * page;
-        left -= count;
-    }
-    memset(at, 0, (size_t)(end - at));
+    size_t head = -(uintptr_t)block & (page - 1);
+    char *pages = (char *)block + head;
+    size_t whole = (size - head) & -page;
+    // The kernel gives dropped pages back as zeros. It does not drop locked ones.
+    bool is_dropped = syscall(SYS_madvise, pages, whole, MADV_DONTNEED) == 0;
+    memset(block, 0, is_dropped ? head : head + whole);
+    memset(pages + whole, 0, size - head - whole);
     errno = saved_errno;
 }

@@ -29,11 +29,13 @@ static void run_among_threads(struct scan *scan) {
     int error = freeze_and_run(&scan->freezer, run, scan);
     // A scan that was begun and failed has left its marks.
     if (error != 0 && scan->marker.areas.count == 0) {
+        bool is_filtered = error == FREEZE_UNDER_FILTER;
         notice_raise("threads-not-stopped",
-                     "The program's other threads could not be stopped for the scan (ptrace: %s), "
+                     "The program's other threads could not be stopped for the scan (%s%s), "
                      "so their registers were not seen and their stacks counted whole. Blocks may "
                      "be in the wrong class.",
-                     strerror(error));
+                     is_filtered ? "its seccomp filter may forbid ptrace" : "ptrace: ",
+                     is_filtered ? "" : strerror(error));
         scan->are_frozen = false;
         run(NULL, 0, scan);
     }
@@ -46,7 +48,7 @@ bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *ow
     marker->page_map = file_open("/proc/self/pagemap");
     marker->pending = memory_map((count + 1) * sizeof(struct block *));
     if (marker->pending && blocks_from_inventory(&marker->blocks, count) &&
-        areas_open(&marker->areas) && freezer_open(&scan.freezer) &&
+        areas_open(&marker->areas) && (is_alone || freezer_open(&scan.freezer)) &&
         roots_open(&scan.roots, marker, own_stack)) {
         if (is_alone) {
             run(NULL, 0, &scan);
