@@ -44,7 +44,7 @@ class _LazyGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with reader_may_leave():  # Of the help.
             return super().parse_args(ctx, args)
-        ctx.exit()
+        raise click.exceptions.Exit
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
