@@ -1,13 +1,10 @@
 """What is read from the JVM's tables besides stacks, and what happens without them."""
 
-import os
-import shutil
-from dataclasses import replace
-
 import pytest
 
 import jfr
 from tests.support import each_jdk, java_command, jfr_read, recorder, run
+from tests.support.altered_jdk import altered, libraries_of
 from tests.support.stacks import OPTIONS, record, witnessed
 
 
@@ -35,32 +32,14 @@ def test_collections_are_counted(jdk, collector, tmp_path):
     assert 2 <= max(counts) <= (90 if collector == "Shenandoah" else 9)
 
 
-def with_renamed(jdk, folder, name):
-    """A working copy of the JDK, whose libjvm has `name` spelled differently."""
-    home = folder / "jdk"
-
-    def link_or_copy(source, target):
-        # These find the rest of the JDK by their own real paths.
-        is_copied = os.path.basename(source) in {"java", "libjli.so", "libjvm.so", "libjava.so"}
-        (shutil.copy if is_copied else os.symlink)(source, target)
-
-    shutil.copytree(jdk.home, home, copy_function=link_or_copy, ignore_dangling_symlinks=True)
-    for library in home.glob("**/server/libjvm.so"):
-        content = library.read_bytes()
-        assert name.encode() in content
-        library.write_bytes(content.replace(name.encode(), name.upper().encode()))
-    return replace(jdk, home=home)
-
-
 @pytest.mark.parametrize(
     ("renamed", "named"),
     [("gHotSpotVMTypes", "gHotSpotVMStructs"), ("_scope_decode_offset", "_scope_decode_offset")],
     ids=["no tables", "unknown layout"],
 )
 def test_a_jvm_that_is_not_understood(jdk, renamed, named, launch, tmp_path):
-    odd = with_renamed(jdk, tmp_path, renamed)
-    libraries = {"LD_LIBRARY_PATH": jdk.home.parent}  # Where conda keeps the C++ runtime.
-    target = launch(java_command(odd, "NamedThreads", jni=["witness"]), env=libraries)
+    odd = altered(jdk, tmp_path, {renamed: renamed.upper()})
+    target = launch(java_command(odd, "NamedThreads", jni=["witness"]), env=libraries_of(jdk))
     target.wait_for("ready")
     out = tmp_path / "out.jfr"
     attached = recorder("attach", "--jvm", target.pid, "nativemem=0", "--detach", "-o", out)

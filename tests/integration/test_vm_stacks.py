@@ -27,6 +27,8 @@ def test_runtime_calls_replacement_on_the_stack_and_barriers(jdk, tmp_path):
 
     assert ["intern", "intern", "outer", "main"] in callers("JVM_InternString")
     assert ["loop", "outer", "main"] in callers("OSR_migration_begin")
+    if jdk.version >= 26:
+        return  # G1's barrier no longer fills buffers, and so allocates nothing.
     assert ["store", "outer", "main"] in callers("Queue")
     in_store = [java_methods(stack) for stack in stacks if "store" in java_methods(stack)[:1]]
     assert {tuple(methods) for methods in in_store} == {("store", "outer", "main")}

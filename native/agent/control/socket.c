@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/random.h"
+#include "hotspot/vm.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -45,18 +46,32 @@ static void remove_if_stale(void) {
 
 // The first name is the same after an exec, which lets the new program remove the old one's file.
 // The others cannot be guessed, and so cannot be taken beforehand by another user.
-static bool bind_to_a_free_name(int number) {
+static bool bind_to_a_free_name(int number, const char *folder) {
     uint64_t suffix = hash_mix(0, (uint64_t)clock_process_start());
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++, suffix = random_seed()) {
         address = (struct sockaddr_un){.sun_family = AF_UNIX};
-        snprintf(address.sun_path, sizeof address.sun_path, "/tmp/.jfr-recorder-%d-%08x", getpid(),
-                 (unsigned)suffix);
+        if (snprintf(address.sun_path, sizeof address.sun_path, "%s/.jfr-recorder-%d-%08x", folder,
+                     getpid(), (unsigned)suffix) >= (int)sizeof address.sun_path) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
         remove_if_stale();
         if (bind(number, (struct sockaddr *)&address, sizeof address) == 0) {
             return true;
         }
     }
     return false;
+}
+
+// A JVM is given a temporary folder of its own where /tmp cannot be written.
+static bool bind_somewhere(int number) {
+    if (bind_to_a_free_name(number, "/tmp")) {
+        return true;
+    }
+    int error = errno;
+    const char *folder = vm_temporary_folder();
+    errno = error;
+    return folder && bind_to_a_free_name(number, folder);
 }
 
 bool socket_open(void) {
@@ -67,7 +82,7 @@ bool socket_open(void) {
     struct descriptor fresh = descriptor_adopt(new_socket());
     // On Linux the file that bind creates takes the socket's mode.
     if (!fresh.is_open || fchmod(fresh.number, S_IRUSR | S_IWUSR) != 0 ||
-        !bind_to_a_free_name(fresh.number)) {
+        !bind_somewhere(fresh.number)) {
         int error = errno;
         descriptor_close(&fresh);
         errno = error;

@@ -1,6 +1,8 @@
 #include "hotspot/anchor.h"
 
+#include "hotspot/check.h"
 #include "hotspot/compiled.h"
+#include "hotspot/extension.h"
 #include "hotspot/structs.h"
 
 // Before JDK 22, one of the first few fields of an upcall stub says where its anchor is.
@@ -38,13 +40,23 @@ bool java_walk_lacks_anchor(const struct java_walk *walk) {
                                layout.thread.in_java;
 }
 
+uint32_t real_frame_size(const struct java_walk *walk, uintptr_t sp, struct code_site site) {
+    if (site.kind == CODE_UNKNOWN || !on_stack(walk, sp, sp, site.offset)) {
+        return 0;
+    }
+    return site.kind == CODE_EXTENSIBLE
+               ? extension_real_size(site.offset, load_word(sp + extension_slot(site.offset)))
+               : site.offset;
+}
+
 // C1 calls G1's barriers through a stub that has a frame pointer, and pushes nothing for it.
 static bool enter_by_barrier(struct java_walk *walk, struct registers stub, struct frames *frames) {
     if (!on_stack(walk, stub.sp, stub.fp, (size_t)LINK_WORDS * WORD)) {
         return false;
     }
     struct registers method = caller_by_link(NULL, stub.fp, slot(stub.fp, LINK_WORDS));
-    uint32_t size = blob_add_outermost(code_cache_find(method.pc), frames);
+    uint32_t size =
+        real_frame_size(walk, method.sp, blob_add_outermost(code_cache_find(method.pc), frames));
     if (!size || !on_stack(walk, method.sp, method.sp, size)) {
         return false;
     }
@@ -56,7 +68,7 @@ static bool enter_by_barrier(struct java_walk *walk, struct registers stub, stru
 // address for a live one.
 bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames) {
     uintptr_t blob = code_cache_find(first.pc);
-    if (!blob || blob_add_outermost(blob, frames)) {
+    if (!blob || blob_add_outermost(blob, frames).kind != CODE_UNKNOWN) {
         return false;
     }
     walk->at = first;
@@ -81,8 +93,12 @@ enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry)
     if (!on_stack(walk, entry.sp, wrapper_at, WORD)) {
         return JAVA_LOST;
     }
-    return leave_run(walk, entry,
-                     trail_read(walk->trail, wrapper_at) + layout.anchor.in_call_wrapper);
+    // The wrapper starts with the thread, which shows that it is the wrapper.
+    uintptr_t wrapper = trail_read(walk->trail, wrapper_at);
+    bool is_wrapper = on_stack(walk, entry.fp, wrapper, WORD) && load_word(wrapper) == walk->thread;
+    return vm_check_until_passed(CHECK_ENTRY_FRAME, is_wrapper)
+               ? leave_run(walk, entry, wrapper + layout.anchor.in_call_wrapper)
+               : JAVA_LOST;
 }
 
 // The stub's frame holds the anchor, and after it the thread, which shows that it is the anchor.

@@ -1,6 +1,7 @@
 // Where runs of Java frames begin and end, for walk.c. Inside a hook.
 #pragma once
 
+#include "hotspot/blob.h"
 #include "hotspot/frame.h"
 #include "hotspot/walk.h"
 
@@ -16,6 +17,9 @@ static ALWAYS_INLINE struct registers caller_by_link(struct trail *trail, uintpt
     uintptr_t pc = strip_return_address(trail_read(trail, slot(link, SLOT_RETURN)));
     return (struct registers){pc, sp, trail_read(trail, slot(link, SLOT_CALLER_FP))};
 }
+
+// The size of the compiled method's frame at `sp`, with its extension. 0 when that is not known.
+uint32_t real_frame_size(const struct java_walk *walk, uintptr_t sp, struct code_site site);
 
 // `entry` is the stub through which native code called Java. Both move the walk to the next run.
 enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry);

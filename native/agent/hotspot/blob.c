@@ -1,5 +1,7 @@
 #include "hotspot/blob.h"
 
+#include "hotspot/check.h"
+#include "hotspot/extension.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
 #include "hotspot/method.h"
@@ -71,7 +73,7 @@ static uint32_t find_scope(uintptr_t blob, uintptr_t pc) {
 }
 
 // A scope starts with its caller's scope, its method's number and its bytecode index. The last
-// two count from 1.
+// two count from 1. The outermost scope is of the method that was compiled, which checks the rest.
 static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames) {
     uintptr_t scopes = section_start(blob, layout.nmethod.scopes);
     uintptr_t metadata = section_start(blob, layout.nmethod.metadata);
@@ -83,9 +85,10 @@ static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames) {
         uint32_t caller = stream_unsigned(&stream);
         uint32_t number = stream_unsigned(&stream);
         uint32_t bci_from_one = stream_unsigned(&stream);
+        uintptr_t address = number ? metadata_pointer(slot(metadata, number - 1)) : 0;
         struct method method;
-        if (stream.overran || caller >= scope || number == 0 ||
-            !method_read(&method, metadata_pointer(slot(metadata, number - 1))) ||
+        if (stream.overran || caller >= scope || !method_read(&method, address) ||
+            (caller == NO_SCOPE && address != load_word(blob + layout.nmethod.method)) ||
             bci_from_one > method.code_size) {
             return false;
         }
@@ -98,9 +101,19 @@ static bool add_scopes(uintptr_t blob, uint32_t scope, struct frames *frames) {
     return true;
 }
 
-static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames *frames) {
+static enum code_kind kind_of_frame(uintptr_t blob, uint32_t size) {
+    enum extension extension = extension_of(blob, section_start(blob, layout.nmethod.code), size);
+    if (extension == EXTENSION_UNKNOWN) {
+        return CODE_UNKNOWN;
+    }
+    return extension == EXTENSION_POSSIBLE ? CODE_EXTENSIBLE : CODE_JAVA;
+}
+
+static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, uint32_t size,
+                                    struct frames *frames) {
     struct method method;
-    if (!method_read(&method, load_word(blob + layout.nmethod.method))) {
+    uintptr_t address = load_word(blob + layout.nmethod.method);
+    if (!address || !vm_check(CHECK_INLINED_METHODS, method_read(&method, address))) {
         return CODE_UNKNOWN;
     }
     if (method_is_native(&method) && name_holds(blob, "native")) {
@@ -117,8 +130,9 @@ static enum code_kind decode_method(uintptr_t blob, uintptr_t pc, struct frames 
     }
     size_t before = frames->count;
     uint32_t scope = find_scope(blob, pc);
-    if (scope != NO_SCOPE && add_scopes(blob, scope, frames)) {
-        return CODE_JAVA;
+    enum code_kind kind = scope == NO_SCOPE ? CODE_UNKNOWN : kind_of_frame(blob, size);
+    if (kind != CODE_UNKNOWN && vm_check(CHECK_INLINED_METHODS, add_scopes(blob, scope, frames))) {
+        return kind;
     }
     frames->count = before;
     return CODE_UNKNOWN;
@@ -133,7 +147,7 @@ static uint32_t frame_size(uintptr_t blob) {
 struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
     struct code_site site = {CODE_UNKNOWN, frame_size(blob)};
     if (blob_is_method(blob)) {
-        site.kind = site.offset ? decode_method(blob, pc, frames) : CODE_UNKNOWN;
+        site.kind = site.offset ? decode_method(blob, pc, site.offset, frames) : CODE_UNKNOWN;
         if (site.kind == CODE_DEOPTIMIZED) {
             site.offset = load_u32(blob + layout.nmethod.original_pc);
         }
@@ -150,12 +164,15 @@ struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames
     return site;
 }
 
-uint32_t blob_add_outermost(uintptr_t blob, struct frames *frames) {
+struct code_site blob_add_outermost(uintptr_t blob, struct frames *frames) {
     struct method method;
     if (!blob || !blob_is_method(blob) || !frame_size(blob) ||
         !method_read(&method, load_word(blob + layout.nmethod.method))) {
-        return 0;
+        return (struct code_site){CODE_UNKNOWN, 0};
     }
-    frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));
-    return frame_size(blob);
+    struct code_site site = {kind_of_frame(blob, frame_size(blob)), frame_size(blob)};
+    if (site.kind != CODE_UNKNOWN) {
+        frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));
+    }
+    return site;
 }

@@ -10,6 +10,7 @@
 enum code_kind {
     CODE_UNKNOWN,        // No frame can be found from here.
     CODE_JAVA,           // A compiled method, or the wrapper of a native one.
+    CODE_EXTENSIBLE,     // A compiled method whose frame may be larger: see extension.h.
     CODE_STUB,           // A frame of the JVM's own, with no Java method.
     CODE_DOWNCALL,       // A stub through which the foreign function API calls out.
     CODE_UPCALL,         // A stub through which it is called back.
@@ -27,8 +28,8 @@ struct code_site {
 };
 
 bool blob_is_method(uintptr_t blob);
-// Adds the frames at `pc`, the inlined ones first, for CODE_JAVA only.
+// Adds the frames at `pc`, the inlined ones first, for CODE_JAVA and CODE_EXTENSIBLE only.
 struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames);
-// Adds the method that `blob` was compiled from, without a line, and gives the size of its frame.
-// 0, with nothing added, for any other blob and for none.
-uint32_t blob_add_outermost(uintptr_t blob, struct frames *frames);
+// Adds the method that `blob` was compiled from, without a line. CODE_UNKNOWN, with nothing added,
+// for any other blob and for none.
+struct code_site blob_add_outermost(uintptr_t blob, struct frames *frames);

@@ -33,7 +33,12 @@ static int32_t find_in_rows(uintptr_t klass, uintptr_t pool, const char *name) {
     return VM_ABSENT;
 }
 
-// From JDK 21 it is five compressed numbers, and one more for each of three flags that it has.
+static uint32_t optional_flag(const char *name) {
+    int64_t position = vm_constant(name, VM_ABSENT);
+    return position == VM_ABSENT ? 0 : 1U << position;
+}
+
+// From JDK 21 it is five compressed numbers, and one more for each of some flags that it has.
 static int32_t find_in_stream(uintptr_t array, uintptr_t pool, const char *name) {
     int32_t data_at = vm_field_offset("Array<u1>::_data");
     int64_t initialized = vm_constant("FieldInfo::FieldFlags::_ff_initialized", VM_ABSENT);
@@ -44,6 +49,8 @@ static int32_t find_in_stream(uintptr_t array, uintptr_t pool, const char *name)
         return VM_ABSENT;
     }
     uint32_t adds_a_number = 1U << initialized | 1U << generic | 1U << contended;
+    adds_a_number |= optional_flag("FieldInfo::FieldFlags::_ff_flat") |
+                     optional_flag("FieldInfo::FieldFlags::_ff_null_marker");
     struct stream stream = {array + data_at, array + data_at + load_u32(array), false};
     uint32_t count = stream_unsigned(&stream);
     stream_unsigned(&stream); // How many of the JVM's own fields follow these.

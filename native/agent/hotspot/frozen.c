@@ -1,6 +1,8 @@
 #include "hotspot/frozen.h"
 
+#include "hotspot/check.h"
 #include "hotspot/compiled.h"
+#include "hotspot/extension.h"
 #include "hotspot/fields.h"
 #include "hotspot/frame.h"
 #include "hotspot/heap.h"
@@ -108,6 +110,11 @@ static bool add_compiled(struct chunk *chunk, uintptr_t pc, struct frozen_frame 
         pc = strip_return_address(word_at(chunk, frame->sp + site.offset / WORD));
         site = code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : site;
     }
+    if (site.kind == CODE_EXTENSIBLE) {
+        uintptr_t stored = word_at(chunk, frame->sp + extension_slot(site.offset) / WORD);
+        uint32_t size = chunk->visit->failed ? 0 : extension_real_size(site.offset, stored);
+        site = (struct code_site){size ? CODE_JAVA : CODE_UNKNOWN, size};
+    }
     int64_t caller_sp = frame->sp + site.offset / WORD;
     bool is_last = caller_sp >= chunk->end - LINK_WORDS;
     int64_t link = is_last ? chunk->end : caller_sp - LINK_WORDS;
@@ -151,10 +158,15 @@ bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *f
     for (int attempt = 1;; attempt++) {
         struct heap_visit visit = heap_visit_begin();
         if (add_chunks(&visit, thread, window, frames)) {
-            return frames->count > before;
+            return vm_check_until_passed(CHECK_FROZEN_FRAMES, frames->count > before);
         }
-        if (attempt == MOST_ATTEMPTS || visit.began_in_collection ||
-            !heap_visit_was_disturbed(&visit)) {
+        if (!heap_visit_was_disturbed(&visit)) {
+            if (!visit.in_doubt && !frames_overflowed(frames)) {
+                vm_check_until_passed(CHECK_FROZEN_FRAMES, false);
+            }
+            return false;
+        }
+        if (attempt == MOST_ATTEMPTS || visit.began_in_collection) {
             return false;
         }
         frames->count = before;

@@ -182,6 +182,12 @@ uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread) {
     return resolve(visit, heap.threads_hold_handles ? heap_word(visit, field, 0) : field);
 }
 
+void heap_check_bounds(uintptr_t object) {
+    if (!heap.z_globals) { // The older ZGC reaches an object through views outside the bounds.
+        vm_check_heap_holds(object);
+    }
+}
+
 static int32_t layout_helper(uintptr_t klass) {
     uintptr_t address = klass + heap.layout_helper;
     return metadata_readable(address, sizeof(int32_t)) ? load_i32(address) : 0;

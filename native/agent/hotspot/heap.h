@@ -35,6 +35,9 @@ uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object);
 // The java.lang.Thread of a JavaThread.
 uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread);
 
+// Checks the heap's bounds against an object that has proved to be one.
+void heap_check_bounds(uintptr_t object);
+
 struct heap_array {
     int32_t length;
     int32_t offset; // Of the first element.

@@ -1,6 +1,7 @@
 #include "hotspot/interpreted.h"
 
 #include "base/memory.h"
+#include "hotspot/check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/method.h"
 
@@ -55,7 +56,10 @@ static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp) {
 bool interpreted_add(struct frames *frames, uintptr_t method, uintptr_t bcp, uint32_t stamp) {
     struct method described;
     int32_t bci = 0;
-    if (!method_read(&described, method) || !find_bci(&described, bcp, &bci)) {
+    bool is_frame = method_read(&described, method) && find_bci(&described, bcp, &bci);
+    // A native method has no bytecode, so it proves nothing of the slot that points there.
+    if (!(is_frame && bci == NO_BYTECODE) &&
+        !vm_check_until_passed(CHECK_INTERPRETED_FRAME, is_frame)) {
         return false;
     }
     uint32_t hash = (uint32_t)method_frame_hash(&described, bci);

@@ -146,6 +146,13 @@ static void read_debug_sections(void) {
     }
 }
 
+// The flags follow the state. See hotspot/extension.h.
+static void read_value_classes(void) {
+    bool has_them = vm_constant("FieldInfo::FieldFlags::_ff_flat", VM_ABSENT) != VM_ABSENT;
+    layout.nmethod.flags = has_them ? field("nmethod::_state") + 1 : VM_ABSENT;
+    layout.nmethod.stubs = has_them ? field("nmethod::_stub_offset") : VM_ABSENT;
+}
+
 static void read_compiled_methods(void) {
     layout.nmethod.method = field("nmethod::_method|CompiledMethod::_method");
     layout.nmethod.compile_id = field("nmethod::_compile_id");
@@ -161,6 +168,7 @@ static void read_compiled_methods(void) {
         vm_field_offset("nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset"),
         VM_ABSENT};
     read_debug_sections();
+    read_value_classes();
     layout.nmethod.pc_size = type_size("PcDesc");
     layout.nmethod.pc_offset = field("PcDesc::_pc_offset");
     layout.nmethod.pc_scope = field("PcDesc::_scope_decode_offset");
@@ -196,6 +204,10 @@ static void read_heap(void) {
     int32_t reserved = field("CollectedHeap::_reserved");
     layout.heap.start = reserved + field("MemRegion::_start");
     layout.heap.words = reserved + field("MemRegion::_word_size");
+    layout.archive.start =
+        vm_static_field("MetaspaceObj::_aot_metaspace_base|MetaspaceObj::_shared_metaspace_base");
+    layout.archive.end =
+        vm_static_field("MetaspaceObj::_aot_metaspace_top|MetaspaceObj::_shared_metaspace_top");
 }
 
 const char *layout_read(void) {
@@ -206,6 +218,7 @@ const char *layout_read(void) {
     read_methods();
     read_heap();
     // No field came or went with this change. JDK 8 calls itself HotSpot 25.
+    // Scopes and line tables are checked as they are read, which would show a wrong choice.
     uintptr_t major = static_field("Abstract_VM_Version::_vm_major_version");
     layout.numbers_avoid_zero = layout.code.heaps && major && load_i32(major) >= 20;
     return first_missing;

@@ -40,6 +40,7 @@ struct layout {
     } blob;
     struct {
         int32_t method, compile_id, original_pc;
+        int32_t flags, stubs; // VM_ABSENT unless the JVM has value classes.
         struct section code, deopt_handler, deopt_mh_handler;
         struct section metadata, scopes, pcs, pcs_end;
         int32_t pc_size, pc_offset, pc_scope;
@@ -64,6 +65,9 @@ struct layout {
         uintptr_t instance;
         int32_t collections, is_collecting, start, words;
     } heap;
+    struct {
+        uintptr_t start, end; // 0 where the tables do not list them, as on JDK 8 and 11.
+    } archive;
     bool numbers_avoid_zero; // See hotspot/stream.h.
 };
 

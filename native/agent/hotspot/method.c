@@ -1,6 +1,7 @@
 #include "hotspot/method.h"
 
 #include "base/hash.h"
+#include "hotspot/check.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
 #include "hotspot/stream.h"
@@ -46,7 +47,9 @@ bool method_read(struct method *method, uintptr_t address) {
             return false;
         }
     }
-    return read_names(method, constant_part);
+    // Of the methods that can run, exactly the native ones have no bytecode.
+    return method_is_native(method) == (method->code_size == 0) &&
+           read_names(method, constant_part);
 }
 
 bool method_is_native(const struct method *method) {
@@ -65,6 +68,10 @@ int32_t method_line(const struct method *method, int32_t bci) {
         bool is_long = step == LINE_TABLE_LONG_PAIR;
         start += is_long ? stream_signed(&table) : step >> 3;
         line += is_long ? stream_signed(&table) : step & 7;
+        if (start < 0 || start >= (int64_t)method->code_size || line < 0 || line > UINT16_MAX) {
+            vm_check(CHECK_LINE_TABLE, false);
+            return -1;
+        }
         if (start == bci) {
             return (int32_t)line;
         }

@@ -1,8 +1,11 @@
 #include "hotspot/thread.h"
 
 #include "base/probe.h"
+#include "hotspot/check.h"
+#include "hotspot/code_cache.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
+#include "hotspot/vm.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -51,7 +54,14 @@ uintptr_t vm_thread_current(void) {
 bool vm_thread_is_java(uintptr_t thread) {
     int32_t terminated = 0;
     return probe_read(&terminated, thread + layout.thread.terminated, sizeof terminated) &&
-           (terminated == layout.thread.running || terminated == layout.thread.exiting);
+           (terminated == layout.thread.running || terminated == layout.thread.exiting) &&
+           vm_check_until_passed(CHECK_THREAD_RECORD, true);
+}
+
+void vm_thread_check_outside_java(uintptr_t pc) {
+    if (vm_is_ready() && code_range_holds(code_cache, pc)) {
+        vm_check_until_passed(CHECK_THREAD_RECORD, false);
+    }
 }
 
 bool vm_thread_has_anchor(uintptr_t thread) {

@@ -1,6 +1,7 @@
 #include "hotspot/thread_name.h"
 
 #include "base/utf8.h"
+#include "hotspot/check.h"
 #include "hotspot/fields.h"
 #include "hotspot/heap.h"
 #include "hotspot/metadata.h"
@@ -11,6 +12,8 @@
 enum {
     NAME_CHARACTERS = 256,
     OS_NAME_LENGTH = 15,
+    SHORTENED_HEAD = 7,
+    SHORTENED_TAIL = 6,
     CODER_UTF16 = 1,
     BYTES_PER_CHARACTER = 3
 };
@@ -63,11 +66,20 @@ static bool read_string(struct name *name, struct heap_visit *visit, uintptr_t o
     return true;
 }
 
-// The JVM gives the start of the name to the kernel, for all threads but the first.
+// From JDK 26 a long name loses its middle, as in "Signal ..atcher".
+static bool is_shortened_to(const struct name *name, const char *os_name) {
+    return name->length > OS_NAME_LENGTH && strlen(os_name) == OS_NAME_LENGTH &&
+           memcmp(os_name, name->bytes, SHORTENED_HEAD) == 0 &&
+           memcmp(os_name + OS_NAME_LENGTH - SHORTENED_TAIL,
+                  name->bytes + name->length - SHORTENED_TAIL, SHORTENED_TAIL) == 0;
+}
+
+// The JVM gives what fits of the name to the kernel, for all threads but the first.
 static bool agrees_with_kernel(const struct name *name, const char *os_name) {
     struct text start = {(const char *)name->bytes,
                          name->length < OS_NAME_LENGTH ? name->length : OS_NAME_LENGTH};
-    return text_equals(start, os_name) || text_equals(start, "main");
+    return text_equals(start, os_name) || is_shortened_to(name, os_name) ||
+           text_equals(start, "main");
 }
 
 static enum identity_result failure(const struct heap_visit *visit) {
@@ -81,9 +93,15 @@ enum identity_result java_identity_read(struct java_identity *identity, uintptr_
     if (!object && !visit.failed) {
         return IDENTITY_NOT_YET;
     }
-    if ((uintptr_t)long_field(&thread_address, &visit, object) != thread) {
+    // The object points back to the JVM's record, except while the thread starts and ends.
+    uintptr_t address = (uintptr_t)long_field(&thread_address, &visit, object);
+    if ((address || visit.failed) && !visit.in_doubt && !heap_visit_was_disturbed(&visit)) {
+        vm_check_until_passed(CHECK_THREAD_OBJECT, address == thread);
+    }
+    if (address != thread) {
         return failure(&visit);
     }
+    heap_check_bounds(object);
     int64_t id = long_field(&thread_id, &visit, object);
     object = java_field_follow(&thread_name, &visit, object);
     if (!heap_visit_holds(&visit)) {

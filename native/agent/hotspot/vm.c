@@ -1,7 +1,9 @@
 #include "hotspot/vm.h"
 
 #include "base/lock.h"
+#include "base/memory.h"
 #include "base/notice.h"
+#include "hotspot/check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/counters.h"
 #include "hotspot/heap.h"
@@ -20,6 +22,7 @@ static atomic_uintptr_t library_start, library_end;
 // Shenandoah leaves the heap's own count at 0. Its counter is made after the tables are read.
 static atomic_bool awaits_shenandoah;
 static atomic_uintptr_t shenandoah_cycles;
+static atomic_bool heap_bounds_are_wrong;
 // What the JVM lacks, once that is certain.
 static const char *_Atomic missing;
 
@@ -80,7 +83,7 @@ static void discover_tables(void) {
     } else if (missing) {
         notice_raise("no-java-frames",
                      "Stacks have native frames only: this JVM does not describe %s as HotSpot 8 "
-                     "to 25 does. For Java frames, run the program on one of those. The JVM is %s",
+                     "to 28 does. For Java frames, run the program on one of those. The JVM is %s",
                      missing, library.path);
     }
 }
@@ -102,6 +105,18 @@ bool vm_is_starting(void) {
     return awaits_shenandoah || (library_end && !vm_is_ready() && !missing);
 }
 
+const char *vm_temporary_folder(void) {
+    struct jvm_library library;
+    if (!jvm_library_find(&library)) {
+        return NULL;
+    }
+    lock_acquire(&discovery);
+    uintptr_t flag = vm_is_ready() || vm_structs_locate(&library) ? vm_flag("AltTempDir") : 0;
+    lock_release(&discovery);
+    const char *folder = flag ? (const char *)load_word(flag) : NULL;
+    return folder && folder[0] == '/' ? folder : NULL;
+}
+
 void vm_after_fork(void) {
     lock_reset(&discovery);
 }
@@ -115,9 +130,28 @@ bool vm_java_heap(uintptr_t *start, uintptr_t *end) {
     if (!heap) {
         return false;
     }
-    *start = load_word(heap + layout.heap.start);
-    *end = *start + load_word(heap + layout.heap.words) * WORD;
-    return *end > *start;
+    size_t size = load_word(heap + layout.heap.words) * WORD; // The last to be set.
+    uintptr_t first = load_word(heap + layout.heap.start);
+    bool is_aligned = (first | size) % memory_page_size() == 0;
+    if (!size || !vm_check(CHECK_HEAP_BOUNDS, is_aligned && !heap_bounds_are_wrong)) {
+        return false;
+    }
+    *start = first;
+    *end = first + size;
+    return true;
+}
+
+void vm_check_heap_holds(uintptr_t object) {
+    uintptr_t heap = load_word(layout.heap.instance);
+    uintptr_t position = object - load_word(heap + layout.heap.start);
+    if (!vm_check(CHECK_HEAP_BOUNDS, position / WORD < load_word(heap + layout.heap.words))) {
+        heap_bounds_are_wrong = true;
+    }
+}
+
+bool vm_has_archived_classes_at(uintptr_t address) {
+    return vm_is_ready() && layout.archive.start && layout.archive.end &&
+           address >= load_word(layout.archive.start) && address < load_word(layout.archive.end);
 }
 
 uint32_t vm_collection_count(void) {

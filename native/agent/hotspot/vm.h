@@ -14,6 +14,8 @@ void vm_discover(void);
 // Whether vm_discover found a JVM too early, and should be called again at each dlsym. A JVM looks
 // up its first native method that way, before it has run more than a few Java frames.
 bool vm_is_starting(void);
+// What -XX:AltTempDir names, or NULL. Takes the loader's lock, so not for a hook.
+const char *vm_temporary_folder(void);
 void vm_after_fork(void);
 
 // The rest takes a few loads, on any thread, also inside a hook.
@@ -31,6 +33,11 @@ static inline bool vm_is_ready(void) {
 bool vm_contains(uintptr_t code_address);
 // The addresses that are reserved for the Java heap. False until there is one.
 bool vm_java_heap(uintptr_t *start, uintptr_t *end);
+// Checks those addresses against an object that is known to be one.
+void vm_check_heap_holds(uintptr_t object);
+// Whether the JVM has mapped classes here from a shared archive or an AOT cache. False on JDK 8
+// and 11, which do not tell.
+bool vm_has_archived_classes_at(uintptr_t address);
 // How many collections have begun, or under Shenandoah phases of them; 0 when that is not known.
 uint32_t vm_collection_count(void);
 

@@ -143,6 +143,9 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
         if (likely(site.kind == CODE_JAVA) || site.kind == CODE_STUB ||
             site.kind == CODE_DOWNCALL) {
             goes_on = pass_frame(walk, &frame, site.offset, interpreter);
+        } else if (site.kind == CODE_EXTENSIBLE) {
+            uint32_t size = real_frame_size(walk, frame.sp, site);
+            goes_on = size && pass_frame(walk, &frame, size, interpreter);
         } else if (site.kind == CODE_UPCALL) {
             return leave_by_upcall_stub(walk, frame);
         } else if (site.kind == CODE_CONTINUATION) {

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/probe.h"
+#include "hotspot/vm.h"
 
 enum {
     MOST_DEPTH = 3,
@@ -31,6 +32,15 @@ struct search {
     struct span candidates[MOST_CANDIDATES];
     uintptr_t seen[SEEN_SLOTS];
 };
+
+// The JVM tells where a file's classes are. An AOT cache's code is mapped apart from them.
+bool jvm_spaces_is_archive(uintptr_t start, uint64_t file) {
+    static uint64_t archive;
+    if (vm_has_archived_classes_at(start)) {
+        archive = file;
+    }
+    return file == archive;
+}
 
 // All of it is mapped, and is the JVM's or nobody's.
 static bool may_be_space(const struct layout *layout, struct span span) {

@@ -8,6 +8,9 @@
 #include "process/libraries.h"
 #include "process/pages.h"
 
+// Whether the file mapped at `start` is a class archive or an AOT cache, whatever its name.
+// `file` stands for its device and inode, and is not 0.
+bool jvm_spaces_is_archive(uintptr_t start, uint64_t file);
 // Replaces the spans in `spaces`. Other owners must have claimed their areas. With `has_arenas`,
 // malloc's memory is among those.
 void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const struct pages *pages,

@@ -27,7 +27,7 @@ enum area_flag {
     AREA_SHARED = 4,
     AREA_FILE = 8,
     AREA_BREAK = 16,   // What brk made.
-    AREA_CLASSES = 32, // A class data sharing archive.
+    AREA_CLASSES = 32, // A class data sharing archive, or an AOT cache.
 };
 
 struct area {

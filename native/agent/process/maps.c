@@ -1,5 +1,7 @@
 #include "process/maps.h"
 
+#include "base/hash.h"
+#include "process/jvm_spaces.h"
 #include "process/lines.h"
 
 #include <stdlib.h>
@@ -24,7 +26,7 @@ static bool cut_ending(char *text, const char *ending) {
     return true;
 }
 
-static void classify(struct area *area, char *name, struct folders *folders) {
+static void classify(struct area *area, char *name, uint64_t file, struct folders *folders) {
     bool deleted = cut_ending(name, " (deleted)");
     if (*name == '\0' || starts_with(name, "[anon") || strcmp(name, "/dev/zero") == 0) {
         return;
@@ -39,7 +41,8 @@ static void classify(struct area *area, char *name, struct folders *folders) {
         area->flags |= AREA_FILE;
         if (starts_with(name, "/memfd:java_heap")) { // ZGC
             area->owner = OWNER_JAVA_HEAP;
-        } else if (cut_ending(name, ".jsa")) { // Shared classes, unless they lie in the Java heap.
+        } else if (jvm_spaces_is_archive(area->start, file) || cut_ending(name, ".jsa")) {
+            // Shared classes, unless they lie in the Java heap. JDK 8 and 11 give only the name.
             area->flags |= AREA_CLASSES;
         } else if (*name == '/') {
             area->folder = folders_add(folders, name, area->end - area->start, deleted);
@@ -62,11 +65,13 @@ static void take_line(char *line, void *context) {
         (uint8_t)((starts_with(line, " ---") ? 0 : AREA_ACCESSIBLE) |
                   (line[2] == 'w' ? AREA_WRITABLE : 0) | (line[4] == 's' ? AREA_SHARED : 0));
     uint64_t offset = strtoull(line + 5, &line, 16);
+    const char *device = line;
     for (int field = 0; field < 2; field++) {
         line += strspn(line, " ");
         line += strcspn(line, " ");
     }
-    classify(&area, line + strspn(line, " "), reading->folders);
+    uint64_t file = hash_bytes(0, device, (size_t)(line - device)) | 1;
+    classify(&area, line + strspn(line, " "), file, reading->folders);
     layout_add(reading->layout, area);
     reading->summary.count++;
     if (area.owner == OWNER_JAVA_HEAP) {

@@ -1,6 +1,7 @@
 #include "stack/mixed.h"
 
 #include "hotspot/code_cache.h"
+#include "hotspot/thread.h"
 #include "hotspot/walk.h"
 
 #include <string.h>
@@ -95,7 +96,11 @@ bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
         }
     }
     if (!walk->java_thread) {
-        return walk->mode == CSTACK_NO || add_native(&native, NULL, frames) == NATIVE_OUTERMOST;
+        if (walk->mode == CSTACK_NO || add_native(&native, NULL, frames) == NATIVE_OUTERMOST) {
+            return true;
+        }
+        vm_thread_check_outside_java(native.at.pc);
+        return false;
     }
 
     struct java_walk java;
