@@ -10,7 +10,8 @@ from recorder.agent.remote import RemoteChannel
 from recorder.agent.status import Status
 from recorder.errors import NotRecordingError, RecorderError
 from recorder.jvm.loading import make_agent_listen
-from recorder.jvm.safety import require_hotspot, wait_for_start_up
+from recorder.jvm.phase import wait_for_start_up
+from recorder.jvm.safety import require_hotspot
 from recorder.locks import lock_within
 from recorder.output.file import require_writable, resolve
 from recorder.session import Session

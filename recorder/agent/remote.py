@@ -1,4 +1,4 @@
-"""The channel to the agent in another process: a Unix socket in that process's /tmp."""
+"""The channel to the agent in another process: a Unix socket in its temporary folder."""
 
 import contextlib
 import os
@@ -25,6 +25,7 @@ class RemoteChannel:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._folder: int | None = open_temporary_folder(process)
+        self._has_moved = False
         self._socket_name: str | None = None
         self._watcher: socket.socket | None = None
 
@@ -74,7 +75,21 @@ class RemoteChannel:
             if name.startswith(prefix) and (found := connect(self._process, self._folder, name)):
                 self._socket_name = name
                 return found
+        if self._move_to_its_folder():
+            return self._connect()
         raise self.not_recording()
+
+    def _move_to_its_folder(self) -> bool:
+        """Where /tmp cannot be written, the agent listens in the JVM's own temporary folder."""
+        if self._folder is None or self._has_moved:
+            return False
+        with contextlib.suppress(RecorderError, OSError):
+            path = self._process.socket_path(socket_prefix(self._process))
+            if path and os.path.dirname(path) != "/tmp":
+                folder = open_temporary_folder(self._process, os.path.dirname(path))
+                os.close(self._folder)
+                self._folder, self._has_moved = folder, True
+        return self._has_moved
 
     def _send(self, text: str, fd: int | None) -> socket.socket:
         if self._process.is_stopped():

@@ -9,12 +9,13 @@ from jfr.format.text import printable
 from recorder.attaching import Target
 from recorder.cli import parameters
 from recorder.cli.messages import show
+from recorder.doctor import sandbox
 from recorder.doctor.access import examine_access
 from recorder.doctor.coverage import examine_coverage
 from recorder.doctor.finding import Finding
 from recorder.doctor.machine import examine_machine
 from recorder.errors import RecorderError
-from recorder.jvm.safety import wait_for_start_up
+from recorder.jvm.phase import wait_for_start_up
 
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
@@ -43,7 +44,11 @@ def command(target: Target | None, as_json: bool) -> int:
             level = click.style(f"{finding.level:<8}", fg=_COLOURS[finding.level])
             show(f"{level} {finding.topic:<10} {printable(finding.message)}")
         if target is not None:
-            verdict = f"work: recorder attach {target}" if will_work else "not work as things are."
+            is_filtered = any(finding.topic == sandbox.TOPIC for finding in findings)
+            work = "work if the seccomp filter allows it" if is_filtered else "work"
+            verdict = (
+                f"{work}: recorder attach {target}" if will_work else "not work as things are."
+            )
             show(f"\nAttach will {verdict}")
     return 0 if will_work else 1
 

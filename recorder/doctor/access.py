@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from recorder.agent.builds import build_for, loaded_agent
 from recorder.attaching import Target, running_status
 from recorder.doctor.finding import Finding, checked
+from recorder.doctor.sandbox import examine_sandbox
 from recorder.errors import RecorderError
+from recorder.jvm.folder import has_open_socket, temporary_folder
 from recorder.jvm.listing import describe
-from recorder.jvm.safety import (
-    has_open_socket,
-    require_attach_allowed,
-    require_hotspot,
-    require_safe_to_signal,
-)
+from recorder.jvm.phase import require_running_jvm
+from recorder.jvm.safety import require_attach_allowed, require_hotspot, require_safe_to_signal
 from recorder.ptrace.permission import denial, require_traceable
 from recorder.target.files import open_temporary_folder
 from recorder.target.memory import Memory
@@ -36,11 +34,13 @@ def examine_access(process: Process, target: Target) -> Iterator[Finding]:
         yield from (Finding("note", "Not seen", notice.message) for notice in status.notices)
         return
     yield checked("Agent", lambda: _agent(process))
-    yield checked("/tmp", lambda: _temporary_folder(process))
+    folder = temporary_folder(process) if jvm else "/tmp"
+    yield checked("/tmp", lambda: _temporary_folder(process, folder))
     if jvm or target.must_be_jvm:
-        yield checked("Attach", lambda: _attach_mechanism(process))
+        yield checked("Attach", lambda: _attach_mechanism(process, folder))
     else:
         yield checked("Attach", lambda: _ptrace(process))
+    yield from examine_sandbox(process)
     major = (jvm.version or "").partition(".")[0] if jvm else ""
     if major.isdigit() and int(major) >= _FIRST_JDK_THAT_WARNS and not loaded_agent(process):
         message = "the JVM prints a warning, unless it has -XX:+EnableDynamicAgentLoading"
@@ -56,23 +56,24 @@ def _agent(process: Process) -> str:
     return f"the build for {platform} can be loaded"
 
 
-def _temporary_folder(process: Process) -> str:
-    folder = open_temporary_folder(process)
+def _temporary_folder(process: Process, path: str) -> str:
+    folder = open_temporary_folder(process, path)
     try:
         is_read_only = os.fstatvfs(folder).f_flag & os.ST_RDONLY
         if is_read_only or not permits(process, os.fstat(folder), os.W_OK):
-            raise RecorderError("the process cannot make a socket there: mount a writable one")
+            raise RecorderError(f"the process cannot make a socket in {path}: mount a writable one")
     finally:
         os.close(folder)
-    return "writable, for the control socket"
+    return ("writable" if path == "/tmp" else f"{path} stands in") + ", for the control socket"
 
 
-def _attach_mechanism(process: Process) -> str:
+def _attach_mechanism(process: Process, folder: str) -> str:
     require_hotspot(process)
+    require_running_jvm(process)
     require_attach_allowed(process)
-    if has_open_socket(process):
+    if has_open_socket(process, folder):
         return "the JVM's attach socket is open, so no signal is needed"
-    require_safe_to_signal(process)
+    require_safe_to_signal(process, folder)
     return "the JVM handles SIGQUIT, and will open its attach socket"
 
 
@@ -83,6 +84,4 @@ def _ptrace(process: Process) -> str:
             pass
     except PermissionError:
         raise denial(process) from None
-    if process.status().get("Seccomp", "0") != "0":
-        return "by ptrace; the process's seccomp filter must allow threads and Unix sockets"
     return "by ptrace"

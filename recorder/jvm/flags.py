@@ -1,9 +1,10 @@
 """Works out whether a JVM's flags allow attach, from everything that can set or show them."""
 
 import re
+from dataclasses import dataclass
 
-from recorder.jvm.flag_table import flags_in_memory
 from recorder.jvm.perfdata import Counters
+from recorder.jvm.structs import switches_in_memory
 from recorder.target.files import read_inside
 from recorder.target.process import Process
 
@@ -13,17 +14,30 @@ _MOST_NESTING = 2
 _FLAG = re.compile(r"-XX:([+-])(\w+)")
 
 
-def attach_flags(process: Process, counters: Counters) -> dict[str, bool]:
+@dataclass(frozen=True)
+class AttachFlags:
+    values: dict[str, bool]
+    are_certain: bool
+    """Read from the JVM's memory. Arguments may be in a deleted file, or passed by a program."""
+
+
+def attach_flags(process: Process, counters: Counters) -> AttachFlags:
     """What is known of the flags that bear on attach."""
-    flags = _from_arguments(process, counters)
+    if in_force := switches_in_memory(process, _ATTACH_FLAGS):
+        return AttachFlags(in_force, are_certain=True)
+    flags = {}
+    for word in arguments_of(process, counters):
+        if word == "-Xrs":
+            flags["ReduceSignalUsage"] = True
+        elif match := _FLAG.fullmatch(word):
+            flags[match[2]] = match[1] == "+"
     if capabilities := str(counters.get("sun.rt.jvmCapabilities", "")):
-        return flags | {"DisableAttachMechanism": capabilities.startswith("0")}
-    # Slower than the counters, but as sure: an embedded JVM's arguments are nowhere to be seen.
-    return flags | flags_in_memory(process, _ATTACH_FLAGS)
+        flags["DisableAttachMechanism"] = capabilities.startswith("0")
+    return AttachFlags(flags, are_certain=False)
 
 
-def _from_arguments(process: Process, counters: Counters) -> dict[str, bool]:
-    """Of two settings the JVM takes the later, as here."""
+def arguments_of(process: Process, counters: Counters) -> list[str]:
+    """In the order in which the JVM applies them, so that the later of two settings counts."""
     environment = process.environment()
     words = [
         *_split(environment.get("JAVA_TOOL_OPTIONS", "")),
@@ -33,13 +47,7 @@ def _from_arguments(process: Process, counters: Counters) -> dict[str, bool]:
         # The only trace of what a program passed to JNI_CreateJavaVM; cut at 1,024 characters.
         *_split(str(counters.get("java.rt.vmArgs", ""))),
     ]
-    flags = {}
-    for word in _expand(process, words, _MOST_NESTING):
-        if word == "-Xrs":
-            flags["ReduceSignalUsage"] = True
-        elif match := _FLAG.fullmatch(word):
-            flags[match[2]] = match[1] == "+"
-    return flags
+    return _expand(process, words, _MOST_NESTING)
 
 
 def _expand(process: Process, words: list[str], nesting: int) -> list[str]:

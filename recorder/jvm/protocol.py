@@ -11,12 +11,9 @@ from collections.abc import Iterator
 
 from recorder.agent.status import listen_failure
 from recorder.errors import RecorderError
-from recorder.jvm.safety import (
-    dynamic_loading_error,
-    has_open_socket,
-    require_safe_to_signal,
-    socket_name,
-)
+from recorder.jvm.folder import has_open_socket, socket_name, temporary_folder
+from recorder.jvm.phase import seems_to_be_ending
+from recorder.jvm.safety import dynamic_loading_error, require_safe_to_signal
 from recorder.target.files import open_temporary_folder
 from recorder.target.placing import private_file
 from recorder.target.process import Process
@@ -29,20 +26,21 @@ _LONGEST_REPLY = 1 << 16
 
 def open_connection(process: Process) -> socket.socket:
     """Connects to the JVM. It is signalled only if it has no socket yet, and that is safe."""
-    folder = open_temporary_folder(process)
+    path = temporary_folder(process)
+    folder = open_temporary_folder(process, path)
     try:
         if connection := connect(process, folder, socket_name(process)):
             return connection
-        if has_open_socket(process):
+        if has_open_socket(process, path):
             # Opened by somebody else just now, or beyond our reach: a signal would only dump.
             if connection := connect(process, folder, socket_name(process)):
                 return connection
             raise RecorderError(
-                f"cannot connect to JVM {process.pid}'s /tmp/{socket_name(process)}: "
+                f"cannot connect to JVM {process.pid}'s {path}/{socket_name(process)}: "
                 "check its owner and mode, and that the JVM is not hung"
             )
-        require_safe_to_signal(process)
-        with _trigger_file(process, folder):
+        require_safe_to_signal(process, path)
+        with _trigger_file(process, folder, path):
             process.send_signal(signal.SIGQUIT)
             return _await_socket(process, folder)
     finally:
@@ -80,7 +78,7 @@ def load_failure(reply: str) -> str | None:
 
 
 @contextlib.contextmanager
-def _trigger_file(process: Process, folder: int) -> Iterator[None]:
+def _trigger_file(process: Process, folder: int, path: str) -> Iterator[None]:
     """The file whose presence turns SIGQUIT from "dump the threads" into "open the socket"."""
     name = f".attach_pid{process.inner_pid}"
     with contextlib.ExitStack() as cleanup:
@@ -89,12 +87,13 @@ def _trigger_file(process: Process, folder: int) -> Iterator[None]:
             cleanup.enter_context(private_file(process, folder, name))
         except FileExistsError:
             raise RecorderError(
-                f"/tmp/{name} is in the way, and is not a file of JVM {process.pid}'s user: "
+                f"{path}/{name} is in the way, and is not a file of JVM {process.pid}'s user: "
                 "remove it"
             ) from None
         except OSError as error:
             raise RecorderError(
-                f"JVM {process.pid} needs a writable /tmp for attach ({error.strerror}): mount one"
+                f"JVM {process.pid} needs a writable {path} for attach ({error.strerror}): "
+                "mount one"
             ) from None
         yield
 
@@ -115,7 +114,9 @@ def _await_socket(process: Process, folder: int) -> socket.socket:
             return connection
         process.require_running()
         pause = min(pause * 1.3, 0.1)
+    reason = "it may be hung, frozen, or out of file descriptors"
+    if seems_to_be_ending(process):
+        reason = "it seems to be ending, since one of its own threads is gone"
     raise RecorderError(
-        f"JVM {process.pid} did not open its attach socket in {_SOCKET_SECONDS} s: it may be hung, "
-        "frozen, or out of file descriptors"
+        f"JVM {process.pid} did not open its attach socket in {_SOCKET_SECONDS} s: {reason}"
     )

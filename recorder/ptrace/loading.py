@@ -10,6 +10,7 @@ from recorder.agent.builds import build_for, loaded_agent
 from recorder.agent.status import listen_failure
 from recorder.errors import RecorderError
 from recorder.ptrace.calls import Caller, borrowed
+from recorder.ptrace.choice import threads_to_borrow
 from recorder.ptrace.helper import run_to_completion
 from recorder.ptrace.permission import PtraceDeniedError, denial, require_traceable
 from recorder.ptrace.safe_point import SafePoints, is_worth_stopping, loader_lock_owners
@@ -22,7 +23,6 @@ from recorder.target.process import Process
 _SEARCH_SECONDS = 10
 _PAUSE_SECONDS = 0.002
 _C_LIBRARY = re.compile(r"lib(c|dl)[-.]|ld-musl")
-_NOT_THE_PROGRAMS = ("jemalloc_bg_thd", "iou-", "jfr-")
 
 
 def make_agent_listen(process: Process) -> None:
@@ -60,8 +60,8 @@ def _borrow_a_thread(process: Process, memory: Memory) -> Iterator[Caller]:
         process.require_running()
         if stuck:
             stuck &= loader_lock_owners(memory, process.mappings())
-        for thread_id, name in () if stuck else process.threads().items():
-            if name.startswith(_NOT_THE_PROGRAMS) or not is_worth_stopping(process, thread_id):
+        for thread_id in () if stuck else threads_to_borrow(process):
+            if not is_worth_stopping(process, thread_id):
                 continue
             with contextlib.ExitStack() as held:
                 try:

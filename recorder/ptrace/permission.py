@@ -6,10 +6,10 @@ from pathlib import Path
 from recorder.errors import RecorderError
 from recorder.target.platform import platform_of
 from recorder.target.process import Process
+from recorder.target.seccomp import confinement
 
 _YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
 _RUN = "start the program with `recorder run`"
-_STRICT_SECCOMP = "1"
 
 
 class PtraceDeniedError(RecorderError):
@@ -28,7 +28,7 @@ def require_traceable(process: Process) -> None:
         raise RecorderError(
             f"{subject} is being traced by process {status['TracerPid']}: detach that debugger"
         )
-    if status.get("Seccomp") == _STRICT_SECCOMP:
+    if confinement(process).is_strict:
         raise RecorderError(f"{subject} is in strict seccomp mode, which the agent cannot run in")
     if "shstk" in status.get("x86_Thread_features", ""):
         raise RecorderError(f"{subject} has a shadow stack: {_RUN}")

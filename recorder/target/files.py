@@ -44,16 +44,16 @@ def open_inside(process: Process, path: str) -> int:
             os.close(descriptor)
 
 
-def open_temporary_folder(process: Process) -> int:
-    """The process's /tmp, where both the JVM and the agent put their sockets."""
+def open_temporary_folder(process: Process, path: str = "/tmp") -> int:
+    """A folder of the process's, where the JVM or the agent puts its socket."""
     try:
-        return open_inside(process, "/tmp")
+        return open_inside(process, path)
     except PermissionError as error:
         raise access_error(process.pid, error) from None
     except OSError:
         process.require_running()
         raise RecorderError(
-            f"process {process.pid} has no /tmp, which the control socket needs: mount one"
+            f"process {process.pid} has no {path}, which attach needs for a socket: mount one"
         ) from None
 
 

@@ -147,14 +147,20 @@ class Process:
 
     def holds_socket(self, prefix: str) -> bool:
         """Whether it has open a Unix socket whose file name began so. Nothing is connected to."""
-        lines = self.read("net/unix").splitlines()
+        return self.socket_path(prefix) is not None
+
+    def socket_path(self, prefix: str) -> str | None:
+        """The path to which it bound a Unix socket that it has open, and whose name began so."""
         marker = f"/{prefix}".encode()
-        sockets = {f"socket:[{int(line.split()[6])}]" for line in lines if marker in line}
+        rows = (
+            line.split(None, 7) for line in self.read("net/unix").split(b"\n") if marker in line
+        )
+        sockets = {f"socket:[{int(row[6])}]": row[7] for row in rows if len(row) == 8}
         for name in os.listdir(f"/proc/{self.pid}/fd") if sockets else ():
             with contextlib.suppress(OSError):
-                if os.readlink(f"/proc/{self.pid}/fd/{name}") in sockets:
-                    return True
-        return False
+                if path := sockets.get(os.readlink(f"/proc/{self.pid}/fd/{name}")):
+                    return os.fsdecode(path)
+        return None
 
     def catches(self, number: signal.Signals) -> bool:
         return bool(int(self.status()["SigCgt"], 16) >> (number - 1) & 1)

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import click
 
@@ -19,14 +18,17 @@ TESTS = (
     "test_java_stacks.py",
     "test_javac_stacks.py",
     "test_jvm_tables.py",
+    "test_layout_checks.py",
     "test_mixed_stacks.py",
     "test_thread_names.py",
     "test_vm_stacks.py",
     # Attach
     "test_attach.py",
+    "test_attach_phases.py",
     "test_attach_ptrace.py",
     "test_attach_refusals.py",
     # Memory
+    "test_class_archives.py",
     "test_memory_parts.py",
     # Lost blocks
     "test_memcheck_agreement.py",
@@ -49,6 +51,6 @@ def unstable(refresh: bool, arguments: tuple[str, ...]) -> None:
     homes = [*jdk_homes(), *(jdk.home for jdk in find_jdks())]
     settings = {SWITCH: "1", "JFR_RECORDER_JDKS": os.pathsep.join(map(str, homes))}
     # pytest uses `testpaths` only when the arguments name no test.
-    paths = " ".join(str(Path("tests/integration", name)) for name in TESTS)
+    paths = " ".join(["tests/unstable", *(f"tests/integration/{name}" for name in TESTS)])
     pytest = [sys.executable, "-m", "pytest", f"--override-ini=testpaths={paths}", *arguments]
     raise SystemExit(subprocess.run(pytest, env=os.environ | settings).returncode)
