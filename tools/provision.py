@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tools.build.toolchain import OLDEST_GLIBC
-from tools.jdks import CACHE, find_jdks
+from tools.jdks import CACHE, Jdk, find_jdks
 
 OLD_GLIBC_ROOT = CACHE / "old-glibc" / "x86_64-conda-linux-gnu" / "sysroot"
 AARCH64_ROOT = CACHE / "aarch64-root"
@@ -38,10 +38,17 @@ def conda_install(name: str, *specification: str) -> Path:
     return prefix
 
 
-def provide_jdk(version: int) -> None:
-    if not any(jdk.version == version and jdk.has("javac") for jdk in find_jdks()):
+def provide_jdk(version: int) -> Jdk:
+    if not _whole_jdk(version):
         conda_install(f"jdk-{version}", f"openjdk={version}")
         find_jdks.cache_clear()
+    if jdk := _whole_jdk(version):
+        return jdk
+    raise ProvisionError(f"JDK {version} is needed, and JFR_RECORDER_JDKS does not list one")
+
+
+def _whole_jdk(version: int) -> Jdk | None:
+    return next((jdk for jdk in find_jdks() if jdk.version == version and jdk.has("javac")), None)
 
 
 def provide_old_glibc() -> None:

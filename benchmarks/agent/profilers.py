@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.support import agent_path, maven_jars, require_program, run
-from tests.support.cache import cached_folder
 from tools.build.toolchain import host_platform
+from tools.cache import cached_folder
 
 ASYNC_PROFILER_VERSION = "4.5"
 OURS, PEER, PLAIN = "jfr-recorder", "async-profiler", "unprofiled"

@@ -11,8 +11,7 @@ from recorder.cli.foreground import follow, stop_signals
 from recorder.cli.messages import say
 from recorder.cli.render import say_finished, short_path
 from recorder.cli.report import print_report
-from recorder.demo import program
-from recorder.demo.service import find_java, leaking_jvm
+from recorder.demo.service import LEAKING_LINE, SOURCE, find_java, leaking_jvm
 
 
 @click.command("demo")
@@ -32,8 +31,8 @@ def command(output: str | None, duration: str) -> None:
     java = find_java()
     with tempfile.TemporaryDirectory(prefix="recorder-demo-") as scratch:
         with stop_signals() as stop, leaking_jvm(java) as pid:
-            say(f"Started {short_path(program.SOURCE)} as process {pid}.")
-            say(f"It never ends the Deflater that it makes in line {program.LEAKING_LINE}.")
+            say(f"Started {short_path(SOURCE)} as process {pid}.")
+            say(f"It never ends the Deflater that it makes in line {LEAKING_LINE}.")
             say("")
             say(f"$ recorder attach --jvm {pid} -d {duration} --report")
             file = Path(scratch, "demo.jfr") if output is None else output

@@ -4,12 +4,13 @@ import contextlib
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
-from recorder.demo import program
 from recorder.errors import RecorderError
+from recorder.java import class_path
+
+SOURCE = class_path("demo") / "LeakyService.java"
+LEAKING_LINE = 21
 
 # Without the warning that JDK 21 and later print when an agent is attached.
 _FLAGS = ("-Xmx64m", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+EnableDynamicAgentLoading")
@@ -33,21 +34,19 @@ def find_java() -> str:
 @contextlib.contextmanager
 def leaking_jvm(java: str) -> Iterator[int]:
     """Gives the pid of a JVM that has begun to leak, and ends it afterwards."""
-    with tempfile.TemporaryDirectory(prefix="recorder-demo-") as folder:
-        Path(folder, f"{program.NAME}.class").write_bytes(program.class_bytes())
-        with subprocess.Popen(
-            [java, *_FLAGS, "-cp", folder, program.NAME],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C should end the recording first, and then the JVM.
-        ) as jvm:
+    with subprocess.Popen(
+        [java, *_FLAGS, "-cp", SOURCE.parent, SOURCE.stem],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        start_new_session=True,  # Ctrl-C should end the recording first, and then the JVM.
+    ) as jvm:
+        try:
+            if not any(line.strip() == b"ready" for line in jvm.stdout or ()):
+                raise RecorderError(f"{java} did not start; set JAVA_HOME to a working JDK")
+            yield jvm.pid
+        finally:
+            jvm.terminate()
             try:
-                if not any(line.strip() == b"ready" for line in jvm.stdout or ()):
-                    raise RecorderError(f"{java} did not start; set JAVA_HOME to a working JDK")
-                yield jvm.pid
-            finally:
-                jvm.terminate()
-                try:
-                    jvm.wait(_EXIT_SECONDS)
-                except subprocess.TimeoutExpired:
-                    jvm.kill()
+                jvm.wait(_EXIT_SECONDS)
+            except subprocess.TimeoutExpired:
+                jvm.kill()

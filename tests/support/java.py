@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tests.support.cache import cached_folder
 from tests.support.commands import run
 from tests.support.jdks import Jdk, jdk_with
 from tests.support.native import c_library
 from tools import ROOT
 from tools.build.agent import agent_path
+from tools.cache import cached_folder
 
 SOURCES = ROOT / "tests" / "targets" / "java"
 QUICK_START = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cache import cached_folder
 from tests.support.commands import run
 from tests.support.jdks import jdk_with
 from tests.support.skips import require_program
 from tools import ROOT, unstable
 from tools.build import agent, decoder
+from tools.cache import cached_folder
 
 SOURCES = ROOT / "tests" / "targets" / "c"
 NATIVE_TESTS = ROOT / "tests" / "native"

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.cache import cached_folder
 from tests.support.jdks import Jdk
 from tests.support.skips import cannot_run_here, require_program
 from tools import BUILD
 from tools.build.agent import agent_path, build_agent
 from tools.build.toolchain import cross_toolchain, host_platform
+from tools.cache import cached_folder
 from tools.provision import AARCH64_JDKS, AARCH64_ROOT, OLD_GLIBC_ROOT
 
 

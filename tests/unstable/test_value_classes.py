@@ -4,7 +4,6 @@ import pytest
 
 import jfr
 from tests.support import agent_path, c_library, require_jdk, run
-from tests.support.cache import cached_folder
 from tests.support.java import SOURCES
 from tests.support.stacks import (
     EAGER,
@@ -14,6 +13,7 @@ from tests.support.stacks import (
     compare,
     witnessed,
 )
+from tools.cache import cached_folder
 
 CHAINS = 2000
 COMPILERS = {

@@ -12,9 +12,14 @@ from tools import ROOT
 from tools.build.agent import AGENT_FLAGS, generate_schema
 from tools.build.decoder import DECODER_FLAGS
 from tools.imports import wrong_imports
+from tools.java_classes import JavaError, stale_classes
+from tools.linters import checkstyle, eslint, exempt_files
+from tools.provision import ProvisionError
 
 TYPED = ("jfr/", "recorder/", "tools/")
 C_SUFFIXES = (".c", ".h", ".cpp")
+JAVASCRIPT_SUFFIXES = (".js", ".mjs")
+SUFFIXES = (".py", *C_SUFFIXES, ".java", ".class", *JAVASCRIPT_SUFFIXES)
 
 paths_argument = click.argument("paths", nargs=-1, type=click.Path(exists=True))
 
@@ -34,7 +39,7 @@ def format_files(paths: tuple[str, ...]) -> None:
 @click.command()
 @paths_argument
 def lint(paths: tuple[str, ...]) -> None:
-    """Run ruff, mypy, clang-format, clang-tidy and the import rules on PATHS, or everywhere."""
+    """Check the Python, C, Java and JavaScript under PATHS, or everywhere."""
     if not run_linters(paths):
         raise SystemExit(1)
 
@@ -42,8 +47,13 @@ def lint(paths: tuple[str, ...]) -> None:
 def run_linters(paths: Sequence[str] = ()) -> bool:
     files = _files(paths)
     complaints = list(wrong_imports(ROOT, files))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        complaints += filter(None, pool.map(_complaint, _checks(files)))
+    try:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            complaints += filter(None, pool.map(_complaint, _checks(files)))
+        if any(name.startswith("recorder/java/") for name in files):
+            complaints += stale_classes()
+    except (JavaError, ProvisionError) as error:
+        complaints.append(str(error))
     click.echo("\n".join(complaints) or f"lint: {len(files)} files are clean")
     return not complaints
 
@@ -56,6 +66,11 @@ def _checks(files: list[str]) -> Iterator[list[str]]:
         yield ["ruff", "format", "--check", "--output-format=concise", *python]
     if c_files := [name for name in files if name.endswith(C_SUFFIXES)]:
         yield ["clang-format", "--dry-run", "-Werror", "--ferror-limit=1", *c_files]
+    not_exempt = sorted(set(files) - exempt_files())
+    if java := [name for name in not_exempt if name.endswith(".java")]:
+        yield checkstyle(java)
+    if scripts := [name for name in not_exempt if name.endswith(JAVASCRIPT_SUFFIXES)]:
+        yield eslint(scripts)
     for name in files:
         if name.startswith("native/agent/") and name.endswith(".c"):
             generate_schema()
@@ -78,9 +93,9 @@ def _files(paths: Sequence[str]) -> list[str]:
     return [
         name
         for name in names.split("\0")
-        if (name == "dev" or name.endswith((".py", *C_SUFFIXES))) and Path(name).exists()
+        if (name == "dev" or name.endswith(SUFFIXES)) and Path(name).exists()
     ]
 
 
 def _python(files: list[str]) -> list[str]:
-    return [name for name in files if not name.endswith(C_SUFFIXES)]
+    return [name for name in files if name == "dev" or name.endswith(".py")]

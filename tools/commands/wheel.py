@@ -43,6 +43,7 @@ def wheel(platforms: tuple[str, ...]) -> None:
 def _check_contents(built: Path) -> None:
     expected = {str(agent_path(platform, root=Path())) for platform in PLATFORMS}
     expected |= {"jfr/lib/libjfr-decode.so", "jfr/py.typed", "recorder/py.typed"}
+    expected |= {str(path.relative_to(ROOT)) for path in ROOT.glob("recorder/java/**/*.class")}
     with zipfile.ZipFile(built) as archive:
         if missing := expected - set(archive.namelist()):
             raise click.ClickException(f"{built.name} lacks {', '.join(sorted(missing))}")

@@ -18,8 +18,8 @@ def cached_folder(
     """Return a folder that `make` has filled. An input that is a file counts by its content."""
     digest = hashlib.sha256()
     for item in inputs:
-        is_file = isinstance(item, Path) and item.is_file()
-        digest.update((item.read_bytes() if is_file else str(item).encode()) + b"\0")
+        content = item.read_bytes() if isinstance(item, Path) and item.is_file() else None
+        digest.update((str(item).encode() if content is None else content) + b"\0")
     folder = parent / f"{name}-{digest.hexdigest()[:16]}"
     done = folder / ".done"
     if not done.exists():
