@@ -80,17 +80,33 @@ void cgroup_find(struct cgroup *cgroup, const char *membership, const char *moun
     if (lines_read(membership, take_membership, &search) && search.group[0] != '\0') {
         lines_read(mounts, take_mount, &search);
     }
-    cgroup->limit_file = search.version_1 ? "memory.limit_in_bytes" : "memory.max";
+    cgroup->is_version_1 = search.version_1;
+}
+
+static uint64_t lower(uint64_t lowest, uint64_t limit) {
+    return limit != 0 && limit < lowest ? limit : lowest;
+}
+
+static void take_statistic(char *line, void *limit) {
+    parse_labelled(line, "hierarchical_memory_limit ", limit);
 }
 
 uint64_t cgroup_limit(const struct cgroup *cgroup) {
-    uint64_t lowest = UNLIMITED;
+    static const char *const files[][3] = {{"memory.max", "memory.high"},
+                                           {"memory.limit_in_bytes"}};
+    char path[PATH_MAX + 32];
+    uint64_t inherited = 0;
+    // A container sees no group above its own, but version 1 tells their limit here.
+    if (cgroup->is_version_1 && cgroup->folder[0] != '\0') {
+        snprintf(path, sizeof path, "%s/memory.stat", cgroup->folder);
+        lines_read(path, take_statistic, &inherited);
+    }
+    uint64_t lowest = lower(UNLIMITED, inherited);
     for (size_t end = strlen(cgroup->folder); end > 0 && end >= cgroup->mount_length; end--) {
-        if (cgroup->folder[end] == '\0' || cgroup->folder[end] == '/') {
-            char path[PATH_MAX + 32];
-            snprintf(path, sizeof path, "%.*s/%s", (int)end, cgroup->folder, cgroup->limit_file);
-            uint64_t limit = number_in_file(path);
-            lowest = limit != 0 && limit < lowest ? limit : lowest;
+        bool is_group = cgroup->folder[end] == '\0' || cgroup->folder[end] == '/';
+        for (const char *const *file = files[cgroup->is_version_1]; is_group && *file; file++) {
+            snprintf(path, sizeof path, "%.*s/%s", (int)end, cgroup->folder, *file);
+            lowest = lower(lowest, number_in_file(path));
         }
     }
     return lowest == UNLIMITED ? 0 : lowest;

@@ -2,16 +2,18 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct cgroup {
     char folder[PATH_MAX]; // Empty when no memory controller is in sight.
     size_t mount_length;   // The start of `folder` that is the mount point.
-    const char *limit_file;
+    bool is_version_1;
 };
 
 // From the paths of a process's `cgroup` and `mountinfo` files.
 void cgroup_find(struct cgroup *cgroup, const char *membership, const char *mounts);
-// The lowest limit on the group or on one above it. 0 when there is none.
+// The lowest limit on the group or on one above it; 0 when there is none. Version 2's
+// memory.high counts as one, since a process that cannot get back under it is all but stopped.
 uint64_t cgroup_limit(const struct cgroup *cgroup);
