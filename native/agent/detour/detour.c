@@ -26,7 +26,7 @@ static struct {
     bool has_looked, is_planned, is_installed;
     struct loaded_library program;
     const char *prefix; // NULL when the program has no allocator of its own.
-    struct entry_plan plans[STATIC_COUNT];
+    struct entry_plan plans[FUNCTION_COUNT];
     size_t plan_count;
 } detour;
 
@@ -58,17 +58,19 @@ static bool is_planned(uintptr_t function) {
 }
 
 static bool plan_entries(struct stub *stubs, struct failure *failure) {
-    static char names[STATIC_COUNT][SYMBOL_SIZE];
-    struct wanted_function wanted[STATIC_COUNT];
-    for (size_t i = 0; i < STATIC_COUNT; i++) {
-        const char *symbol = static_hooks[i].symbol;
+    static char names[FUNCTION_COUNT][SYMBOL_SIZE];
+    struct wanted_function wanted[FUNCTION_COUNT];
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        const char *symbol = hooked_functions[i].symbol;
         snprintf(names[i], SYMBOL_SIZE, "%s%s", symbol[0] == '_' ? "" : detour.prefix, symbol);
         wanted[i] = (struct wanted_function){.name = names[i]};
     }
-    symbol_table_search(&detour.program, wanted, STATIC_COUNT);
+    symbol_table_search(&detour.program, wanted, FUNCTION_COUNT);
     detour.plan_count = 0;
-    for (size_t i = 0; i < STATIC_COUNT; i++) {
-        if (wanted[i].address == 0 || is_planned(wanted[i].address)) {
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        // Of two names for one function, the first one counts.
+        if (!static_hook_exists((enum function)i) || wanted[i].address == 0 ||
+            is_planned(wanted[i].address)) {
             continue;
         }
         struct cursor code = layout_bytes_from(&detour.program.layout, wanted[i].address);
@@ -76,7 +78,7 @@ static bool plan_entries(struct stub *stubs, struct failure *failure) {
             wanted[i].size > cursor_left(&code)
                 ? "cannot be read"
                 : prologue_plan(&detour.plans[detour.plan_count++], &stubs[i], wanted[i].address,
-                                wanted[i].size, (uintptr_t)static_hooks[i].hook);
+                                wanted[i].size, (uintptr_t)static_hooks[i]);
         if (refusal) {
             return fail(failure,
                         "the program's %s cannot be patched safely, because its entry %s; link the "
@@ -89,17 +91,17 @@ static bool plan_entries(struct stub *stubs, struct failure *failure) {
 }
 
 static bool plan(struct failure *failure) {
-    struct stub *stubs = stubs_map(detour.program.layout.start, STATIC_COUNT);
+    struct stub *stubs = stubs_map(detour.program.layout.start, FUNCTION_COUNT);
     if (!stubs) {
         return fail(failure, "there is no free address space next to the program; record it "
                              "without `static`");
     }
     detour.is_planned = plan_entries(stubs, failure) &&
-                        (stubs_make_executable(stubs, STATIC_COUNT) ||
+                        (stubs_make_executable(stubs, FUNCTION_COUNT) ||
                          fail(failure, "the system's policy forbids new code in this process; "
                                        "record it without `static`"));
     if (!detour.is_planned) {
-        stubs_unmap(stubs, STATIC_COUNT);
+        stubs_unmap(stubs, FUNCTION_COUNT);
     }
     return detour.is_planned;
 }
