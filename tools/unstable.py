@@ -23,7 +23,7 @@ LINK_FLAGS = (
     f"-Wl,--dynamic-linker={SYSTEM / LOADER},--disable-new-dtags,-rpath,{SYSTEM / LIBRARIES}",
 )
 PACKAGES = (
-    *("libc6", "libgcc-s1", "libstdc++6", "zlib1g", "patchelf"),
+    *("libc6", "libgcc-s1", "libstdc++6", "zlib1g", "libmimalloc3", "patchelf"),
     *(f"openjdk-{version}-{part}-headless" for version in JDK_VERSIONS for part in ("jre", "jdk")),
 )
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"

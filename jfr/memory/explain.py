@@ -72,7 +72,7 @@ def _report(snapshots: Snapshots, leaks: Report | None, reserved: int) -> Memory
         first_threads=first_counters.threads if first_counters else 0,
         last_threads=counters.threads if counters else 0,
         totals=None if snapshots.is_fragmented else snapshots.totals.last,
-        sees_malloc=snapshots.is_fragmented or snapshots.totals.last is not None,
+        sees_malloc=snapshots.sees_malloc,
         allocator=getattr(snapshots.recording, "allocator", None) or "use",
         sites=leaks.sites if leaks else None,
         folders=snapshots.folders.all(),
@@ -198,7 +198,7 @@ def _notes(snapshots: Snapshots, last_split: float, reserved: int) -> Iterator[s
             f"ZGC maps the Java heap several times, so RSS overstates it by {units.size(repeated)} "
             "or more. A container's limit counts each page once."
         )
-    if snapshots.totals.last is None and not snapshots.is_fragmented:
-        yield "This allocator keeps no totals, so what malloc holds is counted as unexplained."
+    if not snapshots.sees_malloc:
+        yield "This allocator gave no totals, so what malloc holds is counted as unexplained."
     if reserved:
         yield reserved_note(reserved)

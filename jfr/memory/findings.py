@@ -178,7 +178,7 @@ def _agent(part: Part, _: Evidence) -> Finding:
 
 def _unexplained(part: Part, evidence: Evidence) -> Finding:
     if not evidence.sees_malloc:
-        why = f"The allocator in {evidence.allocator} keeps no totals, so its memory is here."
+        why = f"The allocator in {evidence.allocator} gave no totals, so its memory is here."
         remedy = "jfr-read --leaks still shows what was allocated while recording."
     elif not evidence.records_mappings:
         why = "Mappings were not recorded, so the program's anonymous ones are here."

@@ -104,6 +104,12 @@ class Snapshots:
         """The agent stopped asking glibc for its totals, so any that it has are out of date."""
         return "fragmented-heap" in self.notices
 
+    @property
+    def sees_malloc(self) -> bool:
+        """Whether the allocator's memory is in malloc's parts, and not among the unexplained."""
+        has_estimate = self.is_fragmented or "malloc-not-split" in self.notices
+        return has_estimate or self.totals.last is not None
+
 
 def _seconds(chunk: Chunk, event: Record) -> float:
     return float(event.raw("startTime") / chunk.clock.ticks_per_second)

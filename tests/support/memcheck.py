@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from tests.support import recorder, require_program, run
+from tools.unstable import IS_UNDER_TEST, LOADER
 
 CLASSES = ("definitely_lost", "indirectly_lost", "possibly_lost", "still_reachable")
 _HEAP = {
@@ -15,6 +17,8 @@ _HEAP = {
 
 def memcheck(command: Sequence[object], *options: str) -> dict[str, int]:
     valgrind = [require_program("valgrind"), "--default-suppressions=no", "--fair-sched=yes"]
+    if IS_UNDER_TEST:  # valgrind cannot start on that glibc, so it answers for the machine's own.
+        command = [Path("/", LOADER), "--inhibit-rpath", "", *command]
     text = run([*valgrind, *options, *command], status=None).stderr.replace(",", "")
     figures = {}
     for pattern, names in _HEAP.items():

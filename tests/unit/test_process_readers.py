@@ -1,4 +1,4 @@
-"""The agent's readers of cgroups and of old glibc's totals, and its set of ranges."""
+"""The agent's readers of cgroups, of glibc's layouts and old totals, and its set of ranges."""
 
 import pytest
 
@@ -15,6 +15,12 @@ def probe():
     ]
     base = [f"agent/base/{name}.c" for name in ("file", "memory", "lock")]
     return native_test("process_probe", *sources, *base, sanitizer="undefined")
+
+
+def test_glibcs_layouts_are_worked_out_and_unknown_ones_are_not_believed():
+    sources = ["agent/libc/arenas.c", "agent/libc/chunks.c", "agent/process/glibc_bins.c"]
+    base = [f"agent/base/{name}.c" for name in ("probe", "memory", "lock")]
+    run([native_test("glibc_layouts", *sources, *base, sanitizer=None)])
 
 
 def test_the_set_of_ranges_agrees_with_a_plain_array():
@@ -47,6 +53,18 @@ def test_the_set_of_ranges_agrees_with_a_plain_array():
             GIB,
         ),
         ("4:memory:/", "/", "cgroup x rw,memory", {"memory.limit_in_bytes": V1_UNLIMITED}, 0),
+        (
+            "4:memory:/pod/app",
+            "/pod/app",
+            "cgroup x rw,memory",
+            {
+                "memory.limit_in_bytes": V1_UNLIMITED,
+                "memory.stat": f"rss 1\nhierarchical_memory_limit {GIB}\ntotal_rss 2",
+            },
+            GIB,
+        ),
+        ("0::/", "/", "cgroup2 cgroup2 rw", {"memory.max": "max", "memory.high": GIB}, GIB),
+        ("0::/a", "/", "cgroup2 x rw", {"a/memory.high": 2 * GIB, "memory.max": GIB}, GIB),
         ("4:memory:/ab", "/a", "cgroup x rw,memory", {"memory.limit_in_bytes": GIB}, 0),
         ("4:memory:/", "/", "cgroup x rw,cpu", {"memory.limit_in_bytes": GIB}, 0),
         ("", "/", "cgroup2 cgroup2 rw", {"memory.max": GIB}, 0),

@@ -29,6 +29,7 @@ TESTS = (
     "test_attach_refusals.py",
     # Memory
     "test_class_archives.py",
+    "test_malloc_layouts.py",
     "test_memory_parts.py",
     # Lost blocks
     "test_memcheck_agreement.py",

@@ -52,6 +52,18 @@ bool loaded_module_holds(const struct dl_phdr_info *module, uintptr_t address, u
     return false;
 }
 
+struct span loaded_span(uintptr_t bias, const Elf64_Phdr *headers, size_t count, unsigned flags) {
+    struct span span = {0};
+    // Segments come in the order of their addresses.
+    for (const Elf64_Phdr *segment = headers; segment < headers + count; segment++) {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags) {
+            span.start = span.end == 0 ? bias + segment->p_vaddr : span.start;
+            span.end = bias + segment->p_vaddr + segment->p_memsz;
+        }
+    }
+    return span;
+}
+
 void loaded_before_fork(void) {
     atomic_fetch_add(&forks, 1);
     await_zero(&iterations);

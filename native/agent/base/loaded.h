@@ -3,6 +3,8 @@
 // Never from an allocation hook.
 #pragma once
 
+#include "base/span.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,6 +15,12 @@ typedef int module_visitor(struct dl_phdr_info *module, size_t size, void *conte
 int loaded_for_each(module_visitor *visit, void *context);
 // Whether a segment with all these PF_ flags holds the address. Others may lie between segments.
 bool loaded_module_holds(const struct dl_phdr_info *module, uintptr_t address, unsigned flags);
+// From the first to the last of a library's segments with all these PF_ flags. Zeros for none.
+struct span loaded_span(uintptr_t bias, const Elf64_Phdr *headers, size_t count, unsigned flags);
+
+static inline struct span loaded_module_span(const struct dl_phdr_info *module) {
+    return loaded_span(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, 0);
+}
 
 void loaded_before_fork(void);
 void loaded_after_fork_in_parent(void);

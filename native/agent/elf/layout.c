@@ -9,18 +9,9 @@ static uintptr_t page_start(uintptr_t address) {
 }
 
 struct layout layout_of(uintptr_t bias, const Elf64_Phdr *headers, size_t count) {
-    struct layout layout = {.bias = bias, .headers = headers, .header_count = count};
-    for (size_t i = 0; i < count; i++) {
-        if (headers[i].p_type != PT_LOAD) {
-            continue;
-        }
-        if (layout.end == 0) {
-            // A first segment that leaves the ELF header out still begins at its page.
-            layout.start = page_start(bias + headers[i].p_vaddr);
-        }
-        layout.end = bias + headers[i].p_vaddr + headers[i].p_memsz;
-    }
-    return layout;
+    struct span span = loaded_span(bias, headers, count, 0);
+    // A first segment that leaves the ELF header out still begins at its page.
+    return (struct layout){page_start(span.start), span.end, bias, headers, count};
 }
 
 const Elf64_Phdr *layout_headers_in(const void *head, size_t size, size_t *count) {

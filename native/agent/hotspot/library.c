@@ -13,15 +13,12 @@ static int match_libjvm(struct dl_phdr_info *info, size_t size, void *context) {
         return 0;
     }
     struct jvm_library *library = context;
-    *library = (struct jvm_library){info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, 0};
+    struct span span = loaded_module_span(info);
+    *library = (struct jvm_library){info->dlpi_name, info->dlpi_addr, span.start, span.end, 0};
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_DYNAMIC) {
-            library->dynamic = start;
-        } else if (segment->p_type == PT_LOAD) {
-            library->start = start < library->start ? start : library->start;
-            library->end = start + segment->p_memsz; // Segments come in the order of addresses.
+            library->dynamic = info->dlpi_addr + segment->p_vaddr;
         }
     }
     return library->dynamic != 0;

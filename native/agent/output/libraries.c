@@ -39,24 +39,15 @@ static bool is_news(const struct dl_phdr_info *module) {
 }
 
 static void write_library(struct buffer *out, const struct dl_phdr_info *module) {
-    uint64_t low = UINT64_MAX;
-    uint64_t high = 0;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        uint64_t end = segment->p_vaddr + segment->p_memsz;
-        if (segment->p_type == PT_LOAD) {
-            low = segment->p_vaddr < low ? segment->p_vaddr : low;
-            high = end > high ? end : high;
-        }
-    }
+    struct span span = loaded_module_span(module);
     char executable[PATH_MAX] = "";
     bool is_executable = module->dlpi_name[0] == '\0' &&
                          readlink("/proc/self/exe", executable, sizeof executable - 1) > 0;
     emit_native_library(out, &(struct native_library_event){
                                  .start_time = clock_ticks(),
                                  .name = is_executable ? executable : module->dlpi_name,
-                                 .base_address = (int64_t)(module->dlpi_addr + low),
-                                 .top_address = (int64_t)(module->dlpi_addr + high),
+                                 .base_address = (int64_t)span.start,
+                                 .top_address = (int64_t)span.end,
                              });
 }
 

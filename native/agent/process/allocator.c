@@ -1,8 +1,10 @@
 #include "process/allocator.h"
 
 #include "base/notice.h"
+#include "base/probe.h"
 #include "process/glibc_bins.h"
 #include "process/glibc_totals.h"
+#include "process/libraries.h"
 #include "process/pace.h"
 
 #include <dlfcn.h>
@@ -10,6 +12,17 @@
 
 typedef int mallctl_function(const char *name, void *old, size_t *old_size, void *new, size_t size);
 typedef int property_function(const char *name, size_t *value);
+typedef void process_info_function(size_t *elapsed, size_t *user, size_t *system, size_t *rss,
+                                   size_t *peak_rss, size_t *committed, size_t *peak_committed,
+                                   size_t *faults);
+
+enum allocator_kind {
+    ALLOCATOR_OTHER,
+    ALLOCATOR_GLIBC,
+    ALLOCATOR_JEMALLOC,
+    ALLOCATOR_TCMALLOC,
+    ALLOCATOR_MIMALLOC
+};
 
 // glibc counts its free chunks one by one, while the threads that use their arena wait.
 enum {
@@ -18,7 +31,7 @@ enum {
 #define LONGEST_COUNT (60 * MILLISECOND)
 
 static bool is_too_fragmented;
-static struct span libc_data;
+static struct arenas arenas;
 static enum allocator_kind kind;
 static uintptr_t query;
 
@@ -36,20 +49,38 @@ static uintptr_t find_beside(uintptr_t malloc_address, const char *name) {
     return beside ? (uintptr_t)found : 0;
 }
 
-enum allocator_kind allocator_identify(uintptr_t malloc_address) {
+// A block of the agent's own shows whether chunks are as expected. It also has glibc set up its
+// main arena. Once for a process, since a thread's first block may cost it a new arena.
+static struct arenas probe_glibc(uintptr_t malloc_address) {
+    typedef size_t size_function(void *block);
+    size_function *usable_size = (size_function *)find_beside(malloc_address, "malloc_usable_size");
+    void (*release)(void *) = (void (*)(void *))find_beside(malloc_address, "free");
+    void *block = usable_size && release ? ((void *(*)(size_t))malloc_address)(1) : NULL;
+    if (block == NULL) {
+        return (struct arenas){0};
+    }
+    struct chunk chunk;
+    bool is_known = probe_read(&chunk, (uintptr_t)block - CHUNK_HEADER, CHUNK_HEADER) &&
+                    chunk_size(&chunk) - usable_size(block) <= CHUNK_HEADER;
+    release(block);
+    return is_known ? arenas_find(libraries_find(malloc_address).data) : (struct arenas){0};
+}
+
+void allocator_identify(uintptr_t malloc_address) {
     if (find_beside(malloc_address, "gnu_get_libc_version") != 0) {
         query = find_beside(malloc_address, "mallinfo2");
         kind = ALLOCATOR_GLIBC;
-        libc_data = libraries_find(malloc_address).data;
+        arenas = arenas.main != 0 ? arenas : probe_glibc(malloc_address);
         is_too_fragmented = false;
     } else if ((query = find_beside(malloc_address, "mallctl")) != 0) {
         kind = ALLOCATOR_JEMALLOC;
     } else if ((query = find_beside(malloc_address, "MallocExtension_GetNumericProperty")) != 0) {
         kind = ALLOCATOR_TCMALLOC;
+    } else if ((query = find_beside(malloc_address, "mi_process_info")) != 0) {
+        kind = ALLOCATOR_MIMALLOC;
     } else {
         kind = ALLOCATOR_OTHER;
     }
-    return kind;
 }
 
 static bool set_totals(struct allocator_totals *totals, size_t in_use, size_t held) {
@@ -85,8 +116,17 @@ static bool tcmalloc_totals(property_function *property, struct allocator_totals
 }
 
 static bool brief_glibc_totals(struct allocator_totals *totals) {
+    // Without its arenas, nothing would tell whether asking stalls the program.
+    if (!arenas_for_each(arenas, NULL, NULL)) {
+        arenas = (struct arenas){0};
+        notice_raise("unknown-malloc-layout",
+                     "This glibc lays out its arenas in a way that the recorder does not know, so "
+                     "it was not asked for its totals, and --memory counts its memory as "
+                     "unexplained. --leaks is not affected.");
+        return false;
+    }
     // Each time, since a program can free millions of blocks between two calls.
-    is_too_fragmented = is_too_fragmented || glibc_has_free_chunks(libc_data, MOST_FREE_CHUNKS);
+    is_too_fragmented = is_too_fragmented || glibc_has_free_chunks(arenas, MOST_FREE_CHUNKS);
     if (is_too_fragmented) {
         notice_raise("fragmented-heap",
                      "glibc has so many free chunks that asking for its totals would stall the "
@@ -111,4 +151,17 @@ bool allocator_totals(struct allocator_totals *totals) {
     default:
         return false;
     }
+}
+
+struct arenas allocator_arenas(void) {
+    return kind == ALLOCATOR_GLIBC ? arenas : (struct arenas){0};
+}
+
+// mi_stats_get adds nothing: only a debug build counts the bytes in use.
+uint64_t allocator_committed(void) {
+    size_t committed = 0;
+    if (kind == ALLOCATOR_MIMALLOC) {
+        ((process_info_function *)query)(NULL, NULL, NULL, NULL, NULL, &committed, NULL, NULL);
+    }
+    return committed <= INT64_MAX ? committed : 0; // It is a signed counter.
 }

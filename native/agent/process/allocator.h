@@ -2,15 +2,10 @@
 // glibc holds each arena's while it counts that arena's free chunks.
 #pragma once
 
+#include "libc/arenas.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-enum allocator_kind {
-    ALLOCATOR_OTHER,
-    ALLOCATOR_GLIBC,
-    ALLOCATOR_JEMALLOC,
-    ALLOCATOR_TCMALLOC
-};
 
 struct allocator_totals {
     uint64_t in_use;
@@ -19,6 +14,10 @@ struct allocator_totals {
 };
 
 // Finds out which allocator defines `malloc_address`. Takes the loader's lock.
-enum allocator_kind allocator_identify(uintptr_t malloc_address);
+void allocator_identify(uintptr_t malloc_address);
 // False for an allocator that keeps no totals, and for glibc once asking would stall the program.
 bool allocator_totals(struct allocator_totals *totals);
+// Zeros unless the allocator is glibc's, with arenas that the agent can read.
+struct arenas allocator_arenas(void);
+// For mimalloc, which tells no more than this upper bound of what it has resident; otherwise 0.
+uint64_t allocator_committed(void);

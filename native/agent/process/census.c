@@ -20,7 +20,6 @@
 struct census {
     struct layout layout;
     struct owners owners;
-    struct span libc_data;
     uint64_t unexplained_at_search;
     struct pages pages;
     struct folders folders;
@@ -43,12 +42,10 @@ static double share(uint64_t part, uint64_t whole) {
     return part < whole ? (double)part / (double)whole : 1;
 }
 
-struct census *census_new(enum allocator_kind allocator, uintptr_t malloc_address) {
+struct census *census_new(void) {
     struct census *census = memory_map(sizeof *census);
     if (census != NULL) {
-        census->owners.allocator = allocator;
         census->owners.search_jvm = true;
-        census->libc_data = libraries_find(malloc_address).data;
     }
     return census;
 }
@@ -141,7 +138,7 @@ static uint64_t glibc_retained(struct census *census, const struct allocator_tot
     uint64_t arenas = resident->owned[OWNER_ARENA];
     if (totals == NULL) {
         return least(
-            glibc_estimate_resident_free_bytes(&census->pages, census->libc_data, &census->layout),
+            glibc_estimate_resident_free_bytes(&census->pages, allocator_arenas(), &census->layout),
             arenas);
     }
     uint64_t most = least(totals->retained, arenas);
@@ -149,7 +146,7 @@ static uint64_t glibc_retained(struct census *census, const struct allocator_tot
     if (most - fewest <= resident->total / 500) {
         return fewest + (most - fewest) / 2;
     }
-    uint64_t absent = glibc_absent_free_bytes(&census->pages, census->libc_data, totals->retained);
+    uint64_t absent = glibc_absent_free_bytes(&census->pages, allocator_arenas(), totals->retained);
     return fewest + excess(least(totals->retained - absent, most), fewest);
 }
 
@@ -159,12 +156,18 @@ static void split_malloc(struct census *census, const struct allocator_totals *t
     uint64_t ownerless = resident->owned[OWNER_NONE];
     uint64_t held = resident->owned[OWNER_ARENA] + resident->owned[OWNER_LARGE_BLOCK];
     uint64_t retained = 0;
-    if (census->owners.allocator == ALLOCATOR_GLIBC) {
+    if (allocator_arenas().main != 0) {
         retained = glibc_retained(census, totals, resident);
     } else if (totals != NULL) {
         held = least(totals->in_use + totals->retained, ownerless);
         retained = least(totals->retained, held);
         ownerless -= held;
+    } else if ((held = least(allocator_committed(), ownerless)) > 0) {
+        ownerless -= held;
+        notice_raise(
+            "malloc-not-split",
+            "mimalloc does not tell how much of its memory is free, so --memory counts all "
+            "of it as in use. --leaks shows what the program has not freed.");
     }
     parts->malloc_in_use = (int64_t)(held - retained);
     parts->malloc_retained = (int64_t)retained;
@@ -196,7 +199,7 @@ static bool take_parts(struct census *census, const struct allocator_totals *tot
         return false;
     }
     bool searching = census->owners.search_jvm;
-    owners_assign(&census->owners, &census->layout, &census->pages, totals);
+    owners_assign(&census->owners, &census->layout, &census->pages, allocator_arenas(), totals);
     struct counters counters;
     struct resident resident;
     if (!layout_is_whole(&census->layout) || !count_resident(census, &counters, &resident)) {

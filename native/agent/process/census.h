@@ -8,7 +8,7 @@
 struct census;
 
 // NULL without memory.
-struct census *census_new(enum allocator_kind allocator, uintptr_t malloc_address);
+struct census *census_new(void);
 void census_free(struct census *census);
 
 // `totals` were just read, or are NULL for an allocator without any. Leaves the event's time and

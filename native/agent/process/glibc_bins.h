@@ -2,19 +2,11 @@
 // link is checked against the one that leads back. Not for use inside a hook.
 #pragma once
 
-#include "process/libraries.h"
+#include "libc/arenas.h"
 
 enum {
-    UNSORTED_BIN = 1,
     FIRST_BIN_OF_PAGES = 99, // Smaller chunks hold no whole page.
     FIRST_BIN_OF_64K = 121,
-    CHUNK_FLAGS = 7,
-};
-
-// A bin is only `next` and `previous`, but is pointed to as if it were a whole chunk.
-struct free_chunk {
-    size_t previous_size, size;
-    uintptr_t next, previous;
 };
 
 struct bin_walk {
@@ -27,6 +19,6 @@ struct bin_walk {
 
 // In each arena: the top chunk, the bins from the largest down to `first_bin`, and the unsorted
 // one.
-void glibc_walk_bins(struct span libc_data, struct bin_walk *walk);
+void glibc_walk_bins(struct arenas arenas, struct bin_walk *walk);
 // Whether there are at least this many free chunks, those in the fast bins included.
-bool glibc_has_free_chunks(struct span libc_data, size_t count);
+bool glibc_has_free_chunks(struct arenas arenas, size_t count);

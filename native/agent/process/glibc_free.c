@@ -9,7 +9,6 @@ enum {
     LARGE_CHUNK = 64 << 10,
     SAMPLES = 1024,
     SAMPLE_SIZE = 4096,
-    CHUNK_ALIGNMENT = 16,
 };
 
 struct survey {
@@ -20,7 +19,7 @@ struct survey {
 
 static uint64_t absent_within(struct pages *pages, uintptr_t chunk, size_t size) {
     size_t page = memory_page_size();
-    uintptr_t first = (chunk + sizeof(struct free_chunk) + page - 1) & -page;
+    uintptr_t first = (chunk + sizeof(struct chunk) + page - 1) & -page;
     uintptr_t end = (chunk + size) & -page;
     return first < end ? end - first - pages_resident(pages, first, end) : 0;
 }
@@ -33,10 +32,10 @@ static void count_chunk(uintptr_t address, size_t size, bool is_top, void *conte
     }
 }
 
-uint64_t glibc_absent_free_bytes(struct pages *pages, struct span libc_data, uint64_t free_bytes) {
+uint64_t glibc_absent_free_bytes(struct pages *pages, struct arenas arenas, uint64_t free_bytes) {
     struct survey survey = {pages, .largest = free_bytes};
     struct bin_walk walk = {FIRST_BIN_OF_PAGES, MOST_STEPS, count_chunk, .context = &survey};
-    glibc_walk_bins(libc_data, &walk);
+    glibc_walk_bins(arenas, &walk);
     if (walk.cut_short && survey.seen > 0) {
         return (uint64_t)((double)survey.absent / (double)survey.seen * (double)free_bytes);
     }
@@ -54,7 +53,7 @@ static uint64_t free_in_sample(struct pages *pages, const struct layout *layout,
     for (size_t at = 0; at < SAMPLE_SIZE; at += CHUNK_ALIGNMENT) {
         const uintptr_t *chunk = &words[at / sizeof words[0]];
         size_t size = chunk[1] & ~(size_t)CHUNK_FLAGS;
-        struct free_chunk next;
+        struct chunk next;
         if (size >= sizeof next && size < LARGE_CHUNK && size % CHUNK_ALIGNMENT == 0 &&
             layout_find(layout, chunk[2]) != NULL && layout_find(layout, chunk[3]) != NULL &&
             pages_peek(pages, &next, chunk[2], sizeof next) && next.previous == start + at) {
@@ -69,7 +68,7 @@ static uint64_t samples_in(const struct area *area) {
     return is_heap ? (area->end - area->start) / SAMPLE_SIZE : 0;
 }
 
-uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct span libc_data,
+uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct arenas arenas,
                                             const struct layout *layout) {
     const struct area *areas = layout_areas(layout);
     uint64_t total = 0;
@@ -78,7 +77,7 @@ uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct span lib
     }
     struct survey survey = {pages, LARGE_CHUNK, .largest = total * SAMPLE_SIZE};
     struct bin_walk walk = {FIRST_BIN_OF_64K, MOST_STEPS, count_chunk, .context = &survey};
-    glibc_walk_bins(libc_data, &walk);
+    glibc_walk_bins(arenas, &walk);
 
     // One sample in each stride, and the same ones each time, so that noise does not look like
     // growth.

@@ -2,31 +2,10 @@
 
 #include "base/memory.h"
 
-// Each heap but the main one has this much address space, aligned to its size.
-#define HEAP_SPACE ((uintptr_t)64 << 20)
-
 enum {
-    MOST_HEAP_HEADER = 64,
-    CHUNK_IS_MAPPED = 2,
-    MOST_PAGES_SEARCHED = 1 << 16
+    MOST_PAGES_SEARCHED = 1 << 16,
+    CHUNKS_TO_CHECK = 4
 };
-
-struct heap_header {
-    uintptr_t arena;
-    uintptr_t previous;
-    size_t size;
-    size_t accessible_size;
-};
-
-// An arena's state follows the header of its first heap.
-static bool is_heap(const struct heap_header *heap, uintptr_t start) {
-    uintptr_t offset = heap->arena % HEAP_SPACE;
-    return offset >= sizeof *heap && offset <= MOST_HEAP_HEADER &&
-           heap->previous % HEAP_SPACE == 0 &&
-           (heap->previous == 0) == (heap->arena - offset == start) && heap->size > 0 &&
-           heap->size <= heap->accessible_size && heap->accessible_size <= HEAP_SPACE &&
-           heap->accessible_size % memory_page_size() == 0;
-}
 
 void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
     for (size_t i = 0; i < layout_count(layout); i++) {
@@ -38,12 +17,12 @@ void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
             layout_claim(layout, area->start, area->end, OWNER_ARENA);
             continue;
         }
-        for (uintptr_t at = (area->start + HEAP_SPACE - 1) & -HEAP_SPACE; at < area->end;
-             at += HEAP_SPACE) {
-            struct heap_header heap;
-            if (pages_peek(pages, &heap, at, sizeof heap) && is_heap(&heap, at)) {
-                layout_claim(layout, at, at + HEAP_SPACE, OWNER_ARENA);
+        for (uintptr_t at = area->start; at < area->end;) {
+            uintptr_t end = pages_has(pages, at) ? heap_end(at) : 0;
+            if (end != 0) {
+                layout_claim(layout, at, end, OWNER_ARENA);
             }
+            at = heap_next_place(at, end);
         }
     }
     layout_settle(layout);
@@ -52,14 +31,7 @@ void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
 // 0 when no such block starts there. The program may have split it by mprotect or madvise.
 static size_t large_block_at(const struct layout *layout, const struct pages *pages,
                              uintptr_t start) {
-    struct {
-        size_t padding, size;
-    } chunk;
-    if (!pages_peek(pages, &chunk, start, sizeof chunk) || chunk.padding != 0 ||
-        chunk.size % memory_page_size() != CHUNK_IS_MAPPED) {
-        return 0;
-    }
-    size_t size = chunk.size - CHUNK_IS_MAPPED;
+    size_t size = pages_has(pages, start) ? chunk_mapping_at(start) : 0;
     for (uintptr_t at = start; at - start < size;) {
         const struct area *area = layout_find(layout, at);
         if (area == NULL || area->owner != OWNER_NONE || (area->flags & AREA_FILE) != 0) {
@@ -92,4 +64,47 @@ uint64_t glibc_claim_large_blocks(struct layout *layout, struct pages *pages, ui
     }
     layout_settle(layout);
     return found;
+}
+
+static bool starts_chunks(uintptr_t at, uintptr_t limit, uintptr_t top) {
+    struct chunk chunk;
+    int count = 0;
+    for (; count < CHUNKS_TO_CHECK && at != top && chunk_read_main(&chunk, at, limit); count++) {
+        at += chunk_size(&chunk);
+    }
+    // A mapping that the arena has left behind ends in two headers without a block.
+    return count == CHUNKS_TO_CHECK || at == top ||
+           (count > 0 && (at + SMALLEST_CHUNK) % memory_page_size() == 0);
+}
+
+void glibc_claim_main_mappings(struct layout *layout, struct pages *pages, struct arenas arenas) {
+    struct main_arena main = arenas_main(arenas);
+    uintptr_t top = main.top;
+    const struct area *newest = layout_find(layout, top);
+    if (newest == NULL || newest->owner != OWNER_NONE || !area_is_plain(newest)) {
+        return;
+    }
+    size_t searched = 0;
+    uint64_t missing = main.size & -memory_page_size();
+    for (size_t i = 0; i < layout_count(layout); i++) {
+        const struct area *area = &layout_areas(layout)[i];
+        uint64_t in_break = (area->flags & AREA_BREAK) != 0 ? area->end - area->start : 0;
+        missing -= in_break < missing ? in_break : missing;
+    }
+    for (size_t i = 0; i < layout_count(layout) && missing > 0; i++) {
+        const struct area *area = &layout_areas(layout)[i];
+        if (area->owner != OWNER_NONE || !area_is_plain(area)) {
+            continue;
+        }
+        uintptr_t at = pages_next_resident(pages, area->start, area->end);
+        while (at < area->end && !starts_chunks(at, area->end, top)) {
+            at = searched++ < MOST_PAGES_SEARCHED
+                     ? pages_next_resident(pages, at + memory_page_size(), area->end)
+                     : area->end;
+        }
+        uint64_t size = area->end - at < missing ? area->end - at : missing;
+        layout_claim(layout, at, at + size, OWNER_ARENA);
+        missing -= size;
+    }
+    layout_settle(layout);
 }

@@ -21,17 +21,13 @@ static uintptr_t page_end(uintptr_t address) {
 }
 
 static struct library_spans spans_of(const struct dl_phdr_info *library) {
-    struct library_spans spans = {0};
+    struct library_spans spans = {.whole = loaded_module_span(library)};
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
         uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD) {
-            spans.whole.start = spans.whole.end == 0 ? start : spans.whole.start;
-            spans.whole.end = start + segment->p_memsz;
-            if ((segment->p_flags & PF_W) != 0 &&
-                segment->p_memsz > spans.data.end - spans.data.start) {
-                spans.data = (struct span){start, spans.whole.end};
-            }
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) != 0 &&
+            segment->p_memsz > spans.data.end - spans.data.start) {
+            spans.data = (struct span){start, start + segment->p_memsz};
         }
     }
     spans.whole.start &= -memory_page_size();

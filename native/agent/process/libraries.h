@@ -1,11 +1,8 @@
 // Where the loaded libraries lie. Takes the loader's lock, so not for use inside a hook.
 #pragma once
 
+#include "base/span.h"
 #include "process/layout.h"
-
-struct span {
-    uintptr_t start, end;
-};
 
 struct library_spans {
     struct span whole;

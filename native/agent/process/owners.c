@@ -1,6 +1,7 @@
 #include "process/owners.h"
 
 #include "base/memory.h"
+#include "base/notice.h"
 #include "calls/ledger.h"
 #include "hotspot/vm.h"
 #include "process/glibc_heap.h"
@@ -9,7 +10,9 @@
 #include "process/stacks.h"
 
 enum {
-    MOST_AGENT_REGIONS = 4096
+    MOST_AGENT_REGIONS = 4096,
+    // Blocks may be freed between the totals and the search, but hardly each time.
+    MOST_MISSES = 3,
 };
 
 static void claim_agent_region(uintptr_t start, size_t size, void *context) {
@@ -34,9 +37,21 @@ static void give_files_away(struct layout *layout) {
     }
 }
 
+static void check_large_blocks(struct owners *owners, const struct allocator_totals *totals,
+                               uint64_t found) {
+    owners->has_seen_large_block |= found > 0;
+    bool is_miss = !owners->has_seen_large_block && totals != NULL && totals->mapped_singly > 0;
+    owners->misses_of_large_blocks = is_miss ? owners->misses_of_large_blocks + 1 : 0;
+    if (owners->misses_of_large_blocks == MOST_MISSES) {
+        notice_raise("unknown-large-blocks",
+                     "glibc says that it has mapped large blocks, but none has a header that the "
+                     "recorder knows. What is resident of them is counted as unexplained.");
+    }
+}
+
 void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
-                   const struct allocator_totals *totals) {
-    bool glibc = owners->allocator == ALLOCATOR_GLIBC;
+                   struct arenas arenas, const struct allocator_totals *totals) {
+    bool glibc = arenas.main != 0;
     buffer_reserve(&layout->claims, MOST_AGENT_REGIONS * sizeof(struct area));
     memory_for_each(claim_agent_region, layout);
     struct span heap = {0};
@@ -48,11 +63,12 @@ void owners_assign(struct owners *owners, struct layout *layout, struct pages *p
     if (glibc) {
         glibc_claim_arenas(layout, pages);
     }
-    owners->stack_count = stacks_claim(layout, pages);
+    owners->stack_count = stacks_claim_running(layout, pages);
     ledger_for_each_anonymous(claim_recorded, layout);
     layout_settle(layout);
 
     uint64_t large_blocks = glibc ? glibc_claim_large_blocks(layout, pages, 0) : 0;
+    owners->stack_count += stacks_claim_ended(layout, pages);
     if (owners->search_jvm && jvm_data.end != 0) {
         jvm_spaces_find(&owners->jvm_spaces, layout, pages, jvm_data, glibc);
         owners->search_jvm = false;
@@ -61,7 +77,10 @@ void owners_assign(struct owners *owners, struct layout *layout, struct pages *p
     if (glibc) {
         // The rest are merged with a mapping below them.
         uint64_t most = totals ? totals->mapped_singly - totals->mapped_singly / 64 : UINT64_MAX;
-        glibc_claim_large_blocks(layout, pages, most > large_blocks ? most - large_blocks : 0);
+        large_blocks +=
+            glibc_claim_large_blocks(layout, pages, most > large_blocks ? most - large_blocks : 0);
+        check_large_blocks(owners, totals, large_blocks);
+        glibc_claim_main_mappings(layout, pages, arenas);
     }
     give_files_away(layout);
 }

@@ -6,15 +6,17 @@
 #include "process/pages.h"
 
 struct owners {
-    enum allocator_kind allocator;
     // Set to look for the JVM's older spaces, which is slow. Cleared once that is done.
     bool search_jvm;
     struct buffer jvm_spaces;
+
+    bool has_seen_large_block;
+    unsigned misses_of_large_blocks;
 
     // Found on the way.
     size_t stack_count;
 };
 
-// `totals` may be NULL.
+// `totals` may be NULL. `arenas` are zeros unless the allocator is glibc's.
 void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
-                   const struct allocator_totals *totals);
+                   struct arenas arenas, const struct allocator_totals *totals);

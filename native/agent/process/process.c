@@ -150,8 +150,8 @@ static void start(const struct options *options) {
     (void)options;
     watcher = memory_map(sizeof *watcher);
     if (watcher != NULL) {
-        uintptr_t malloc_address = real_functions[FUNCTION_malloc];
-        watcher->census = census_new(allocator_identify(malloc_address), malloc_address);
+        allocator_identify(real_functions[FUNCTION_malloc]);
+        watcher->census = census_new();
         cgroup_find(&watcher->cgroup, "/proc/self/cgroup", "/proc/self/mountinfo");
         take_totals();
         take_counters(clock_ticks());

@@ -1,58 +1,51 @@
-// libc keeps a thread's descriptor at the top of its stack, and in it the stack's start and size,
-// side by side. Such a pair that describes the very range in which it lies marks a stack.
 #include "process/stacks.h"
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/notice.h"
+#include "base/thread.h"
+#include "libc/thread_descriptor.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    DESCRIPTOR_SIZE = 2560,
-    SMALLEST_STACK = 16 << 10,
-    // On aarch64 the thread-local variables lie above the descriptor.
-    MOST_ABOVE_DESCRIPTOR = 256 << 10,
     // In struct linux_dirent64.
     ENTRY_SIZE_OFFSET = 16,
     ENTRY_NAME_OFFSET = 19,
 };
 
-static bool claim_described_at(struct layout *layout, const struct pages *pages,
-                               uintptr_t address) {
+// Zeros unless the descriptor there is of a stack that is mapped, and that has no owner yet.
+static struct span unclaimed_stack_at(const struct layout *layout, const struct pages *pages,
+                                      uintptr_t address) {
     const struct area *area = layout_find(layout, address);
-    if (area == NULL || area->owner != OWNER_NONE || !area_is_plain(area)) {
-        return false;
+    if (area == NULL || area->owner != OWNER_NONE || !area_is_plain(area) ||
+        !pages_has(pages, address)) {
+        return (struct span){0};
     }
-    uintptr_t words[DESCRIPTOR_SIZE / sizeof(uintptr_t)];
-    size_t size = area->end - address < sizeof words ? area->end - address : sizeof words;
-    if (!pages_peek(pages, words, address, size)) {
-        return false;
+    struct span stack = thread_stack_described_at(address);
+    stack.end = (stack.end + memory_page_size() - 1) & -memory_page_size();
+    return stack.end <= area->end && layout_find(layout, stack.start) != NULL ? stack
+                                                                              : (struct span){0};
+}
+
+static bool claim(struct layout *layout, struct span stack) {
+    if (stack.end != 0) {
+        layout_claim(layout, stack.start, stack.end, OWNER_STACK);
     }
-    for (size_t i = 0; i + 1 < size / sizeof words[0]; i++) {
-        uintptr_t start = words[i];
-        uintptr_t end = start + words[i + 1];
-        if (start % memory_page_size() == 0 && start < address && end > address &&
-            end <= area->end && end - address <= MOST_ABOVE_DESCRIPTOR &&
-            end - start >= SMALLEST_STACK && layout_find(layout, start) != NULL) {
-            layout_claim(layout, start, (end + memory_page_size() - 1) & -memory_page_size(),
-                         OWNER_STACK);
-            return true;
-        }
-    }
-    return false;
+    return stack.end != 0;
 }
 
 // The kernel knows where each thread's list of robust mutexes starts, which is in its descriptor.
-// This finds the stacks that the kernel merged with the mapping above them.
-static size_t claim_running(struct layout *layout, const struct pages *pages) {
+size_t stacks_claim_running(struct layout *layout, const struct pages *pages) {
     int tasks = file_open("/proc/self/task");
     if (tasks < 0) {
-        return 0;
+        return 1;
     }
-    size_t count = 0;
+    size_t count = 1; // The first thread's stack is known by its name.
     char entries[2048];
     for (long got; (got = syscall(SYS_getdents64, tasks, entries, sizeof entries)) > 0;) {
         uint16_t entry_size;
@@ -62,22 +55,40 @@ static size_t claim_running(struct layout *layout, const struct pages *pages) {
             uintptr_t list = 0;
             size_t size;
             count += thread > 0 && syscall(SYS_get_robust_list, thread, &list, &size) == 0 &&
-                     claim_described_at(layout, pages, list);
+                     claim(layout, unclaimed_stack_at(layout, pages, list));
         }
     }
     file_close(tasks);
+    layout_settle(layout);
     return count;
 }
 
-size_t stacks_claim(struct layout *layout, const struct pages *pages) {
-    size_t count =
-        1 + claim_running(layout, pages); // The first thread's stack is known by its name.
-    layout_settle(layout);
-    const struct area *areas = layout_areas(layout);
-    for (size_t i = 1; i < layout_count(layout); i++) {
-        bool guarded = areas[i - 1].flags == 0 && areas[i - 1].end == areas[i].start;
-        count += guarded && areas[i].end - areas[i].start >= SMALLEST_STACK &&
-                 claim_described_at(layout, pages, areas[i].end - DESCRIPTOR_SIZE);
+// It is the same for every thread, so the caller's own tells, unless that is the main thread.
+static size_t descriptor_from_top(void) {
+    uintptr_t own = (uintptr_t)pthread_self();
+    struct span stack = thread_stack_described_at(own);
+    if (stack.end == 0 && thread_is_agents()) {
+        notice_raise("unknown-thread-layout",
+                     "This C library describes its threads in a way that the recorder does not "
+                     "know, so their stacks are counted as unexplained.");
+    }
+    return stack.end != 0 && stack.end - own > THREAD_DESCRIPTOR_SIZE ? stack.end - own
+                                                                      : THREAD_DESCRIPTOR_SIZE;
+}
+
+size_t stacks_claim_ended(struct layout *layout, const struct pages *pages) {
+    size_t from_top = descriptor_from_top();
+    size_t count = 0;
+    for (size_t i = 0; i < layout_count(layout); i++) {
+        const struct area *area = &layout_areas(layout)[i];
+        // Stacks whose guards are set by madvise lie one below the other in one area.
+        for (uintptr_t top = area->end; top > area->start + from_top; count++) {
+            struct span stack = unclaimed_stack_at(layout, pages, top - from_top);
+            if (stack.end != top || !claim(layout, stack)) {
+                break;
+            }
+            top = stack.start;
+        }
     }
     layout_settle(layout);
     return count;

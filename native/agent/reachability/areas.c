@@ -1,26 +1,31 @@
 // The process's mappings, from /proc.
 #include "reachability/areas.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "process/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_AREAS = 1 << 20,
-    TEXT_SIZE = 64 << 10
+    SPARE_AREAS = 4096 // For those that are mapped before the scan.
 };
 
+static void count_line(char *line, void *count) {
+    (void)line;
+    ++*(size_t *)count;
+}
+
 bool areas_open(struct areas *areas) {
-    *areas = (struct areas){.all = memory_map(MOST_AREAS * sizeof *areas->all),
-                            .text = memory_map(TEXT_SIZE + 1)};
-    return areas->all && areas->text;
+    size_t count = 0;
+    proc_lines_read("maps", count_line, &count);
+    *areas = (struct areas){.capacity = 2 * count + SPARE_AREAS};
+    areas->all = memory_map(areas->capacity * sizeof *areas->all);
+    return areas->all != NULL;
 }
 
 void areas_close(struct areas *areas) {
     memory_unmap(areas->all);
-    memory_unmap(areas->text);
 }
 
 static bool begins_with(const char *text, const char *prefix) {
@@ -55,30 +60,17 @@ static struct area parse_line(char *line) {
     return area;
 }
 
+static void take_line(char *line, void *context) {
+    struct areas *areas = context;
+    if (areas->count < areas->capacity) {
+        areas->all[areas->count++] = parse_line(line);
+    }
+}
+
 bool areas_read(struct areas *areas) {
-    // The process's own entry is empty once its main thread has ended.
-    int fd = file_open("/proc/thread-self/maps");
-    fd = fd >= 0 ? fd : file_open("/proc/self/maps");
-    if (fd < 0) {
-        return false;
-    }
-    size_t held = 0;
-    ssize_t size = 0;
     areas->count = 0;
-    while ((size = file_read(fd, areas->text + held, TEXT_SIZE - held)) > 0) {
-        areas->text[held + (size_t)size] = '\0';
-        char *line = areas->text;
-        for (char *end = strchr(line, '\n'); end && areas->count < MOST_AREAS;
-             end = strchr(line, '\n')) {
-            *end = '\0';
-            areas->all[areas->count++] = parse_line(line);
-            line = end + 1;
-        }
-        held = strlen(line);
-        memmove(areas->text, line, held);
-    }
-    file_close(fd);
-    return size == 0 && held == 0 && areas->count > 0;
+    return proc_lines_read("maps", take_line, areas) && areas->count > 0 &&
+           areas->count < areas->capacity;
 }
 
 const struct area *areas_find(const struct areas *areas, uintptr_t address) {

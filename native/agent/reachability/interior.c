@@ -1,14 +1,18 @@
 // Pointers into a block that are the usual way to hold it.
 #include "reachability/interior.h"
 
+#include "base/memory.h"
 #include "base/probe.h"
 
 enum {
     WORD = sizeof(uintptr_t)
 };
 
-static bool read_word(const struct areas *areas, uintptr_t address, uintptr_t *word) {
-    if (address % WORD != 0 || areas_readable(areas, address, WORD) < WORD) {
+// A block of a page or more may hold a guard.
+static bool read_word(const struct areas *areas, const struct block *block, uintptr_t address,
+                      uintptr_t *word) {
+    if (address % WORD != 0 || areas_readable(areas, address, WORD) < WORD ||
+        (block->size >= memory_page_size() && !probe_readable(address, WORD))) {
         return false;
     }
     *word = *(const uintptr_t *)address;
@@ -16,12 +20,14 @@ static bool read_word(const struct areas *areas, uintptr_t address, uintptr_t *w
 }
 
 // A table in a library whose first entry that is not null leads into a library's code.
-static bool points_at_virtual_table(const struct areas *areas, uintptr_t address) {
+static bool points_at_virtual_table(const struct areas *areas, const struct block *block,
+                                    uintptr_t address) {
     enum {
         ENTRIES_TO_TRY = 8
     };
     uintptr_t table = 0;
-    const struct area *area = read_word(areas, address, &table) ? areas_find(areas, table) : NULL;
+    const struct area *area =
+        read_word(areas, block, address, &table) ? areas_find(areas, table) : NULL;
     if (!area || area->kind != AREA_FILE) {
         return false;
     }
@@ -42,7 +48,7 @@ bool interior_is_usual(const struct areas *areas, const struct block *block, uin
     size_t offset = pointer - block->start;
     uintptr_t first = 0;
     uintptr_t second = 0;
-    if (offset % WORD != 0 || !read_word(areas, block->start, &first)) {
+    if (offset % WORD != 0 || !read_word(areas, block, block->start, &first)) {
         return false;
     }
     // After the count of new[], or after a length, as SQLite keeps one.
@@ -50,11 +56,11 @@ bool interior_is_usual(const struct areas *areas, const struct block *block, uin
         return true;
     }
     // After the length, capacity and share count of libstdc++'s older std::string.
-    if (offset == 3 * (size_t)WORD && read_word(areas, block->start + WORD, &second) &&
+    if (offset == 3 * (size_t)WORD && read_word(areas, block, block->start + WORD, &second) &&
         first <= second && offset + second + 1 == block->size) {
         return true;
     }
     // At a base class other than the first.
-    return offset + WORD <= block->size && points_at_virtual_table(areas, block->start) &&
-           points_at_virtual_table(areas, pointer);
+    return offset + WORD <= block->size && points_at_virtual_table(areas, block, block->start) &&
+           points_at_virtual_table(areas, block, pointer);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/probe.h"
 #include "reachability/interior.h"
 
 enum {
@@ -88,6 +89,18 @@ static void scan_words(uintptr_t start, uintptr_t end, void *context) {
     }
 }
 
+// A guard that madvise has set does not show in the list of mappings. It is a whole page.
+static void scan_unguarded(uintptr_t start, uintptr_t end, void *context) {
+    size_t page = memory_page_size();
+    while (start < end) {
+        uintptr_t next = (start | (page - 1)) + 1 < end ? (start | (page - 1)) + 1 : end;
+        if (next - start < page || probe_readable(start, WORD)) {
+            scan_words(start, next, context);
+        }
+        start = next;
+    }
+}
+
 static void scan_pending(struct marker *marker, struct block *leader) {
     while (marker->pending_count > 0) {
         struct block *block = marker->pending[--marker->pending_count];
@@ -97,7 +110,7 @@ static void scan_pending(struct marker *marker, struct block *leader) {
         uintptr_t end = block->start + block->size;
         for (uintptr_t at = block->start; at < end;) {
             uintptr_t stop = at + areas_readable(&marker->areas, at, end - at);
-            marker_touched_parts(marker, at, stop, scan_words, &visit);
+            marker_touched_parts(marker, at, stop, scan_unguarded, &visit);
             at = (stop | (memory_page_size() - 1)) + 1;
         }
     }

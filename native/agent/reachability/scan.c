@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/notice.h"
+#include "process/lines.h"
 #include "reachability/roots.h"
 
 #include <string.h>
@@ -19,7 +20,7 @@ struct scan {
 static void run(const struct frozen_thread *others, size_t count, void *context) {
     struct scan *scan = context;
     if (areas_read(&scan->marker.areas)) {
-        roots_scan(&scan->roots, others, count, scan->are_frozen);
+        roots_scan(&scan->roots, (struct other_threads){others, count, scan->are_frozen});
         marker_finish(&scan->marker);
         scan->is_done = true;
     }
@@ -41,11 +42,26 @@ static void run_among_threads(struct scan *scan) {
     }
 }
 
+static void say_what_was_unknown(const struct roots *roots) {
+    if (roots->has_unknown_heaps) {
+        notice_raise(
+            "unknown-heaps-scanned",
+            "Some blocks lie in memory that is not laid out as the recorder knows glibc's. "
+            "Old pointers in its free parts were taken for real ones, so lost blocks may "
+            "look reachable.");
+    }
+    if (roots->has_unknown_stacks) {
+        notice_raise("unknown-stacks-scanned",
+                     "This C library describes its threads in a way that the recorder does not "
+                     "know. Their stacks counted whole, so lost blocks may look reachable.");
+    }
+}
+
 bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *own_stack,
                  bool is_alone) {
     struct scan scan = {.are_frozen = true};
     struct marker *marker = &scan.marker;
-    marker->page_map = file_open("/proc/self/pagemap");
+    marker->page_map = proc_open("pagemap");
     marker->pending = memory_map((count + 1) * sizeof(struct block *));
     if (marker->pending && blocks_from_inventory(&marker->blocks, count) &&
         areas_open(&marker->areas) && (is_alone || freezer_open(&scan.freezer)) &&
@@ -56,6 +72,7 @@ bool scan_blocks(struct blocks *blocks, size_t count, const struct own_stack *ow
             run_among_threads(&scan);
         }
     }
+    say_what_was_unknown(&scan.roots);
     roots_close(&scan.roots);
     freezer_close(&scan.freezer);
     areas_close(&marker->areas);

@@ -1,4 +1,6 @@
 // Loses blocks in the way that the argument names. Each size is odd and used once.
+#include "guarded_stacks.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/filter.h>
@@ -190,12 +192,12 @@ static KEEP void running_threads(void) {
     start(hold_in_register);
 }
 
-// Under a seccomp filter, as in many containers.
+// Under a seccomp filter that kills for it, as systemd's does.
 static KEEP void without_ptrace(void) {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
@@ -206,6 +208,33 @@ static KEEP void without_ptrace(void) {
 static KEEP void running_and_ended_threads(void) {
     start(hold_and_wait);
     ended_threads();
+}
+
+static KEEP void guarded_running_threads(void) {
+    pthread_t threads[3];
+    start_guarded_threads(threads, 3, hold_and_wait);
+    for (int i = 0; i < 3; i++) {
+        sem_wait(&ready);
+    }
+}
+
+static KEEP void guarded_ended_threads(void) {
+    pthread_t threads[4];
+    start_guarded_threads(threads, 4, lose_and_end);
+    for (int i = 0; i < 4; i++) {
+        pthread_join(threads[i], NULL);
+    }
+}
+
+// As a coroutine's stack may be. The only pointer to the small block lies beyond the guard.
+static KEEP void guard_in_block(void) {
+    size_t page = getpagesize();
+    void **stack = aligned_alloc(page, 4 * page);
+    stack[2 * page / sizeof *stack] = malloc(351);
+    set_guard(stack);
+    global = stack;
+    second_global = stack + 1;
+    wipe();
 }
 
 static KEEP void busy_threads(void) {
@@ -262,6 +291,9 @@ int main(int count, char **arguments) {
         SCENARIO(running_threads),
         SCENARIO(busy_threads),
         SCENARIO(running_and_ended_threads),
+        SCENARIO(guarded_running_threads),
+        SCENARIO(guarded_ended_threads),
+        SCENARIO(guard_in_block),
         SCENARIO(library),
         SCENARIO(forking),
         SCENARIO(many),
