@@ -21,6 +21,7 @@ LOADER = LIBRARIES / (
 # DT_RPATH, unlike DT_RUNPATH, also serves the libraries that a program loads.
 LINK_FLAGS = (
     f"-Wl,--dynamic-linker={SYSTEM / LOADER},--disable-new-dtags,-rpath,{SYSTEM / LIBRARIES}",
+    f"-Wl,-rpath-link,/{LIBRARIES}",  # The link itself sees the machine's libraries only.
 )
 PACKAGES = (
     *("libc6", "libgcc-s1", "libstdc++6", "zlib1g", "libmimalloc3", "patchelf"),

@@ -11,6 +11,7 @@ from recorder.target.process import Process
 from tests.support import recorder, require_jdk
 from tests.support.altered_jdk import altered, libraries_of
 from tests.support.attaching import attached_command, ready, record_a_leak, require_ptrace
+from tests.support.containers import require_namespaces
 
 NO_COUNTERS = "-XX:+PerfDisableSharedMem"
 with_and_without_counters = pytest.mark.parametrize(
@@ -43,14 +44,31 @@ def test_shortened_names_where_memory_cannot_be_read(jdk, launch, tmp_path, monk
         assert session.status().recording
 
 
+def launch_with_temporary_folder(launch, home, flags=(), prefix=()):
+    """A JVM whose temporary folder is `ab` in `home`, and whose flag says so."""
+    jdk = require_jdk(11)  # The last to look its flags up by their names alone.
+    (home / "ab").mkdir()
+    like_28 = altered(jdk, home, {"\0/tmp\0": "\0./ab\0", "HeapDumpPath\0": "AltTempDir\0"})
+    command = attached_command(like_28, f"-XX:AltTempDir={home}/ab", *flags)
+    return ready(launch([*prefix, *command], env=libraries_of(jdk), cwd=home))
+
+
+def test_another_temporary_folder_since_tmp_is_read_only(launch, tmp_path_factory):
+    require_namespaces()
+    home = tmp_path_factory.mktemp("ro")  # Short enough for a socket's name.
+    mounts = f"""mount --bind /tmp /tmp; mount -o remount,bind,ro /tmp
+        mount --bind {home} {home}; mount -o remount,bind,rw {home}; cd {home}; exec "$@" """
+    prefix = ["unshare", "--mount", "sh", "-ec", mounts, "-"]
+    jvm = launch_with_temporary_folder(launch, home, prefix=prefix)
+    recorder("doctor", "--jvm", jvm.pid)
+    record_a_leak(jvm, home / "out.jfr")
+    assert jvm.lines == ["ready", "leaked"]
+
+
 @with_and_without_counters
 def test_another_temporary_folder(counters, launch, tmp_path, monkeypatch):
     require_ptrace()
-    jdk = require_jdk(11)  # The last to look its flags up by their names alone.
-    (tmp_path / "ab").mkdir()
-    like_28 = altered(jdk, tmp_path, {"\0/tmp\0": "\0./ab\0", "HeapDumpPath\0": "AltTempDir\0"})
-    command = attached_command(like_28, f"-XX:AltTempDir={tmp_path}/ab", *counters)
-    jvm = ready(launch(command, env=libraries_of(jdk)))
+    jvm = launch_with_temporary_folder(launch, tmp_path, counters)
 
     recorder("doctor", "--jvm", jvm.pid)
     record_a_leak(jvm, tmp_path / "out.jfr")

@@ -136,7 +136,8 @@ def test_a_static_program(launch, tmp_path):
 
 def test_a_setuid_program(launch, tmp_path):
     require_root()
-    copy = Path(shutil.copy(c_program("attached"), tmp_path))
+    # On the machine's own glibc: the other user may not read the cache that holds a newer one.
+    copy = Path(shutil.copy(c_program("attached", compiler=require_program("cc")), tmp_path))
     os.chown(copy, UID, UID)
     copy.chmod(0o4755)
     program = ready(launch([copy]))

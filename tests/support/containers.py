@@ -23,6 +23,12 @@ def require_root() -> None:
         cannot_run_here("acting as another user needs root")
 
 
+def require_namespaces() -> None:
+    require_root()
+    if not _can_unshare():
+        cannot_run_here("this machine does not allow new namespaces")
+
+
 def as_user(uid: int = UID) -> list[str]:
     return [require_program("setpriv"), f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
 
@@ -32,9 +38,7 @@ def in_container(root: Path, command, *, uid=UID, setup="", read_only=False, wra
 
     `setup` is shell code, run as root in the new root folder. The mounts end with the program.
     """
-    require_root()
-    if not _can_unshare():
-        cannot_run_here("this machine does not allow new namespaces")
+    require_namespaces()
     root.mkdir()
     words = [str(word) for word in command]
     steps = [f"mount -t tmpfs -o mode=755 root {shlex.quote(str(root))}"]

@@ -8,7 +8,7 @@ import pytest
 from tests.support import each_jdk, java_command, jfr_json, jfr_read, recorder, require_jdk
 from tests.support.attaching import attached_command, ready, record_a_leak
 from tests.support.commands import RECORDER
-from tests.support.containers import require_root
+from tests.support.containers import require_namespaces
 from tests.support.java import SOURCES
 from tools import unstable
 
@@ -47,7 +47,7 @@ def test_another_temporary_folder(flags, launch, tmp_path):
 
 
 def test_another_temporary_folder_since_tmp_is_read_only(launch, tmp_path):
-    require_root()
+    require_namespaces()
     mounts = 'mount -t tmpfs -o ro none /tmp && mount -t tmpfs none /mnt && exec "$@"'
     command = attached_command(require_jdk(28), "-XX:AltTempDir=/mnt")
     jvm = ready(launch(["unshare", "--mount", "sh", "-c", mounts, "-", *command], cwd="/"))
