@@ -72,7 +72,9 @@ def test_objects_that_cannot_be_read_leave_threads_their_kernel_names(tmp_path):
 
 def test_a_heap_that_does_not_hold_the_objects_is_not_believed(tmp_path):
     misdescribed(17, "MemRegion::_start=8", tmp_path)
-    assert "Java heap" in notices(tmp_path)["jvm-heap"]
+    assert "jvm-heap" in notices(tmp_path)
+    report = jfr_read(tmp_path / "out.jfr", "--memory")
+    assert "Java heap is unknown" in " ".join((report.stdout + report.stderr).split())
     assert jfr_json(tmp_path / "out.jfr", "--memory")["parts"]["java_heap"] == 0
 
 

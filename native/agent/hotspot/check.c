@@ -18,7 +18,9 @@ static const struct {
     [CHECK_LINE_TABLE] = {"jvm-lines", "Some Java frames have no line", "line numbers"},
     [CHECK_THREAD_OBJECT] = {"jvm-thread-names", "Threads have only the kernel's short names",
                              "Java objects"},
-    [CHECK_HEAP_BOUNDS] = {"jvm-heap", "The Java heap is not told apart from other memory",
+    [CHECK_HEAP_BOUNDS] = {"jvm-heap",
+                           "The size of the Java heap is unknown, and it counts as the JVM's own "
+                           "memory or as unexplained",
                            "the bounds of its heap"},
 };
 

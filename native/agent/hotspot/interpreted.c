@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "hotspot/check.h"
 #include "hotspot/code_cache.h"
+#include "hotspot/layout.h"
 #include "hotspot/method.h"
 
 enum {
@@ -30,13 +31,14 @@ void interpreted_stop(void) {
 }
 
 static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci) {
+    bool is_jdk_8 = layout.code.heap != 0;
     // While JDK 8 moves a running loop to compiled code, it keeps that code in this slot.
-    if (method_is_native(method) || code_range_holds(code_cache, bcp)) {
+    if (method_is_native(method) || (is_jdk_8 && code_range_holds(code_cache, bcp))) {
         *bci = NO_BYTECODE;
         return true;
     }
     // During a collection, JDK 8 keeps the index itself in the frame.
-    uintptr_t index = bcp < method->code_size ? bcp : bcp - method->code;
+    uintptr_t index = is_jdk_8 && bcp < method->code_size ? bcp : bcp - method->code;
     *bci = (int32_t)index;
     return index < method->code_size;
 }
