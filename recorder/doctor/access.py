@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 
 from recorder.agent.builds import build_for, loaded_agent
@@ -41,8 +42,8 @@ def examine_access(process: Process, target: Target) -> Iterator[Finding]:
     else:
         yield checked("Attach", lambda: _ptrace(process))
     yield from examine_sandbox(process)
-    major = (jvm.version or "").partition(".")[0] if jvm else ""
-    if major.isdigit() and int(major) >= _FIRST_JDK_THAT_WARNS and not loaded_agent(process):
+    major = re.match(r"\d+", jvm.version or "") if jvm else None  # Also of "28-ea".
+    if major and int(major[0]) >= _FIRST_JDK_THAT_WARNS and not loaded_agent(process):
         message = "the JVM prints a warning, unless it has -XX:+EnableDynamicAgentLoading"
         yield Finding("note", "Attach", message)
 

@@ -20,6 +20,7 @@ def test_attach_and_leaks_name_the_line(jdk, launch, tmp_path):
     jvm = ready(launch(java_command(jdk, "Exporter", flags=["-XX:+EnableDynamicAgentLoading"])))
     assert f"{unstable.SYSTEM / unstable.LIBRARIES}/libc.so.6" in _maps(jvm.pid)
 
+    assert "prints a warning" in recorder("doctor", "--jvm", jvm.pid).stdout
     attach = launch([*RECORDER, "attach", "--jvm", jvm.pid, "nativemem=512k"])
     attach.wait_for("Recording")
     jvm.ask("", "exported")
