@@ -96,6 +96,8 @@ class Snapshots:
         self.folders.read(chunk)
         for event in context_events(chunk, "profiler.Notice"):
             self.notices[event.code or ""] = event.message or ""
+        if "unknown-malloc-layout" in self.notices:  # Any totals are from before the check failed.
+            self.totals = Series()
         for event in context_events(chunk, "jdk.ActiveSetting") if self.recording else ():
             self.settings[event.name] = event.value
 

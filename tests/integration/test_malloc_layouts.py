@@ -72,6 +72,16 @@ def test_a_process_that_may_not_read_its_own_pagemap(tmp_path):
     assert sizes == about(malloc_in_use=80, malloc_retained=40, mappings=40, thread_stacks=40)
 
 
+def test_a_heap_of_an_unknown_layout_is_unexplained_and_the_reports_say_why(tmp_path):
+    sizes, codes = snapshot(tmp_path, "thread unknown_heap")
+    assert (sizes, codes) == (about(unexplained=40), {"unknown-malloc-layout"})
+    report = jfr_json(tmp_path / "out.jfr", "--memory")
+    assert report["malloc_handed_out"] is None
+    assert any("lays out its arenas" in note for note in report["notes"])
+    scan = recorder("leak", "--", c_program("takes_memory"), "thread", "unknown_heap")
+    assert "lost blocks may look reachable" in " ".join(scan.stderr.split())
+
+
 def test_mimallocs_memory_is_known_but_not_split(tmp_path):
     library = {"LD_PRELOAD": "libmimalloc.so.3" if IS_UNDER_TEST else "libmimalloc.so.2"}
     if run([c_program("takes_memory")], env=library).stderr:

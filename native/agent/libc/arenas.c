@@ -60,19 +60,12 @@ static bool read_arena(struct arenas arenas, uintptr_t address, struct arena *ar
             probe_read(arena->fast, arena->unsorted - sizeof arena->fast, sizeof arena->fast));
 }
 
-// Twice, since a heap that grows or shrinks changes its two sizes one after the other.
-static bool starts_a_heap(uintptr_t arena) {
-    uintptr_t page = arena & -memory_page_size();
-    bool is_heap = heap_end(page) != 0;
-    return is_heap || heap_end(page) != 0;
-}
-
 bool arenas_for_each(struct arenas arenas, void (*visit)(const struct arena *arena, void *context),
                      void *context) {
     struct arena arena = {.lists.next = arenas.main};
     for (size_t count = 0; arenas.main != 0 && count < MOST_ARENAS; count++) {
         if (!read_arena(arenas, arena.lists.next, &arena) ||
-            (count > 0 && !starts_a_heap(arena.address))) {
+            (count > 0 && heap_end(arena.address & -memory_page_size()) == 0)) {
             return false;
         }
         if (visit != NULL) {

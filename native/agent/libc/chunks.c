@@ -45,13 +45,13 @@ uintptr_t heap_end(uintptr_t page) {
     uintptr_t first_heap = heap.arena - offset;
     uintptr_t arena_of_first = 0;
     uintptr_t alignment = page & -page;
-    bool is_heap = offset >= sizeof heap && offset <= MOST_HEAP_HEADER &&
-                   heap.previous % LEAST_HEAP_SPACE == 0 &&
-                   (heap.previous == 0) == (first_heap == page) && heap.size > 0 &&
-                   heap.size <= heap.accessible_size && heap.accessible_size <= alignment &&
-                   heap.accessible_size % memory_page_size() == 0 &&
-                   probe_read(&arena_of_first, first_heap, sizeof arena_of_first) &&
-                   arena_of_first == heap.arena;
+    bool is_heap =
+        offset >= sizeof heap && offset <= MOST_HEAP_HEADER &&
+        heap.previous % LEAST_HEAP_SPACE == 0 && (heap.previous == 0) == (first_heap == page) &&
+        heap.size > 0 && heap.size <= alignment && heap.accessible_size > 0 &&
+        heap.accessible_size <= alignment && heap.accessible_size % memory_page_size() == 0 &&
+        probe_read(&arena_of_first, first_heap, sizeof arena_of_first) &&
+        arena_of_first == heap.arena;
     return is_heap ? page + heap.accessible_size : 0;
 }
 

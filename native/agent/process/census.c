@@ -42,6 +42,12 @@ static double share(uint64_t part, uint64_t whole) {
     return part < whole ? (double)part / (double)whole : 1;
 }
 
+void census_say_no_memory(void) {
+    notice_raise("no-memory-for-parts",
+                 "The recorder had no memory to split RSS into its parts, so --memory lacks some "
+                 "or all of its snapshots.");
+}
+
 struct census *census_new(void) {
     struct census *census = memory_map(sizeof *census);
     if (census != NULL) {
@@ -202,7 +208,11 @@ static bool take_parts(struct census *census, const struct allocator_totals *tot
     owners_assign(&census->owners, &census->layout, &census->pages, allocator_arenas(), totals);
     struct counters counters;
     struct resident resident;
-    if (!layout_is_whole(&census->layout) || !count_resident(census, &counters, &resident)) {
+    if (!layout_is_whole(&census->layout)) {
+        census_say_no_memory();
+        return false;
+    }
+    if (!count_resident(census, &counters, &resident)) {
         return false;
     }
     parts->rss = (int64_t)resident.total;

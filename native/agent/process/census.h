@@ -9,6 +9,7 @@ struct census;
 
 // NULL without memory.
 struct census *census_new(void);
+void census_say_no_memory(void);
 void census_free(struct census *census);
 
 // `totals` were just read, or are NULL for an allocator without any. Leaves the event's time and

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/notice.h"
 #include "base/probe.h"
 #include "hotspot/vm.h"
 
@@ -137,6 +138,8 @@ void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const s
                      struct span jvm_data, bool has_arenas) {
     struct search *search = memory_map(sizeof *search);
     if (search == NULL) {
+        notice_raise("no-jvm-search", "There was no memory to look for the JVM's older spaces, so "
+                                      "--memory counts them as unexplained.");
         return;
     }
     search->layout = layout;

@@ -157,6 +157,9 @@ static void start(const struct options *options) {
         take_counters(clock_ticks());
         milestones_add(&watcher->milestones, &watcher->latest);
     }
+    if (watcher == NULL || watcher->census == NULL) {
+        census_say_no_memory();
+    }
 }
 
 static void carry_over(struct buffer *out) {

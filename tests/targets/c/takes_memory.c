@@ -3,12 +3,14 @@
 
 #include <malloc.h>
 #include <semaphore.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/prctl.h>
 
 enum {
     MIB = 1 << 20,
     COUNT = 40,
+    HEAP_SPACE = 64 << 20,
     SMALL_BLOCK = 4000,
     HOLE = 64 << 10,
     CRUMB = 248,
@@ -55,6 +57,14 @@ static void *trimmed_holes(void *unused) {
 
 static void *many_holes(void *unused) {
     leave_holes(CRUMB);
+    return unused;
+}
+
+// Changes the header of this thread's heap, as a later glibc may. glibc does not read it again.
+static void *unknown_heap(void *unused) {
+    small_blocks(NULL);
+    uintptr_t *header = (uintptr_t *)((uintptr_t)blocks[0] & -(uintptr_t)HEAP_SPACE);
+    header[3] += 1;
     return unused;
 }
 
@@ -122,6 +132,7 @@ int main(int count, char **arguments) {
     } ways[] = {
         {"large_blocks", large_blocks},
         {"small_blocks", small_blocks},
+        {"unknown_heap", unknown_heap},
         {"holes", holes},
         {"trimmed_holes", trimmed_holes},
         {"many_holes", many_holes},
