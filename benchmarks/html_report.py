@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from jfr.export.html.page import render
+from jfr.export.html import render
 from tests.support.browser import chromium, opened
 from tests.support.reports import wide_report
 

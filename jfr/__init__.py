@@ -9,49 +9,99 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from jfr import forwards
+
 if TYPE_CHECKING:
-    from jfr.analysis.views import allocs, leaks, peak
-    from jfr.errors import DamageWarning, FormatError, JfrError
+    from jfr.api.analysis import Analysis
+    from jfr.api.views import allocs, explain_memory, leaks, lost_blocks, peak
+    from jfr.errors import (
+        DamageWarning,
+        DeclarationError,
+        FormatError,
+        JfrError,
+        MissingExtraError,
+        UsageError,
+    )
     from jfr.events.allocation import Free, Malloc
     from jfr.fleet.run import analyze_fleet
     from jfr.format.declare import Address, Bytes, Float32, Int32, Label, Percentage, Ticks, event
     from jfr.format.stacks import Frame, StackTrace, Thread
     from jfr.format.times import Duration, Instant
     from jfr.format.types import Annotation, Field, Type, Unit
+    from jfr.model.estimate import Estimate
+    from jfr.model.frames import NamedFrame
+    from jfr.model.memory import Finding, Folder, Limit, Memory, Part
+    from jfr.model.processes import Library, RecordedProcess
+    from jfr.model.query import QueryOptions
+    from jfr.model.report import Note, Report, Skipped, ViewName
+    from jfr.model.sites import (
+        BlockClass,
+        Cause,
+        Change,
+        Diagnosis,
+        Site,
+        SizeClass,
+        Spread,
+        Timeline,
+        Verdict,
+    )
     from jfr.read.chunk import Chunk
     from jfr.read.follow import Follower
     from jfr.read.record import Record
     from jfr.read.recording import Recording
     from jfr.read.recording import open_recording as open
     from jfr.read.stacks import stack_of, thread_of
-    from jfr.write.repair import repair
+    from jfr.read.summary import Summary
+    from jfr.report.json import json_report
+    from jfr.report.text import TextOptions, text_report
+    from jfr.symbols.symbolizer import DebugInfo
+    from jfr.write.repair import Copied, repair
     from jfr.write.writer import Writer
 
 _EXPORTS = {
-    "analysis.views": "allocs leaks peak",
-    "errors": "DamageWarning FormatError JfrError",
+    "api.analysis": "Analysis",
+    "api.views": "allocs explain_memory leaks lost_blocks peak",
+    "errors": "DamageWarning DeclarationError FormatError JfrError MissingExtraError UsageError",
     "events.allocation": "Free Malloc",
     "fleet.run": "analyze_fleet",
     "format.declare": "Address Bytes Float32 Int32 Label Percentage Ticks event",
     "format.stacks": "Frame StackTrace Thread",
     "format.times": "Duration Instant",
     "format.types": "Annotation Field Type Unit",
+    "model.estimate": "Estimate",
+    "model.frames": "NamedFrame",
+    "model.memory": "Finding Folder Limit Memory Part",
+    "model.processes": "Library RecordedProcess",
+    "model.query": "QueryOptions",
+    "model.report": "Note Report Skipped ViewName",
+    "model.sites": "BlockClass Cause Change Diagnosis Site SizeClass Spread Timeline Verdict",
     "read.chunk": "Chunk",
     "read.follow": "Follower",
     "read.record": "Record",
     "read.recording": "Recording open",
     "read.stacks": "stack_of thread_of",
-    "write.repair": "repair",
+    "read.summary": "Summary",
+    "report.json": "json_report",
+    "report.text": "TextOptions text_report",
+    "symbols.symbolizer": "DebugInfo",
+    "write.repair": "Copied repair",
     "write.writer": "Writer",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 __all__ = [
-    "Address", "Annotation", "Bytes", "Chunk", "DamageWarning", "Duration", "Field", "Float32",
-    "Follower", "FormatError", "Frame", "Free", "Instant", "Int32", "JfrError", "Label", "Malloc",
-    "Percentage", "Record", "Recording", "StackTrace", "Thread", "Ticks", "Type", "Unit", "Writer",
-    "allocs", "analyze_fleet", "event", "leaks", "open", "peak", "repair", "stack_of", "thread_of",
+    "Address", "Analysis", "Annotation", "BlockClass", "Bytes", "Cause", "Change", "Chunk",
+    "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration", "Estimate",
+    "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free", "Instant",
+    "Int32", "JfrError", "Label", "Library", "Limit", "Malloc", "Memory", "MissingExtraError",
+    "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess",
+    "Recording", "Report", "Site", "SizeClass", "Skipped", "Spread", "StackTrace", "Summary",
+    "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit", "UsageError", "Verdict",
+    "ViewName", "Writer", "allocs", "analyze_fleet", "event", "explain_memory", "json_report",
+    "leaks", "lost_blocks", "open", "peak", "repair", "stack_of", "text_report", "thread_of",
 ]  # fmt: skip
+
+forwards.install()
 
 
 def __getattr__(name: str) -> Any:

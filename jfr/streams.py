@@ -1,4 +1,4 @@
-"""Standard streams that are closed, or whose reader goes away, for both commands."""
+"""The standard streams of both commands: whether they are there, are read, and show colour."""
 
 from __future__ import annotations
 
@@ -35,3 +35,7 @@ def reader_may_leave(stream: TextIO | None = None) -> Iterator[None]:
         stream.flush()
     except BrokenPipeError:
         discard_output(stream)
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -11,11 +11,13 @@ from recorder.errors import NotRecordingError, OptionError, RecorderError
 
 if TYPE_CHECKING:
     from recorder.agent.builds import agent_path
+    from recorder.agent.options import AgentOptions
     from recorder.agent.status import Notice, Status
     from recorder.api import attach, record
     from recorder.session import Session
 
 __all__ = [
+    "AgentOptions",
     "NotRecordingError",
     "Notice",
     "OptionError",
@@ -29,6 +31,7 @@ __all__ = [
 
 # Imported on first use: every command, and every pytest run, passes through this file.
 _HOMES = {
+    "AgentOptions": "recorder.agent.options",
     "Notice": "recorder.agent.status",
     "Session": "recorder.session",
     "Status": "recorder.agent.status",

@@ -1,20 +1,26 @@
 """The Python API: record this process, or another one."""
 
+from __future__ import annotations
+
 import os
+from typing import TYPE_CHECKING
 
 from recorder.agent import options as agent_options
 from recorder.agent.local import LocalChannel
-from recorder.agent.options import OptionValue
+from recorder.agent.options import AgentOptions
 from recorder.agent.status import Status
 from recorder.attaching import Target, start_recording
 from recorder.errors import OptionError, RecorderError
 from recorder.output.file import require_writable, resolve
 from recorder.session import Session
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 File = str | os.PathLike[str] | None
 
 
-def record(file: File = None, *words: str, **options: OptionValue) -> Session:
+def record(file: File = None, *words: str, **options: Unpack[AgentOptions]) -> Session:
     """Starts recording this process, with Java frames if it holds a JVM, as under JPype.
 
         with recorder.record("out.jfr", nativemem="512k", label={"release": "1.4"}):
@@ -32,7 +38,7 @@ def record(file: File = None, *words: str, **options: OptionValue) -> Session:
     return Session.start(channel, checked, path, is_shared=lambda _: True)
 
 
-def attach(pid: int, file: File = None, *words: str, **options: OptionValue) -> Session:
+def attach(pid: int, file: File = None, *words: str, **options: Unpack[AgentOptions]) -> Session:
     """Starts recording another process: a JVM through its attach mechanism, any other by ptrace.
 
         with recorder.attach(pid, "out.jfr", nativemem="512k"):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import click
 
 import jfr
-from jfr.analysis.frames import is_jvm_internal
-from jfr.analysis.model import Site
-from jfr.analysis.units import plural, size
 from jfr.errors import UsageError
+from jfr.model.sites import Site
 from jfr.quantities import parse_size
 from jfr.report.stack import stack_lines
+from jfr.report.units import plural, size
+from jfr.stacks.frames import is_jvm_internal
 from recorder.errors import OptionError
 from recorder.session import Session
 

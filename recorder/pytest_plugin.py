@@ -43,7 +43,8 @@ def no_native_leaks(tmp_path: Path) -> LeakGuard:
 
         limit = LeakLimit.of(over, suppress, options)
         path = tmp_path / f"native-leaks-{next(numbers)}.jfr"
-        with attach(pid or os.getpid(), path, **{"nativemem": 0} | options) as session:
+        exact: dict[str, Any] = {"nativemem": 0}
+        with attach(pid or os.getpid(), path, **exact | options) as session:
             yield session
         if complaint := limit.check(session):
             pytest.fail(complaint, pytrace=False)

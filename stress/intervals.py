@@ -12,7 +12,7 @@ import click
 import numpy as np
 
 import jfr
-from jfr.analysis.estimate import Estimate
+from jfr.model.estimate import Estimate
 from tests.support import c_program, recorder
 
 KIB, MIB = 1 << 10, 1 << 20

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -13,10 +14,15 @@ from jfr.cli.terminal import say
 from jfr.errors import JfrError
 from jfr.streams import discard_output, replace_closed_streams
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Nearly all that is imported or analysed is kept.
+
 
 def main() -> None:
     replace_closed_streams()
-    raise SystemExit(_run())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = _run()
+    gc.freeze()  # Or Python would search all that is left for garbage as it exits.
+    raise SystemExit(status)
 
 
 def _run() -> int:

@@ -11,8 +11,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from jfr.cli.terminal import Progress
 from jfr.cli.view import Request, View
+from jfr.progress import Progress
 from jfr.version import VERSION
 
 _HELP = """Read JFR recordings: what is in them, their events, and what leaks.

@@ -70,8 +70,8 @@ def _write_table(
     period: Period,
     with_type: bool,
 ) -> None:
-    from jfr.analysis.units import plural
     from jfr.dump.tables import write_csv, write_parquet
+    from jfr.report.units import plural
     from jfr.write.files import is_special, replacing
 
     write = write_csv if kind == "csv" else write_parquet

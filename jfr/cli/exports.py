@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +20,7 @@ from jfr.format.header import MAGIC
 from jfr.streams import reader_may_leave
 
 if TYPE_CHECKING:
-    from jfr.analysis.model import Report
-    from jfr.memory.model import MemoryReport
+    from jfr.model.report import Report
     from jfr.read.recording import Recording
 
 STANDARD_OUTPUT = "-"
@@ -67,35 +67,19 @@ def takes_standard_output(request: Request) -> bool:
 def write_exports(request: Request, report: Report, recordings: Sequence[Recording] = ()) -> None:
     """Write each file that was asked for. The page also shows the RSS that `recordings` hold."""
     for name, target in _targets(request).items():
-        if name == "html":
-            from jfr.export.html.page import render
-            from jfr.memory.explain import explain
-
-            has_one_process = recordings and len(report.processes) == 1
-            content = render(report, explain(recordings) if has_one_process else None)
-        else:
-            content = importlib.import_module(f"jfr.export.{name}").render(report)
-        _write(target, content)
+        is_of_one = name == "html" and recordings and len(report.processes) == 1
+        shown = _with_memory(report, recordings) if is_of_one else report
+        _write(target, importlib.import_module(f"jfr.export.{name}").render(shown))
 
 
-def write_memory_page(
-    request: Request, memory: MemoryReport, recordings: Sequence[Recording]
-) -> None:
-    """`--memory --html`: the parts of RSS, then the leaks if the recording can tell them."""
-    if "html" not in request.given:
-        return
-    from jfr.analysis.estimate import Estimate
-    from jfr.analysis.model import Report
-    from jfr.analysis.views import allocs, leaks
-    from jfr.cli.symbols import debug_info
-    from jfr.export.html.page import render
+def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:
+    """The parts of RSS are of the whole process, whichever sites the report has chosen."""
+    from jfr.api.views import analyze
+    from jfr.model.query import Query
 
-    symbolizer = debug_info(request)
-    try:
-        report = leaks(recordings, symbolizer=symbolizer)
-    except JfrError:  # It has no frees. Any other cause is raised again here.
-        report = Report("leaks", (), Estimate(), processes=allocs(recordings).processes)
-    _write(request.options["html"], render(report, memory, of_memory=True))
+    if report.memory:
+        return report
+    return replace(report, memory=analyze(recordings, "memory", Query()).memory)
 
 
 def _targets(request: Request) -> dict[str, str]:

@@ -13,7 +13,7 @@ from jfr.cli.view import Request
 from jfr.errors import UsageError
 
 if TYPE_CHECKING:
-    from jfr.analysis.model import Report, View
+    from jfr.model.report import Report, ViewName
     from jfr.read.recording import Recording
 
 OPTIONS = [
@@ -36,7 +36,7 @@ FLEET_OPTIONS = tuple(str(option.name) for option in OPTIONS)
 
 def is_fleet(request: Request) -> bool:
     """Whether there is more to do than to read one file, and perhaps one base."""
-    from jfr.analysis.query import GROUPINGS
+    from jfr.model.query import GROUPINGS
 
     options = request.options
     sources = (*request.files, *options["diff"])
@@ -57,7 +57,7 @@ def is_fleet(request: Request) -> bool:
 
 
 def fleet_report(
-    request: Request, view: View, query_options: dict[str, Any]
+    request: Request, view: ViewName, query_options: dict[str, Any]
 ) -> tuple[Report, list[Recording]]:
     """The report, and for a page about one process its recordings, which hold its RSS."""
     import logging

@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-import sys
+from dataclasses import replace
 
 import click
 
-from jfr.cli.exports import check_exports, takes_standard_output, write_memory_page
-from jfr.cli.terminal import show
+from jfr.cli.exports import check_exports, takes_standard_output, write_exports
+from jfr.cli.sites import print_view
+from jfr.cli.symbols import debug_info
 from jfr.cli.view import Request, View
-from jfr.errors import JfrError
 
 
 def _run(request: Request) -> None:
-    from jfr.memory.explain import explain
-    from jfr.memory.render import memory_json, memory_text
+    from jfr.api.views import explain_memory
 
     check_exports(request)
     recordings = list(request.recordings())
-    report = explain(recordings)
-    if report is None:
-        raise JfrError(
-            f"{recordings[0].name} holds no snapshots of a process's memory; record them with "
-            "'recorder attach --jvm PID'"
-        )
-    write_memory_page(request, report, recordings)
-    if takes_standard_output(request):
-        return
-    unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-    show(memory_json(report) if request.json else memory_text(report, unicode=unicode))
+    report = explain_memory(recordings)
+    # Only the page lists the sites, and so needs their source lines.
+    if "html" in request.given and (used := debug_info(request)):
+        report = replace(explain_memory(recordings, symbolizer=used), memory=report.memory)
+    write_exports(request, report)
+    if not takes_standard_output(request):
+        print_view(report, request)
 
 
 _FLAG = click.Option(["--memory"], is_flag=True, help="The parts of RSS, and which one grows.")

@@ -12,7 +12,7 @@ from jfr.format.text import printable
 
 
 def _run(request: Request) -> None:
-    from jfr.analysis import units
+    from jfr.report import units
     from jfr.write.repair import repair
 
     target = request.options["repair"]

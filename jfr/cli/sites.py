@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import os
-import shutil
 import sys
 from typing import TYPE_CHECKING, Any, cast
 
@@ -13,19 +11,18 @@ import click
 from jfr.cli.amounts import SIZE, TIME
 from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
 from jfr.cli.fleet import FLEET_OPTIONS, fleet_report, is_fleet
-from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler, with_symbol_notes
-from jfr.cli.terminal import Progress, say, wants_colour
+from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler
+from jfr.cli.terminal import say
 from jfr.cli.view import Request, View
 from jfr.errors import JfrError
+from jfr.progress import Progress
 from jfr.streams import reader_may_leave
 
 if TYPE_CHECKING:
-    from jfr.analysis import model
+    from jfr.model.report import Report, ViewName
     from jfr.read.recording import Recording
 
 _OVER_THE_LIMIT = 3
-_WIDEST_TEXT = 100
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Nearly all that an analysis makes, it keeps.
 
 
 def _option(flag: str, text: str, name: str | None = None, **settings: Any) -> click.Option:
@@ -82,27 +79,29 @@ OPTIONS = [
 def _run(request: Request) -> int:
     # numpy would start a thread for each core at import, for algebra that is never done here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     check_exports(request)
-    view, query_options = cast("model.View", request.view), _query_options(request)
+    view, query_options = cast("ViewName", request.view), _query_options(request)
     analyze = fleet_report if is_fleet(request) else _single_report
     report, recordings = analyze(request, view, query_options)
-    report = with_symbol_notes(report, debug_info(request))
+    if used := debug_info(request):
+        from jfr.report.symbols import with_symbol_notes
+
+        report = with_symbol_notes(report, used)
     write_exports(request, report, recordings)
     if not takes_standard_output(request):
         with reader_may_leave():
-            _print(report, request)
+            print_view(report, request)
     status = _check_limit(report, request.options["fail_over"])
     return JfrError.exit_status if report.skipped else status
 
 
 def _single_report(
-    request: Request, view: model.View, query_options: dict[str, Any]
-) -> tuple[model.Report, list[Recording]]:
+    request: Request, view: ViewName, query_options: dict[str, Any]
+) -> tuple[Report, list[Recording]]:
     from dataclasses import replace
 
-    from jfr.analysis.query import Query
-    from jfr.analysis.views import analyze
+    from jfr.api.views import analyze
+    from jfr.model.query import Query
 
     query, bases = Query(**query_options), request.options["diff"]
     base = list(replace(request, files=bases).recordings()) if bases else None
@@ -111,7 +110,7 @@ def _single_report(
 
 
 def _query_options(request: Request) -> dict[str, Any]:
-    from jfr.analysis.patterns import read_patterns
+    from jfr.stacks.patterns import read_patterns
 
     options = request.options
     names = "begin end include exclude min_alloc_size max_alloc_size group_by order_by top"
@@ -122,27 +121,26 @@ def _query_options(request: Request) -> dict[str, Any]:
     }
 
 
-def _print(report: model.Report, request: Request) -> None:
+def print_view(report: Report, request: Request) -> None:
     Progress.hide()
     if request.json:
         from jfr.report.json import json_text
 
         sys.stdout.writelines(json_text(report))
         return
-    from jfr.report.text import TextOptions, text_lines
+    from jfr.report.text import TextOptions, print_report
 
     options = TextOptions(
         sites=None if "top" in request.given else TextOptions.sites,
         full_stacks=request.options["full_stacks"],
         histograms=request.options["histogram"],
-        width=min(_WIDEST_TEXT, shutil.get_terminal_size((_WIDEST_TEXT, 0)).columns),
         appendix=disassembler(request, report),
     )
-    click.echo("\n".join(text_lines(report, options)), color=wants_colour(sys.stdout))
+    print_report(report, options)
 
 
-def _check_limit(report: model.Report, limit: int | None) -> int:
-    from jfr.analysis.units import size
+def _check_limit(report: Report, limit: int | None) -> int:
+    from jfr.report.units import size
 
     change = report.change
     amount = report.total_bytes if change is None else change.bytes * change.significant

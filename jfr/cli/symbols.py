@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +16,8 @@ from jfr.errors import MissingExtraError, UsageError
 from jfr.format.text import printable
 
 if TYPE_CHECKING:
-    from jfr.analysis.model import Report, Site
+    from jfr.model.report import Report
+    from jfr.model.sites import Site
     from jfr.symbols.symbolizer import DebugInfo
 
 OPTIONS = [
@@ -58,22 +58,11 @@ def debug_info(request: Request) -> DebugInfo | None:
     return None if options["no_symbols"] else DebugInfo(options["debug_dir"], _announce)
 
 
-def with_symbol_notes(report: Report, used: DebugInfo | None) -> Report:
-    """The report, with notes on why native frames of its sites have no lines."""
-    if used is None:
-        return report
-    from jfr.symbols.notes import symbol_notes
-
-    frames = (frame for site in report.sites for frame in site.stack)
-    libraries = (each for process in report.processes for each in process.libraries)
-    return replace(report, notes=(*report.notes, *symbol_notes(frames, libraries, used)))
-
-
 def disassembler(request: Request, report: Report) -> Callable[[Site], list[str]] | None:
     """With `--disasm`, what gives the lines under each site of the text report."""
     if not (request.options["disasm"] and (used := debug_info(request))):
         return None
-    from jfr.export.listing import listing
+    from jfr.report.listing import listing
 
     return listing(report, used, request.options["syntax"])
 
@@ -85,7 +74,7 @@ def _announce(library: Path) -> None:
 def _symbolize(request: Request) -> None:
     used = debug_info(request)
     assert used is not None
-    from jfr.symbols.embed import embed_symbols
+    from jfr.export.symbolized import embed_symbols
 
     target = request.options["symbolize"]
     done = embed_symbols(request.open(request.files[0]), target, used)

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jfr.cli.terminal import Progress, say
+from jfr.cli.terminal import say
+from jfr.progress import Progress
 
 if TYPE_CHECKING:
     from jfr.read.recording import Recording

@@ -6,10 +6,10 @@ import json
 import shlex
 from collections.abc import Sequence
 
-from jfr.analysis import units
 from jfr.format.text import printable
 from jfr.format.times import Instant, iso_instant
 from jfr.read.summary import Summary
+from jfr.report import units
 
 _COMMAND_WIDTH = 70
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-from jfr.analysis import units
 from jfr.format.stacks import StackTrace
 from jfr.format.text import printable
 from jfr.format.times import span_nanos
 from jfr.format.types import Field, Unit
 from jfr.read.describe import describe, describe_frame, simplify
 from jfr.read.record import Record
+from jfr.report import units
 
 _TIME_UNITS = ((10**9, "s"), (10**6, "ms"), (10**3, "us"))
 

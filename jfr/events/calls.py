@@ -13,7 +13,7 @@ class Mapping:
     """A range that lives until an Unmapping with its address. Live ranges never overlap.
 
     `cause` is the function that made it (`mmap`, `mremap`, `mprotect`), `split` for what is left
-    of a range that was cut, or `carried` at the start of a rotated file. The last two keep the
+    of a range that lost a part, or `carried` at the start of a rotated file. The last two keep the
     range's thread, stack and `allocationTime`. A range that is not `committed` is only reserved.
     """
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache
 
-from jfr.analysis.model import Report
 from jfr.export.stacks import drawn_stack, sites_with_rest
 from jfr.format.text import printable
+from jfr.model.report import Report
 
 
 def render(report: Report) -> bytes:

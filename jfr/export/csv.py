@@ -6,9 +6,11 @@ import csv
 import io
 from functools import cache
 
-from jfr.analysis.model import Frame, Report, Site
 from jfr.export.stacks import drawn_stack, stack_id
 from jfr.format.text import inert, printable
+from jfr.model.frames import NamedFrame
+from jfr.model.report import Report
+from jfr.model.sites import Site
 
 _COLUMNS = ("pid", "stack_id", "bytes", "count", "histogram", "stack")
 _ESTIMATE_COLUMNS = ("bytes_low", "bytes_high", "samples", "kind", "verdict", "bytes_per_second")
@@ -38,7 +40,7 @@ def _more(site: Site) -> tuple[object, ...]:
     return (*site.estimate.interval, site.samples, site.kind, site.verdict, rate, *changed)
 
 
-def _frame_text(frame: Frame) -> str:
+def _frame_text(frame: NamedFrame) -> str:
     # Where the list separator is a semicolon, one in a name would start a cell of its own.
     name = printable(frame.name).replace(";", ":")
     return f"{name}:{frame.line}" if frame.line else name

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from jfr.analysis.model import Frame, Report, Stack
-from jfr.analysis.units import size
 from jfr.export.stacks import drawn_stack, sites_with_rest
-from jfr.export.titles import TITLES
 from jfr.format.text import printable
+from jfr.model.frames import NamedFrame, Stack
+from jfr.model.report import Report
+from jfr.report.titles import TITLES
+from jfr.report.units import size
 
 _WIDTH, _MARGIN, _HEADER, _ROW = 1200, 10, 44, 18
 _NARROWEST = 0.3
@@ -31,7 +32,7 @@ g:hover rect { stroke: #17202b }
 
 @dataclass(frozen=True)
 class _Box:
-    frame: Frame
+    frame: NamedFrame
     depth: int
     start: int
     """The bytes to the left of it."""
@@ -61,7 +62,7 @@ def render(report: Report) -> bytes:
 
 def _boxes(stacks: list[tuple[Stack, int]], fewest_bytes: float) -> Iterator[_Box]:
     """Split the stacks by function, level by level, as long as the result is wide enough to see."""
-    pending = [(_Box(Frame("all", "native"), 0, 0, sum(value for _, value in stacks)), stacks)]
+    pending = [(_Box(NamedFrame("all", "native"), 0, 0, sum(value for _, value in stacks)), stacks)]
     while pending:
         box, members = pending.pop()
         yield box
@@ -74,7 +75,7 @@ def _boxes(stacks: list[tuple[Stack, int]], fewest_bytes: float) -> Iterator[_Bo
         for (name, kind), group in sorted(callees.items(), key=lambda callee: callee[0]):
             width = sum(value for _, value in group)
             if width >= fewest_bytes:
-                pending.append((_Box(Frame(name, kind), box.depth + 1, start, width), group))
+                pending.append((_Box(NamedFrame(name, kind), box.depth + 1, start, width), group))
             start += width
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jfr.analysis.model import Report, Stack
 from jfr.export.stacks import drawn_stack, sites_with_rest
+from jfr.model.frames import Stack
+from jfr.model.report import Report
 
 
 class HeapValues(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from jfr.analysis.model import Report
 from jfr.export.heap_values import HeapValues, heap_samples
 from jfr.export.numbering import Numbering
 from jfr.format.text import printable
+from jfr.model.report import Report
 
 _ADDRESS_STEP = 16
 # jeprof puts names, unescaped, into Graphviz strings.

@@ -7,10 +7,12 @@ from datetime import datetime, timezone
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from jfr.analysis.frames import own_frame
-from jfr.analysis.model import Frame, Report, Site
 from jfr.export.numbering import Numbering
 from jfr.export.stacks import stack_id
+from jfr.model.frames import NamedFrame
+from jfr.model.report import Report
+from jfr.model.sites import Site
+from jfr.stacks.frames import own_frame
 
 _TEXT, _INTEGER, _REAL = pa.string(), pa.int64(), pa.float64()
 _FRAME = pa.struct(
@@ -108,7 +110,7 @@ def _site_columns(site: Site) -> dict[str, object]:
 
 def _stacks(report: Report) -> pa.ListArray:
     """Each distinct frame is converted once, and Arrow copies it into the stacks."""
-    numbers: Numbering[Frame] = Numbering()
+    numbers: Numbering[NamedFrame] = Numbering()
     indexes = [[numbers[frame] for frame in site.stack] for site in report.sites]
     stacks = pa.array(indexes, pa.list_(pa.int32()))
     frames = [(_text(f.name), f.kind, _text(f.library), _text(f.file), f.line) for f in numbers]

@@ -6,11 +6,12 @@ import gzip
 from collections.abc import Iterator
 from enum import IntEnum
 
-from jfr.analysis.model import Frame, Report
 from jfr.export.heap_values import HeapValues, heap_samples
 from jfr.export.numbering import Numbering
 from jfr.export.protobuf import nested, number, packed
 from jfr.format.text import printable
+from jfr.model.frames import NamedFrame
+from jfr.model.report import Report
 
 
 class _Profile(IntEnum):
@@ -37,7 +38,7 @@ class _Encoder:
     def __init__(self) -> None:
         self._strings: Numbering[str] = Numbering()
         self._strings[""] = 0
-        self._locations: Numbering[Frame] = Numbering(first=1)
+        self._locations: Numbering[NamedFrame] = Numbering(first=1)
         self._functions: Numbering[tuple[str, str]] = Numbering(first=1)
         self._mappings: Numbering[str] = Numbering(first=1)
 
@@ -73,7 +74,7 @@ class _Encoder:
         yield number(_Profile.DURATION_NANOS, round(report.duration * 1e9))
         yield packed(_Profile.COMMENT, (self._strings[note.message] for note in report.notes))
 
-    def _location(self, frame: Frame, location_id: int) -> bytes:
+    def _location(self, frame: NamedFrame, location_id: int) -> bytes:
         function_id = self._functions[frame.name, frame.file or ""]
         line = nested(4, number(1, function_id), number(2, frame.line or 0))
         mapping_id = self._mappings[frame.library or frame.kind]

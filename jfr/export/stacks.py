@@ -7,26 +7,28 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.frames import is_unnamed, label, own_frame
-from jfr.analysis.model import Frame, Report, Site, Stack, Timeline
+from jfr.model.estimate import Estimate
+from jfr.model.frames import NamedFrame, Stack
+from jfr.model.report import Report
+from jfr.model.sites import Site, Timeline
+from jfr.stacks.frames import is_unnamed, label, own_frame
 
-TRUNCATED = Frame("[truncated]", "native")
-NO_STACK = Frame("[no stack]", "native")
-UNLISTED = Frame("[sites not listed]", "native")
+TRUNCATED = NamedFrame("[truncated]", "native")
+NO_STACK = NamedFrame("[no stack]", "native")
+UNLISTED = NamedFrame("[sites not listed]", "native")
 
 
 def drawn_stack(site: Site) -> Stack:
     """The frames to which all of the site's bytes belong, innermost first. Never empty."""
     if site.group is not None:
-        return (Frame(site.group, "native"),)
+        return (NamedFrame(site.group, "native"),)
     if not site.stack:
         return (NO_STACK,)
     stack = tuple(map(_named, site.stack)) if any(map(is_unnamed, site.stack)) else site.stack
     return (*stack, TRUNCATED) if site.truncated else stack
 
 
-def _named(frame: Frame) -> Frame:
+def _named(frame: NamedFrame) -> NamedFrame:
     """A bare address would merge with the same one in another library."""
     return replace(frame, name=label(frame, with_line=False)) if is_unnamed(frame) else frame
 
@@ -47,7 +49,7 @@ def sites_with_rest(report: Report) -> tuple[Site, ...]:
     return (*report.sites, rest)
 
 
-def site_label(site: Site, own: Frame | None = None) -> str:
+def site_label(site: Site, own: NamedFrame | None = None) -> str:
     """The site's group, or else its frame of the user's own code, which a caller may know."""
     if site.group is not None:
         return site.group
@@ -60,7 +62,7 @@ def stack_id(site: Site) -> str:
     return "s" + hashlib.blake2b(ascii(site.key).encode(), digest_size=8).hexdigest()
 
 
-def location(frame: Frame) -> str:
+def location(frame: NamedFrame) -> str:
     """Where the frame is, as far as that is known: `cache.c:41`, `line 207`, or nothing."""
     if frame.file:
         return f"{frame.file}:{frame.line}" if frame.line else frame.file

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from jfr.analysis.model import Process
 from jfr.errors import UsageError
 from jfr.format.times import Instant
+from jfr.model.processes import RecordedProcess
 
 _OWN_KEYS = ("host", "pid", "start", "process")
 _LABEL = "label:"
@@ -22,7 +22,7 @@ def full_key(key: str) -> str:
     return key if key in _OWN_KEYS else _LABEL + key
 
 
-def values_of(process: Process) -> dict[str, str]:
+def values_of(process: RecordedProcess) -> dict[str, str]:
     values = {_LABEL + key: value for key, value in process.labels}
     values["process"] = process.name
     if process.host:
@@ -34,7 +34,7 @@ def values_of(process: Process) -> dict[str, str]:
     return values
 
 
-def group_name(process: Process, key: str) -> str:
+def group_name(process: RecordedProcess, key: str) -> str:
     if key == "process":
         return process.name
     return f"{key.removeprefix(_LABEL)}={values_of(process).get(key, _NONE)}"
@@ -66,7 +66,7 @@ class Condition:
             raise UsageError(f"{text!r} is no condition; write KEY=VALUE, as in host=web-1")
         return cls(full_key(key), value)
 
-    def holds(self, process: Process) -> bool:
+    def holds(self, process: RecordedProcess) -> bool:
         value = values_of(process).get(self.key)
         return value is not None and (value == self.value or fnmatchcase(value, self.value))
 
@@ -74,7 +74,7 @@ class Condition:
         return f"{self.key.removeprefix(_LABEL)}={self.value}"
 
 
-def all_hold(conditions: Collection[Condition], process: Process) -> bool:
+def all_hold(conditions: Collection[Condition], process: RecordedProcess) -> bool:
     """Conditions on one key are alternatives, and every key must have one that holds."""
     holding = {each.key for each in conditions if each.holds(process)}
     return holding == {each.key for each in conditions}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from jfr.analysis.context import process_identity, recording_event
-from jfr.analysis.model import Skipped
 from jfr.errors import JfrError
 from jfr.fleet.files import Location, opened
+from jfr.model.report import Skipped
+from jfr.replay.identity import process_identity, recording_event
 
 #: The files that must be read together.
 Job = tuple[Location, ...]

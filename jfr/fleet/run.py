@@ -6,25 +6,28 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from jfr.analysis import units
-from jfr.analysis.model import Note, Report, Skipped, View
-from jfr.analysis.query import GROUPINGS, Query
-from jfr.analysis.selection import select
+from jfr.combine.compare import compare
+from jfr.combine.selection import select
 from jfr.errors import JfrError, UsageError
 from jfr.fleet.cluster import cluster_workers
-from jfr.fleet.compare import compare
 from jfr.fleet.files import Location, expand
 from jfr.fleet.keys import Condition, check_known, full_key
 from jfr.fleet.plan import Checked, check_files, into_jobs
 from jfr.fleet.tasks import Answer, Question, answer
 from jfr.fleet.workers import Workers, local_workers
+from jfr.model.query import GROUPINGS, Query, QueryOptions
+from jfr.model.report import Report, Skipped, ViewName
+from jfr.report.combined import skipped_files
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _Item = TypeVar("_Item")
 
-# Tasks are cut by the amount of work alone, and added in order. So the result is the same, to
+# Tasks are divided by the amount of work alone, and added in order. So the result is the same, to
 # the last bit of each float, however many workers there are and wherever they run.
 _FEWEST_TASKS = 64
 _LARGEST_TASK = 16
@@ -34,16 +37,15 @@ _PROGRESS_STEPS = 1000
 
 def analyze_fleet(
     sources: Paths,
-    view: View = "leaks",
+    view: ViewName = "leaks",
     *,
-    group_by: str = "stack",
     where: str | Iterable[str] = (),
     base: Paths = (),
     base_where: str | Iterable[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
-    **options: Any,
+    **options: Unpack[QueryOptions],
 ) -> Report:
     """One report from the files, folders, globs and URLs of many processes.
 
@@ -56,8 +58,9 @@ def analyze_fleet(
         raise UsageError(f"there is no view {view!r}; use leaks, allocs or peak")
     if scheduler and jobs:
         raise UsageError("--jobs is for this machine's cores; leave it out with --scheduler")
+    group_by = options.get("group_by", "stack")
     group_key = None if group_by in GROUPINGS else full_key(group_by)
-    query = Query(group_by="stack" if group_key else group_by, **options)
+    query = Query.of({**options, "group_by": "stack" if group_key else group_by})
     conditions = (tuple(map(Condition.parse, _listed(each))) for each in (where, base_where))
     question = Question(view, query, group_key, *conditions)
     base_files = expand(_listed(base))
@@ -107,9 +110,7 @@ def _report(found: Answer, question: Question, has_base: bool) -> Report:
         report = found.chosen.report()
     notes = report.notes
     if skipped := tuple(sorted(set(found.skipped))):
-        names = ", ".join([*(each.file for each in skipped[:3]), *["..."][: len(skipped) > 3]])
-        message = f"Left out {units.plural(len(skipped), 'file')} that cannot be used: {names}."
-        notes = (Note("skipped-files", message), *notes)
+        notes = (skipped_files(skipped), *notes)
     group_by = question.group_key or report.group_by
     return replace(report, notes=notes, skipped=skipped, group_by=group_by)
 

@@ -6,21 +6,21 @@ from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
-from jfr.analysis.merge import ReportSum
-from jfr.analysis.model import Report, Skipped, View
-from jfr.analysis.query import Query
-from jfr.analysis.views import process_reports
+from jfr.api.analysis import Analysis
+from jfr.combine.merge import ReportSum
 from jfr.errors import JfrError
 from jfr.fleet.files import opened
 from jfr.fleet.keys import Condition, all_hold, group_name, values_of
 from jfr.fleet.plan import Job, skipped
+from jfr.model.query import Query
+from jfr.model.report import Report, Skipped, ViewName
 
 
 @dataclass(frozen=True)
 class Question:
     """All that a worker needs to know. `group_key` is a key of processes, or None."""
 
-    view: View
+    view: ViewName
     query: Query
     group_key: str | None = None
     where: tuple[Condition, ...] = ()
@@ -49,7 +49,9 @@ def answer(question: Question, jobs: Sequence[Job]) -> Answer:
         try:
             with ExitStack() as stack:
                 recordings = [stack.enter_context(opened(location)) for location in job]
-                reports = list(process_reports(recordings, question.view, question.query))
+                analysis = Analysis(question.view, **vars(question.query))
+                analysis.read(recordings)
+                reports = analysis.reports_by_recording()
         except (JfrError, OSError) as error:
             found.skipped += (skipped(location, error) for location in job)
         else:

@@ -76,6 +76,4 @@ class ChunkHeader(NamedTuple):
         return cls(*_FIELDS.unpack(encoded))
 
     def build(self) -> bytes:
-        from jfr.format.layout import CHUNK_HEADER
-
-        return bytes(CHUNK_HEADER.build(self._asdict()))
+        return MAGIC + _FIELDS.pack(*self)[len(MAGIC) :]

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
+FrameKind = Literal["java", "native"]
+
+#: Marks an inlined native function in a symbolized recording. In Java it means `synthetic`.
+INLINED_MODIFIER = 0x1000
 NATIVE_FRAME_TYPES = frozenset({"Native", "C++", "Kernel"})
 _NATIVE_MODIFIER = 0x100
 _NO_DESCRIPTOR = "()L;"
@@ -23,7 +28,7 @@ class Thread:
         return self.java_name or self.os_name or f"thread {self.os_id}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Frame:
     """One frame of a stack.
 
@@ -54,6 +59,24 @@ class Frame:
         if self.type == "Native" and self.modifiers & _NATIVE_MODIFIER:
             return self.descriptor == _NO_DESCRIPTOR
         return self.type in NATIVE_FRAME_TYPES
+
+    @property
+    def name(self) -> str:
+        """A Java method with its class, or a native function's symbol."""
+        is_qualified = self.class_name and not self.is_native
+        return f"{self.class_name}.{self.method}" if is_qualified else self.method
+
+    @property
+    def kind(self) -> FrameKind:
+        return "native" if self.is_native else "java"
+
+    @property
+    def library(self) -> str | None:
+        return (self.class_name or None) if self.is_native else None
+
+    @property
+    def file(self) -> str | None:
+        return self.source_file
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,14 +20,14 @@ except ImportError as error:
     raise MissingExtraError.of("Arrow and Parquet output", "arrow") from error
 
 if TYPE_CHECKING:
-    from jfr.read.recording import Recording
+    from jfr.read.chunk import ChunkSource
 
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _STRUCT_DEPTH = 2
 
 
 def arrow_reader(
-    recordings: Sequence[Recording],
+    recordings: Sequence[ChunkSource],
     patterns: Sequence[str],
     fields: Iterable[str] | None,
     period: Period,

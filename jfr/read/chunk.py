@@ -5,20 +5,21 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from jfr.errors import DamageWarning
 from jfr.format.header import CHECKPOINT_TYPE_ID, HEADER_SIZE, ChunkHeader
 from jfr.format.stacks import StackTrace, Thread
 from jfr.format.types import Type
 from jfr.lib import ffi, lib
 from jfr.read.batches import Columns, Selection, Tables
 from jfr.read.decoder import Tape
+from jfr.read.globs import matches
 from jfr.read.metadata import Metadata
 from jfr.read.pools import Pools
 from jfr.read.record import Record
 from jfr.read.region import Landmark, Region, Step
 from jfr.read.resolve import Resolver
-from jfr.read.selection import matches
 from jfr.read.stacks import Stacks
 
 _TAPE_VALUES = 1 << 13
@@ -56,7 +57,8 @@ class Chunk:
         self.types: dict[str, Type] = metadata.decoder.types
         self._decoder = metadata.decoder
         self._salvaged = salvaged
-        self._begin = begin
+        #: Where its events begin. A follower's chunk leaves out those that it gave before.
+        self.begin = begin
         self._earlier_pools = pools
         self._tallies: dict[str, Tally] | None = None
         #: Called with the number of bytes that a pass has come through.
@@ -68,6 +70,10 @@ class Chunk:
         if self._salvaged is not None or self.header.state != 0:
             return False
         return self.header.is_last or not self.metadata.marks_end
+
+    def after(self, offset: int) -> Chunk:
+        """Only the events from `offset` on, which was the chunk's size at an earlier flush."""
+        return Chunk(self.region, self.header, self.metadata, begin=offset)
 
     def event_types(self, *patterns: str) -> list[Type]:
         """The declared event types that match a glob; all of them if there is none."""
@@ -172,7 +178,7 @@ class Chunk:
     @cached_property
     def pools(self) -> Pools:
         if self._earlier_pools:
-            self._earlier_pools.load(self.region, self._checkpoints(self._begin))
+            self._earlier_pools.load(self.region, self._checkpoints(self.begin))
             return self._earlier_pools
         pools = Pools(self._decoder)
         pools.load(self.region, self._checkpoints())
@@ -197,7 +203,7 @@ class Chunk:
         self, call: Callable[[Any], int], names: Container[str] | None = None
     ) -> Iterator[Step]:
         """Walk the events, and go on at the next checkpoint where their sizes lead nowhere."""
-        begin, end = self._begin, self.region.size
+        begin, end = self.begin, self.region.size
         if names is not None and self._tallies is not None:
             known = [tally for name, tally in self._tallies.items() if name in names]
             begin = min((tally.begin for tally in known), default=end)
@@ -224,6 +230,17 @@ class Chunk:
     @cached_property
     def _restarts(self) -> list[int]:
         return [*(each.offset for each in self._checkpoints()), self.region.size]
+
+
+class ChunkSource(Protocol):
+    """What the functions behind a `Recording`'s methods need of it."""
+
+    name: str
+    warnings: list[DamageWarning]
+
+    def chunks(self) -> Iterator[Chunk]: ...
+
+    def types(self) -> dict[str, Type]: ...
 
 
 def _signed(key: int) -> int:

@@ -19,7 +19,7 @@ from jfr.read.describe import simplify
 from jfr.read.selection import Period, event_types
 
 if TYPE_CHECKING:
-    from jfr.read.recording import Recording
+    from jfr.read.chunk import ChunkSource
 
 Array = NDArray[Any]
 _OTHER_NUMBERS = {"boolean": "bool", "float": "float32", "double": "float64"}
@@ -85,7 +85,7 @@ class Batch(NamedTuple):
 
 
 def batches_in(
-    recording: Recording, type_names: Iterable[str], fields: list[str] | None, period: Period
+    recording: ChunkSource, type_names: Iterable[str], fields: list[str] | None, period: Period
 ) -> Iterator[Batch]:
     wanted = None if fields is None else ["startTime", *fields]
     for chunk in recording.chunks():
@@ -114,7 +114,7 @@ def fields_of(types: Iterable[Type], wanted: list[str] | None) -> dict[str, list
 
 
 def read_columns(
-    recording: Recording, pattern: str, fields: Iterable[str] | None, period: Period
+    recording: ChunkSource, pattern: str, fields: Iterable[str] | None, period: Period
 ) -> dict[str, Array]:
     types = event_types([recording], [pattern])
     names = sorted({each.name for each in types})

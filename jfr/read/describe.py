@@ -26,9 +26,7 @@ def simplify(value: Any) -> Any:
 
 
 def describe_frame(frame: Frame) -> str:
-    name = f"{frame.class_name}.{frame.method}" if frame.class_name else frame.method
-    if frame.is_native:
-        name = f"{frame.method} ({frame.class_name})" if frame.class_name else frame.method
+    name = f"{frame.name} ({frame.library})" if frame.library else frame.name
     return f"{name}:{frame.line}" if frame.line > 0 else name
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
@@ -204,11 +204,16 @@ def open_recording(
     return Recording(source, name=name, on_damage=on_damage, on_progress=on_progress)
 
 
+#: A recording, anything that `jfr.open` takes, or a list of those, such as rotated files.
+Sources = Recording | Source | Sequence[Recording | Source]
+
+
 @contextmanager
-def open_each(sources: Any) -> Iterator[list[Recording]]:
+def open_each(sources: Sources) -> Iterator[list[Recording]]:
     """From one source or a list of them. Those that were open already stay open."""
+    listed: Any = sources if isinstance(sources, list | tuple) else [sources]
     with ExitStack() as opened:
         yield [
             each if isinstance(each, Recording) else opened.enter_context(Recording(each))
-            for each in (sources if isinstance(sources, list | tuple) else [sources])
+            for each in listed
         ]

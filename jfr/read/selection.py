@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from jfr.errors import JfrError, UsageError
 from jfr.format.header import Clock
 from jfr.format.times import FOREVER, Instant, epoch_nanos
 from jfr.format.types import Type
+from jfr.read.globs import matches
 
 if TYPE_CHECKING:
-    from jfr.read.chunk import Chunk
-    from jfr.read.recording import Recording
+    from jfr.read.chunk import Chunk, ChunkSource
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Period:
 
     @classmethod
     def after_start(
-        cls, recordings: Iterable[Recording], begin: float | None, end: float | None
+        cls, recordings: Iterable[ChunkSource], begin: float | None, end: float | None
     ) -> Period:
         """Bounds that are given in seconds since the earliest of some recordings began."""
         if begin is None and end is None:
@@ -51,13 +50,7 @@ def _origin(chunk: Chunk) -> int:
     return chunk.clock.epoch_nanos(0) if chunk.metadata.marks_end else chunk.clock.start_nanos
 
 
-def matches(type_name: str, patterns: Iterable[str]) -> bool:
-    """Whether a glob fits a type's name, or the part of it after the last dot."""
-    short_name = type_name.rpartition(".")[2]
-    return any(fnmatchcase(type_name, each) or fnmatchcase(short_name, each) for each in patterns)
-
-
-def event_types(recordings: Iterable[Recording], patterns: Sequence[str]) -> list[Type]:
+def event_types(recordings: Iterable[ChunkSource], patterns: Sequence[str]) -> list[Type]:
     """Each distinct declaration of an event type that matches. Every glob must match one."""
     shared = {chunk.metadata.decoder: None for each in recordings for chunk in each.chunks()}
     declared = [each for decoder in shared for each in decoder.ordered if each.is_event]

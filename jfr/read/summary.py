@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from jfr.errors import DamageWarning
 
 if TYPE_CHECKING:
-    from jfr.read.chunk import Chunk
-    from jfr.read.recording import Recording
+    from jfr.read.chunk import Chunk, ChunkSource
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Summary:
     warnings: tuple[DamageWarning, ...]
 
 
-def summarize(recordings: Iterable[Recording]) -> Summary:
+def summarize(recordings: Iterable[ChunkSource]) -> Summary:
     events: Counter[str] = Counter()
     event_bytes: Counter[str] = Counter()
     headers = []

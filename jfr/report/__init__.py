@@ -1,1 +1,1 @@
-"""Renders a report as text for people, or as JSON for programs."""
+"""Every sentence: puts verdicts into words, and renders a report as text or as JSON."""

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.frames import allocating_frame, label, own_frame
-from jfr.analysis.model import LOST, BlockClass, Change, Report, Site, Verdict
-from jfr.analysis.units import duration, plural, rate, size
 from jfr.format.text import printable
+from jfr.model.estimate import Estimate
+from jfr.model.report import Report
+from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
+from jfr.report.units import duration, plural, rate, size
+from jfr.stacks.frames import allocating_frame, label, own_frame
+
+if TYPE_CHECKING:
+    from jfr.model.memory import Limit
 
 
 def conclusion(report: Report) -> list[str]:
@@ -20,9 +25,8 @@ def conclusion(report: Report) -> list[str]:
     if report.change:
         sentences = _of_change(report, report.change)
     else:
-        sentences = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak}[report.view](
-            report
-        )
+        of_view = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak, "memory": _of_memory}
+        sentences = of_view[report.view](report)
     if report.suppressed.bytes:
         sentences.append(f"Suppressions took away another {size(report.suppressed.bytes)}.")
     return [printable(sentence) for sentence in sentences]
@@ -54,6 +58,14 @@ def block_classes(classes: Sequence[BlockClass]) -> str:
         f"{size(each.bytes)} {each.kind.replace('_', ' ')} in {plural(each.blocks, 'block')}"
         for each in classes
     )
+
+
+def limit_sentence(limit: Limit) -> str:
+    whose = "container's limit" if limit.of_container else "machine's memory"
+    named = f"the {whose} of {size(limit.bytes)}"
+    if limit.seconds_left is None:
+        return f"It is not on its way to {named}."
+    return f"At this rate it reaches {named} in {duration(limit.seconds_left)}."
 
 
 def _signed(nbytes: int) -> str:
@@ -144,6 +156,13 @@ def _of_peak(report: Report) -> list[str]:
         else f"At the peak, {duration(report.peak_time)} into the recording"
     )
     return [f"{when}: {amount(report.total)} was live.", *_first_site(report)]
+
+
+def _of_memory(report: Report) -> list[str]:
+    memory = report.memory
+    if memory is None:
+        return ["The recording holds no snapshot of the process's memory."]
+    return [memory.conclusion, *([limit_sentence(memory.limit)] if memory.limit else [])]
 
 
 def _first_site(report: Report) -> list[str]:

@@ -4,16 +4,33 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.frames import own_frame
-from jfr.analysis.model import BlockClass, Change, Frame, Process, Report, Site
+from jfr.model.estimate import Estimate
+from jfr.model.frames import NamedFrame
+from jfr.model.processes import RecordedProcess
+from jfr.model.report import Report
+from jfr.model.sites import BlockClass, Change, Site
 from jfr.report.conclusion import conclusion
+from jfr.stacks.frames import own_frame
+
+if TYPE_CHECKING:
+    from jfr.model.memory import Memory
+
+_FINDING = ("part", "summary", "evidence", "remedy", "stack")
+
+
+def json_report(report: Report) -> str:
+    """What `jfr-read --json` prints."""
+    return "".join(json_text(report))
 
 
 def json_text(report: Report) -> Iterator[str]:
     """One JSON object on one line, in pieces: a site at a time, so that memory stays small."""
+    if report.view == "memory" and report.memory:
+        yield memory_json(report.memory) + "\n"
+        return
     yield json.dumps(_heading(report))[:-1] + ', "sites": ['
     # Sites share their frames. Equality would not do: it leaves out a frame's offset.
     texts: dict[int, str] = {}
@@ -24,6 +41,32 @@ def json_text(report: Report) -> Iterator[str]:
         stack = ", ".join(map(texts.__getitem__, map(id, site.stack)))
         yield f'{", " if index else ""}{json.dumps(_site(site))[:-1]}, "stack": [{stack}]}}'
     yield "]}\n"
+
+
+def memory_json(memory: Memory) -> str:
+    return json.dumps(
+        {
+            "rss": memory.rss,
+            "parts": {part.name: part.bytes for part in memory.parts},
+            "conclusion": memory.conclusion,
+            "bytes_per_second": memory.bytes_per_second,
+            "growing": {part.name: part.bytes_per_second for part in memory.parts if part.growing},
+            "findings": [
+                {name: getattr(finding, name) for name in _FINDING} for finding in memory.findings
+            ],
+            "limit": memory.limit and asdict(memory.limit),
+            "swap": memory.swap,
+            "threads": memory.threads,
+            "mapping_count": memory.mapping_count,
+            "mapping_limit": memory.mapping_limit,
+            "reserved_bytes": memory.reserved_bytes,
+            "malloc_handed_out": memory.malloc_handed_out,
+            "malloc_before_recording": memory.malloc_before_recording,
+            "folders": [asdict(folder) for folder in memory.folders],
+            "history": {"seconds": memory.seconds, **{p.name: p.history for p in memory.parts}},
+            "notes": memory.notes,
+        }
+    )
 
 
 def _heading(report: Report) -> dict[str, Any]:
@@ -50,7 +93,7 @@ def _heading(report: Report) -> dict[str, Any]:
     return heading | _change(report.change) | _classes(report.classes)
 
 
-def _process(process: Process) -> dict[str, Any]:
+def _process(process: RecordedProcess) -> dict[str, Any]:
     return {
         "host": process.host,
         "pid": process.pid,
@@ -123,7 +166,7 @@ def _classes(classes: tuple[BlockClass, ...]) -> dict[str, Any]:
     return {"classes": table} if table else {}
 
 
-def _frame_text(frame: Frame) -> str:
+def _frame_text(frame: NamedFrame) -> str:
     fields: dict[str, Any] = {
         "name": frame.name,
         "kind": frame.kind,

@@ -7,7 +7,11 @@ from itertools import groupby
 
 from click import style
 
-from jfr.analysis.frames import (
+from jfr.format.text import printable
+from jfr.model.frames import NamedFrame, Stack
+from jfr.model.sites import Site
+from jfr.report.units import plural
+from jfr.stacks.frames import (
     allocating_frame,
     is_boilerplate,
     is_unnamed,
@@ -15,9 +19,6 @@ from jfr.analysis.frames import (
     native_top,
     own_frame,
 )
-from jfr.analysis.model import Frame, Site, Stack
-from jfr.analysis.units import plural
-from jfr.format.text import printable
 
 _CONTEXT_FRAMES = 6
 """How many frames to show on each side of the user's own."""
@@ -59,7 +60,7 @@ def _telling(stack: Stack, own_index: int) -> set[int]:
     }
 
 
-def _line(frame: Frame, is_own: bool, in_full: bool) -> str:
+def _line(frame: NamedFrame, is_own: bool, in_full: bool) -> str:
     name = printable(label(frame, in_full=in_full))
     text = style(f"> {name}", bold=True) if is_own else f"  {name}"
     if frame.library and not name.startswith(frame.library):

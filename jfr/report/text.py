@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from click import style, unstyle
+from click import echo, style, unstyle
 
-from jfr.analysis.model import Cause, Report, Site
-from jfr.analysis.units import duration, plural, rate, size
 from jfr.format.text import printable
+from jfr.model.report import Report
+from jfr.model.sites import Cause, Site
 from jfr.report.conclusion import amount, block_classes, conclusion, difference, place
 from jfr.report.stack import stack_lines
+from jfr.report.units import duration, plural, rate, size
 from jfr.report.wrapping import wrap
+from jfr.streams import wants_colour
 
 _COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": "green"}
 _INDENT = "    "
@@ -29,6 +33,8 @@ class TextOptions:
     width: int = 100
     appendix: Callable[[Site], Iterable[str]] | None = None
     """More lines, already printable, to put under each site."""
+    unicode: bool = True
+    """Whether the memory view may draw with block characters."""
 
 
 def text_report(report: Report, options: TextOptions | None = None) -> str:
@@ -36,8 +42,23 @@ def text_report(report: Report, options: TextOptions | None = None) -> str:
     return unstyle("\n".join(text_lines(report, options or TextOptions())))
 
 
+def print_report(report: Report, options: TextOptions) -> None:
+    """To standard output, within its width and with the colours and characters that it has."""
+    fitted = replace(
+        options,
+        width=min(options.width, shutil.get_terminal_size((options.width, 0)).columns),
+        unicode=(sys.stdout.encoding or "").lower().startswith("utf"),
+    )
+    echo("\n".join(text_lines(report, fitted)), color=wants_colour(sys.stdout))
+
+
 def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
     """Lines with ANSI styles, which `click.echo` drops where the output is no terminal."""
+    if report.view == "memory" and report.memory:
+        from jfr.report.memory_text import memory_text
+
+        yield from memory_text(report.memory, unicode=options.unicode).split("\n")
+        return
     headline, *details = conclusion(report)
     yield from (style(line, bold=True) for line in wrap(headline, options.width))
     for sentence in details:
@@ -123,7 +144,7 @@ def _sentences(site: Site) -> Iterator[str]:
 def _measures(site: Site) -> str:
     is_exact = site.estimate.variance == 0
     count = site.count if is_exact else float(f"{site.count:.3g}")
-    blocks = plural(count, "mapping" if site.kind == "mmap" else "block")
+    blocks = plural(count, site.noun)
     text = f"{amount(site.estimate)} in {'' if is_exact else 'about '}{blocks}"
     if len(site.histogram) == 1 and site.count > 1:
         text += f" of {size(site.bytes / site.estimate.count)}"

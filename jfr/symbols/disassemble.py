@@ -12,8 +12,8 @@ from typing import Literal
 
 import capstone
 
-from jfr.analysis.model import Frame
 from jfr.errors import JfrError
+from jfr.model.frames import NamedFrame
 from jfr.symbols.elf_file import ElfFile
 from jfr.symbols.line_table import SourceLine
 from jfr.symbols.symbolizer import DebugInfo
@@ -39,7 +39,7 @@ class Instruction:
 
 
 def disassemble(
-    frame: Frame, path: Path | None, debug_info: DebugInfo, syntax: Syntax
+    frame: NamedFrame, path: Path | None, debug_info: DebugInfo, syntax: Syntax
 ) -> list[Instruction]:
     """The frame's call, with a few instructions of its function before and after."""
     if not frame.build_id or frame.offset is None:

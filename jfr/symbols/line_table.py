@@ -9,7 +9,7 @@ from symbolic.debuginfo import Archive
 from symbolic.exceptions import SymbolicError
 from symbolic.symcache import SymCache
 
-from jfr.symbols.demangle import readable_name
+from jfr.stacks.native_names import readable_name
 
 if TYPE_CHECKING:
     from jfr.symbols.elf_file import ElfFile

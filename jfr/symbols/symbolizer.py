@@ -9,7 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jfr.analysis.model import Frame, Library, Process, Stack, Symbolizer
+from jfr.model.frames import NamedFrame, Stack, Symbolizer
+from jfr.model.processes import Library, RecordedProcess
 
 if TYPE_CHECKING:
     from jfr.symbols.line_table import LineTable
@@ -37,7 +38,7 @@ class DebugInfo:
     announce: Callable[[Path], None] | None = field(default=None, compare=False)
     """Called before a debug file is read that will take seconds."""
 
-    def __call__(self, process: Process) -> Symbolizer:
+    def __call__(self, process: RecordedProcess) -> Symbolizer:
         return self.symbolizer(process.libraries)
 
     def symbolizer(self, libraries: Iterable[Library]) -> Symbolizer:
@@ -48,7 +49,7 @@ class DebugInfo:
         def table_of(build_id: str) -> LineTable | None:
             return self.line_table(build_id, paths.get(build_id)) if is_installed() else None
 
-        def symbolize(frame: Frame) -> Stack:
+        def symbolize(frame: NamedFrame) -> Stack:
             if not lacks_source(frame):
                 return (frame,)
             table = table_of(frame.build_id)
@@ -81,7 +82,7 @@ class DebugInfo:
             return table
 
 
-def lacks_source(frame: Frame) -> bool:
+def lacks_source(frame: NamedFrame) -> bool:
     """Whether debug information could say more about this frame."""
     known = frame.file is not None or frame.line is not None
     return bool(frame.build_id) and frame.offset is not None and not known
@@ -99,7 +100,7 @@ def _locator(debug_dirs: tuple[Path, ...]) -> Locator:
     return Locator(debug_dirs)
 
 
-def _expand(frame: Frame, table: LineTable) -> Stack:
+def _expand(frame: NamedFrame, table: LineTable) -> Stack:
     assert frame.offset is not None
     # The return address may already belong to the next line; the byte before is in the call.
     places = table.lookup(frame.offset - 1)

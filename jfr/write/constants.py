@@ -55,7 +55,8 @@ class Constants:
     def _frame(self, frame: Frame) -> tuple[int, int, int, int]:
         if frame not in self._frames:
             frame_type = self._key(builtin.FRAME_TYPE, frame.type)
-            self._frames[frame] = self.method(frame), frame.line, frame.bytecode_index, frame_type
+            line = -1 if frame.line is None else frame.line  # None in a report's frame
+            self._frames[frame] = self.method(frame), line, frame.bytecode_index, frame_type
         return self._frames[frame]
 
     def method(self, frame: Frame) -> int:

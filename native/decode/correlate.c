@@ -335,9 +335,12 @@ const struct correlate_block *correlate_block_at(const struct correlation *c, ui
     return block_find(&c->state->live, address);
 }
 
-bool correlate_finish(struct correlation *c, size_t steps, double end) {
+bool correlate_count_live(struct correlation *c, double end) {
     const struct correlate_state *state = c->state;
     const bool at_peak = c->peaks != CORRELATE_NO_PEAKS;
+    if (!sites_forget_live(&c->sites)) {
+        return false;
+    }
     for (size_t index = 0; index < state->live.used + state->freed_count; index++) {
         const struct correlate_block *block =
             index < state->live.used ? &state->live.blocks[index]
@@ -348,6 +351,5 @@ bool correlate_finish(struct correlation *c, size_t steps, double end) {
             return false;
         }
     }
-    sites_finish(&c->sites, steps);
     return true;
 }

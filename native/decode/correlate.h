@@ -64,6 +64,7 @@ bool correlate_forget_blocks(struct correlation *c);
 // Null if no block is live there. It stays valid until the next call that takes an event.
 const struct correlate_block *correlate_block_at(const struct correlation *c, uint64_t address);
 
-// Completes the sites, with the blocks that are live at the peak or else at the `end`.
-bool correlate_finish(struct correlation *c, size_t steps, double end);
+// Gives the sites the blocks that are live at the peak or else at the `end`, in place of those of
+// an earlier call. More events may follow.
+bool correlate_count_live(struct correlation *c, double end);
 // cffi: end

@@ -97,9 +97,8 @@ static bool add_to_size_class(struct correlate_sites *sites, const struct correl
     return add_to_cell(&sites->size_classes, highest_bit, block);
 }
 
-static void note_size(struct correlate_sites *sites, const struct correlate_block *block) {
-    double *largest = &sites->rows[block->site].largest_sizes[step_of(sites, block->born)];
-    *largest = block->size > *largest ? block->size : *largest;
+static void keep_larger(double *largest, double size) {
+    *largest = size > *largest ? size : *largest;
 }
 
 bool sites_count_allocation(struct correlate_sites *sites, const struct correlate_block *block) {
@@ -115,7 +114,7 @@ void sites_count_free(struct correlate_sites *sites, const struct correlate_bloc
     struct correlate_frees *frees = &site->frees;
     double life = time > block->born ? time - block->born : 0;
     bool after_collection = last.time > block->born;
-    note_size(sites, block);
+    keep_larger(&site->largest_sizes[step_of(sites, block->born)], block->size);
     frees->freed_samples++;
     frees->held += block->bytes * life;
     frees->held_until_cleaned += by_cleaner ? block->bytes * life : 0;
@@ -152,13 +151,39 @@ void sites_end_life(struct correlate_sites *sites, const struct correlate_block 
     }
 }
 
+static void clear_cells(struct correlate_cells *table) {
+    if (table->index != NULL) {
+        key_table_clear(table->index);
+    }
+    free(table->index);
+    free(table->cells);
+    *table = (struct correlate_cells){0};
+}
+
+bool sites_forget_live(struct correlate_sites *sites) {
+    for (size_t row = 0; row < sites->count; row++) {
+        struct correlate_site *site = &sites->rows[row];
+        site->live = (struct correlate_estimate){0};
+        site->byte_seconds = 0;
+        memset(site->counted_steps, 0, sizeof site->counted_steps);
+    }
+    clear_cells(&sites->threads);
+    if (!sites->counts_allocated) {
+        clear_cells(&sites->size_classes);
+    }
+    free(sites->largest_live);
+    sites->largest_live = calloc(sites->count + 1, CORRELATE_STEPS * sizeof(double));
+    return sites->largest_live != NULL;
+}
+
 bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,
                       double moment) {
     struct correlate_site *site = &sites->rows[block->site];
-    note_size(sites, block);
+    size_t step = step_of(sites, block->born);
+    keep_larger(&sites->largest_live[(size_t)block->site * CORRELATE_STEPS + step], block->size);
     add_to_estimate(&site->live, block);
     site->byte_seconds += moment > block->born ? block->bytes * (moment - block->born) : 0;
-    site->counted_steps[step_of(sites, block->born)] += block->bytes;
+    site->counted_steps[step] += block->bytes;
     return add_to_cell(&sites->threads, block->thread, block) &&
            (sites->counts_allocated || add_to_size_class(sites, block));
 }
@@ -170,35 +195,31 @@ static void end_after(double *steps, size_t count) {
     }
 }
 
-void sites_finish(struct correlate_sites *sites, size_t steps) {
-    for (size_t row = 0; row < sites->count; row++) {
-        struct correlate_site *site = &sites->rows[row];
-        if (sites->counts_allocated) {
-            memcpy(site->counted_steps, site->allocated_steps, sizeof site->counted_steps);
-        }
-        end_after(site->live_steps, steps);
-        end_after(site->allocated_steps, steps);
-        end_after(site->counted_steps, steps);
-        for (size_t step = 1; step < steps; step++) {
-            site->live_steps[step] += site->live_steps[step - 1];
-        }
-        for (size_t step = 0; step + 1 < steps; step++) { // The last stays what is really left.
-            site->live_steps[step] += site->brief_byte_seconds[step] / sites->step;
-        }
+void correlate_sites_read(const struct correlate_sites *sites, size_t row, size_t steps,
+                          struct correlate_site *site) {
+    *site = sites->rows[row];
+    const double *largest_live = &sites->largest_live[row * CORRELATE_STEPS];
+    for (size_t step = 0; site->live.samples > 0 && step < CORRELATE_STEPS; step++) {
+        keep_larger(&site->largest_sizes[step], largest_live[step]);
     }
-}
-
-static void clear_cells(struct correlate_cells *table) {
-    if (table->index != NULL) {
-        key_table_clear(table->index);
+    if (sites->counts_allocated) {
+        memcpy(site->counted_steps, site->allocated_steps, sizeof site->counted_steps);
     }
-    free(table->index);
-    free(table->cells);
+    end_after(site->live_steps, steps);
+    end_after(site->allocated_steps, steps);
+    end_after(site->counted_steps, steps);
+    for (size_t step = 1; step < steps; step++) {
+        site->live_steps[step] += site->live_steps[step - 1];
+    }
+    for (size_t step = 0; step + 1 < steps; step++) { // The last stays what is really left.
+        site->live_steps[step] += site->brief_byte_seconds[step] / sites->step;
+    }
 }
 
 void sites_clear(struct correlate_sites *sites) {
     clear_cells(&sites->size_classes);
     clear_cells(&sites->threads);
     free(sites->rows);
+    free(sites->largest_live);
     *sites = (struct correlate_sites){0};
 }

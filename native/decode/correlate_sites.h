@@ -21,12 +21,12 @@ struct correlate_block {
     uint32_t next;
 };
 
-// As `Estimate` in jfr/analysis/estimate.py.
+// As `Estimate` in jfr/model/estimate.py.
 struct correlate_estimate {
     double bytes, count, samples, sampled_bytes, variance;
 };
 
-// As `Frees` in jfr/analysis/history.py.
+// As `Frees` in jfr/model/history.py.
 struct correlate_frees {
     double freed_samples;
     double freed_after_collection;
@@ -45,11 +45,12 @@ struct correlate_site {
     struct correlate_frees frees;
     double byte_seconds;
     double last_freeing_collection;
-    double live_steps[CORRELATE_STEPS]; // The change in each step, until the sites are finished.
+    double live_steps[CORRELATE_STEPS]; // The change in each step, until the site is read.
     // Blocks that lived for less than a step count by their mean, and not by whether they happened
     // to be live at its end. A thinned sample that was would make a spike that never happened.
     double brief_byte_seconds[CORRELATE_STEPS];
-    double largest_sizes[CORRELATE_STEPS]; // Of the blocks that were allocated in each step.
+    // Of the blocks that were allocated in each step. Until the site is read, only of freed ones.
+    double largest_sizes[CORRELATE_STEPS];
     double allocated_steps[CORRELATE_STEPS];
     double counted_steps[CORRELATE_STEPS];
 };
@@ -75,6 +76,7 @@ struct correlate_sites {
     struct correlate_site *rows;
     size_t count, capacity;
     struct correlate_cells size_classes, threads;
+    double *largest_live; // CORRELATE_STEPS for each row: `largest_sizes` of the live blocks.
 };
 
 bool correlate_sites_add(struct correlate_sites *sites);
@@ -82,6 +84,10 @@ bool correlate_sites_add(struct correlate_sites *sites);
 // Makes the steps reach this far from `begin`. A recording's length is not known ahead, so they
 // double as often as it takes.
 void correlate_sites_cover(struct correlate_sites *sites, double seconds);
+
+// A row as it would be if the recording ended after `steps`. Call correlate_count_live first.
+void correlate_sites_read(const struct correlate_sites *sites, size_t row, size_t steps,
+                          struct correlate_site *site);
 // cffi: end
 
 // The last garbage collection, and until when a free counts as coming right after it.
@@ -96,8 +102,8 @@ void sites_change_live(struct correlate_sites *sites, uint32_t site, double time
 void sites_end_life(struct correlate_sites *sites, const struct correlate_block *block,
                     double time);
 
-// At the end: for each block that was live at `moment`, and then once for all.
+// For a result: once for all, and then for each block that was live at `moment`.
+bool sites_forget_live(struct correlate_sites *sites);
 bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,
                       double moment);
-void sites_finish(struct correlate_sites *sites, size_t steps);
 void sites_clear(struct correlate_sites *sites);

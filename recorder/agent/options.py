@@ -4,13 +4,42 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TypedDict
 
 from recorder.agent.local import LocalChannel
 from recorder.errors import OptionError, RecorderError
 
 DEFAULT_FILE = "out.jfr"
 
-OptionValue = str | int | float | bool | timedelta | Mapping[str, object] | Iterable[str] | None
+_Size = int | str | None
+_Time = float | str | timedelta | None
+
+
+class AgentOptions(TypedDict, total=False):
+    """The agent's options as keyword arguments. docs/agent.md says what each means."""
+
+    nativemem: _Size
+    nofree: bool | None
+    cstack: str | None
+    depth: int | None
+    rate: int | None
+    every: int | None
+    minsize: _Size
+    maxsize: _Size
+    function: str | None
+    nommap: bool | None
+    label: str | Mapping[str, object] | Iterable[str] | None
+    duration: _Time
+    rotate: _Size | timedelta
+    keep: int | None
+    flush: _Time
+    chunksize: _Size
+    memlimit: _Size
+    trace: bool | None
+    children: bool | None
+    totals: bool | None
+    exitscan: bool | None
+    static: bool | None
 
 
 @dataclass(frozen=True)
@@ -37,12 +66,12 @@ def join(words: Iterable[str]) -> str:
     return ",".join(word.replace("\n", "\\n") for word in words if word)
 
 
-def from_keywords(keywords: Mapping[str, OptionValue]) -> list[str]:
+def from_keywords(keywords: Mapping[str, object]) -> list[str]:
     """`nofree=True, depth=64, label={"a": 1}` is `nofree`, `depth=64` and `label=a:1`."""
     return [word for name, value in keywords.items() for word in _words(name, value)]
 
 
-def _words(name: str, value: OptionValue) -> list[str]:
+def _words(name: str, value: object) -> list[str]:
     if value is None or value is False:
         return []
     if value is True:

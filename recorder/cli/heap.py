@@ -4,7 +4,7 @@ import dataclasses
 
 import click
 
-from jfr.analysis.units import size
+from jfr.report.units import size
 from recorder.cli import parameters
 from recorder.cli.launching import LaunchCommand, static_option
 from recorder.cli.messages import say

@@ -4,16 +4,19 @@ import os
 
 import click
 
-from jfr.analysis.frames import label
-from jfr.analysis.patterns import read_patterns
-from jfr.analysis.units import size
+import jfr
+from jfr.model.sites import BLOCK_CLASSES, LOST, BlockClass, Site
+from jfr.report.units import size
+from jfr.stacks.frames import label
+from jfr.stacks.patterns import read_patterns
 from recorder.cli import parameters
 from recorder.cli.launching import LaunchCommand, static_option
 from recorder.cli.messages import say
 from recorder.cli.result import print_json, print_yaml
 from recorder.output.file import resolve
 from recorder.programs.at_exit import run_to_exit
-from recorder.programs.lost import PERHAPS_LOST, Blocks, blocks_left, class_totals
+
+_PERHAPS_LOST = (*LOST, "possibly_lost")
 
 
 @click.command("leak", cls=LaunchCommand)
@@ -44,14 +47,16 @@ def command(
     words = ["nativemem=0", "nommap", "exitscan", "memlimit=4g", "static" if static else ""]
     path = resolve(output, os.getpid()) if output else None
     with run_to_exit(program, words, path) as outcome:
-        groups = blocks_left(outcome.recording, patterns)
+        report = jfr.lost_blocks(outcome.recording, suppress=patterns, symbolizer=jfr.DebugInfo())
     for notice in outcome.notices:
         say(f"Note: {notice}")
     result: dict[str, object] = {}
-    for kind, (count, blocks) in class_totals(groups).items():
-        result |= {kind: count if as_json else size(count), f"{kind}_blocks": blocks}
-    lost = [group for group in groups if group.kind in PERHAPS_LOST]
-    sites = {"sites": [_site(group, as_json) for group in lost[:top]]}
+    found = {each.kind: each for each in report.classes}
+    for kind in BLOCK_CLASSES:
+        each = found.get(kind, BlockClass(kind, 0, 0))
+        result |= {kind: each.bytes if as_json else size(each.bytes), f"{kind}_blocks": each.blocks}
+    lost = [site for site in report.sites if site.classes[0].kind in _PERHAPS_LOST]
+    sites = {"sites": [_site(site, as_json) for site in lost[:top]]}
     more = {"sites_not_shown": len(lost) - top} if len(lost) > top else {}
     if as_json:
         print_json(result | sites | more)
@@ -60,10 +65,10 @@ def command(
     return outcome.exit.status
 
 
-def _site(group: Blocks, as_json: bool) -> dict[str, object]:
-    site = {"class": group.kind, "bytes": group.bytes, "blocks": group.count}
+def _site(site: Site, as_json: bool) -> dict[str, object]:
+    row = {"class": site.classes[0].kind, "bytes": site.bytes, "blocks": site.count}
     if as_json:
         names = ("name", "kind", "library", "file", "line")
-        return site | {"stack": [{n: getattr(frame, n) for n in names} for frame in group.stack]}
-    stack = [f"{label(f)} in {f.library}" if f.library else label(f) for f in group.stack]
-    return site | {"bytes": size(group.bytes), "stack": stack}
+        return row | {"stack": [{n: getattr(frame, n) for n in names} for frame in site.stack]}
+    stack = [f"{label(f)} in {f.library}" if f.library else label(f) for f in site.stack]
+    return row | {"bytes": size(site.bytes), "stack": stack}

@@ -5,8 +5,8 @@ import json
 
 import click
 
-from jfr.analysis.units import size
 from jfr.format.text import printable
+from jfr.report.units import size
 from recorder.cli import parameters
 from recorder.cli.messages import say, show
 from recorder.jvm.listing import Jvm, find_jvms

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from jfr.analysis.units import duration, size
+from jfr.report.units import duration, size
 from recorder.agent.status import Status
 from recorder.cli.messages import say
 from recorder.errors import RecorderError

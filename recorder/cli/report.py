@@ -2,10 +2,26 @@
 
 from pathlib import Path
 
+from recorder.cli.messages import say
+
 
 def print_report(path: Path, *, leaks: bool = True) -> None:
-    """Exactly what `jfr-read` prints, since it is that command."""
-    from jfr.cli.command import build_command
+    """What `jfr-read` prints with `--leaks`, or with `--allocs`."""
+    import jfr
+    from jfr.progress import Progress
+    from jfr.report import text
+    from jfr.report.symbols import with_symbol_notes
 
-    view = "--leaks" if leaks else "--allocs"
-    build_command().main([str(path), view], prog_name="jfr-read", standalone_mode=False)
+    def tell(line: str) -> None:
+        Progress.hide()
+        say(line)
+
+    used = jfr.DebugInfo(announce=lambda file: tell(f"Reading the debug information of {file}."))
+    with (
+        Progress() as progress,
+        jfr.open(
+            path, on_damage=lambda warning: tell(f"Note: {warning}"), on_progress=progress.update
+        ) as recording,
+    ):
+        report = (jfr.leaks if leaks else jfr.allocs)(recording, symbolizer=used)
+    text.print_report(with_symbol_notes(report, used), text.TextOptions())

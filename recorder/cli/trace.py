@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from jfr.streams import reader_may_leave
+from jfr.streams import reader_may_leave, wants_colour
 from recorder.agent.options import escape, join
 from recorder.attaching import Target
 from recorder.cli import parameters
@@ -60,7 +60,6 @@ def command(
       recorder trace --jvm 1234 --function 'm*map' -o maps.txt
       recorder trace --pid 5678 --limit-events 100
     """
-    from jfr.cli.terminal import wants_colour
     from jfr.symbols.symbolizer import DebugInfo
     from recorder.live.scratch import scratch_recording
     from recorder.live.trace import OPTIONS, Tracer

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from jfr.analysis.units import duration, size
+from jfr.report.units import duration, size
 from recorder.doctor.finding import Finding
 from recorder.target.memory import Memory, find_symbol
 from recorder.target.platform import platform_of

@@ -1,42 +1,48 @@
-"""Reads what `recorder top` shows from the newest file of a running recording."""
+"""Reads what `recorder top` shows from a running recording."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from jfr.analysis.model import Site
-from jfr.analysis.views import leaks
-from jfr.errors import JfrError
-from jfr.memory.explain import explain
-from jfr.memory.model import MemoryReport
-from jfr.read.recording import Recording
+import jfr
+from jfr.report.notes import no_frees_sentence
 
-# Each file stands alone, so rotation keeps a reading quick however long the view stays open.
+# Rotation bounds the disk that is used, however long the view stays open.
 OPTIONS = "rotate=4m,keep=1"
 
 
 @dataclass(frozen=True)
 class Reading:
-    memory: MemoryReport | None = None
-    sites: tuple[Site, ...] = ()
+    memory: jfr.Memory | None = None
+    sites: tuple[jfr.Site, ...] = ()
     problem: str | None = None
-    """Why there is nothing to show, which for the first moments of a file is normal."""
+    """Why there are no sites to show."""
 
 
-def read(path: Path) -> Reading:
-    try:
-        with Recording(path, on_damage=lambda _: None) as recording:
-            try:
-                report = leaks(recording)
-            except JfrError as error:
-                return Reading(explain(recording), problem=str(error))
-            return Reading(explain(recording, report), report.sites)
-    except JfrError as error:
-        return Reading(problem=str(error))
+class LiveReader:
+    """Each reading takes from the file only what was flushed since the one before."""
+
+    def __init__(self, path: Path) -> None:
+        self._name = str(path)
+        self._follower = jfr.Follower(path, on_damage=lambda _: None)
+        self._analysis = jfr.Analysis("memory")
+
+    def read(self) -> Reading:
+        try:
+            for chunk in self._follower.poll():
+                self._analysis.feed(chunk)
+            report = self._analysis.report()
+        except jfr.JfrError as error:
+            return Reading(problem=str(error))
+        problem = None if report.records_frees else no_frees_sentence(self._name)
+        return Reading(report.memory, report.sites, problem)
+
+    def close(self) -> None:
+        self._follower.close()
 
 
 def recording_id(path: Path) -> str | None:
     try:
-        with Recording(path, on_damage=lambda _: None) as recording:
+        with jfr.open(path, on_damage=lambda _: None) as recording:
             return next((str(each.id) for each in recording.events("profiler.Recording")), None)
-    except JfrError:
+    except jfr.JfrError:
         return None

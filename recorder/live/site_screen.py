@@ -9,10 +9,10 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from jfr.analysis import units
-from jfr.analysis.frames import label, own_frame
-from jfr.analysis.model import Site
 from jfr.format.text import printable
+from jfr.model.sites import Site
+from jfr.report import units
+from jfr.stacks.frames import label, own_frame
 
 
 class SiteScreen(Screen[None]):
@@ -29,7 +29,7 @@ class SiteScreen(Screen[None]):
 
 
 def _describe(site: Site) -> Text:
-    blocks = units.plural(site.count, "block" if site.kind == "malloc" else "mapping")
+    blocks = units.plural(site.count, site.noun)
     bounds = f"{units.size(site.bytes_low)} to {units.size(site.bytes_high)}"
     text = Text()
     text.append(f"{units.size(site.bytes)} in {blocks} ({bounds})\n", style="bold")

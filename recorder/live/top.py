@@ -1,5 +1,6 @@
 """The main screen of `recorder top`: the parts of RSS above, and the sites below."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -13,18 +14,19 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import DataTable, Footer, Static
 
-from jfr.analysis import units
-from jfr.analysis.frames import allocating_frame, label, own_frame
-from jfr.analysis.model import Site
 from jfr.format.text import printable
-from jfr.memory.model import MemoryReport
-from jfr.memory.render import PART_COLUMNS, limit_sentence, part_cells
-from recorder.live.reading import Reading, read
+from jfr.model.memory import Memory
+from jfr.model.sites import Site
+from jfr.report import units
+from jfr.report.conclusion import limit_sentence
+from jfr.report.memory_text import PART_COLUMNS, part_cells
+from jfr.stacks.frames import allocating_frame, label, own_frame
+from recorder.live.reading import LiveReader, Reading
 from recorder.live.site_screen import SiteScreen
 
 _MOST_SITES = 200
 _REFRESH_SECONDS = 1.0
-# Reading a large file rests this many times as long as it took.
+# Judging very many sites rests this many times as long as it took.
 _REST = 4
 _SITE_COLUMNS = (("Live", 9), ("Growth", 11), ("Blocks", 9), ("Verdict", 8), ("Site", None))
 
@@ -108,12 +110,16 @@ class Top(App[None]):
             self.exit()
 
     def _keep_reading(self) -> None:
+        with contextlib.closing(LiveReader(self._path)) as reader:
+            self._read_until_end(reader)
+
+    def _read_until_end(self, reader: LiveReader) -> None:
         has_ended, rest = False, _REFRESH_SECONDS / 2
         while not has_ended and not self._leaving.wait(rest):
             began = time.thread_time()
             try:
                 has_ended = self._has_ended()
-                self.post_message(Update(read(self._path), has_ended))
+                self.post_message(Update(reader.read(), has_ended))
             except Exception as error:  # The screen must not go on showing old figures.
                 self.post_message(Update(error, has_ended=True))
                 return
@@ -139,14 +145,14 @@ def _growth(site: Site) -> tuple[bool, float]:
     return site.verdict == "growing", site.bytes_per_second or 0
 
 
-def _conclusion(memory: MemoryReport, problem: str | None) -> Text:
+def _conclusion(memory: Memory, problem: str | None) -> Text:
     text = Text(printable(memory.conclusion), style="bold")
     if memory.limit and memory.limit.seconds_left is not None:
         text.append(f" {limit_sentence(memory.limit)}", style="not bold")
     return text.append(f" {printable(problem)}" if problem else "", style="not bold")
 
 
-def _parts_table(memory: MemoryReport) -> Table:
+def _parts_table(memory: Memory) -> Table:
     table = Table(box=None, padding=(0, 1), pad_edge=False)
     for name in PART_COLUMNS:
         is_figure = name not in (PART_COLUMNS[0], PART_COLUMNS[-1])

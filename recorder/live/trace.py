@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from jfr.analysis.frames import label
-from jfr.analysis.model import Library
-from jfr.analysis.naming import StackNamer
 from jfr.format.text import printable
+from jfr.model.processes import Library
 from jfr.read.chunk import Chunk
 from jfr.read.follow import Follower
+from jfr.replay.identity import libraries_in
+from jfr.stacks.frames import label
+from jfr.stacks.naming import StackNamer
 from jfr.symbols.symbolizer import DebugInfo
 from recorder.live.signatures import spell_call, spell_result
 from recorder.session import Session
@@ -94,8 +95,7 @@ class Tracer:
         if self._debug_info is None:
             return
         known = len(self._libraries)
-        for each in chunk.events("profiler.Library"):
-            self._libraries[Library(each.name, each.path, each.buildId or None)] = None
+        self._libraries.update(dict.fromkeys(libraries_in(chunk)))
         if len(self._libraries) > known:
             self._namer.symbolizer = self._debug_info.symbolizer(self._libraries)
 

@@ -15,7 +15,7 @@ from recorder.programs.launch import under_agent
 
 
 @dataclass(frozen=True)
-class HeapTotals:
+class HeapCounts:
     """Exact counts, made as valgrind makes them: a realloc is a free and an allocation."""
 
     allocated_total: int
@@ -29,7 +29,7 @@ class HeapTotals:
 class Outcome:
     exit: Exit
     recording: jfr.Recording
-    totals: HeapTotals
+    totals: HeapCounts
     notices: tuple[str, ...]
 
 
@@ -54,8 +54,8 @@ def run_to_exit(
             yield Outcome(ended, recording, totals[-1], tuple(notices))
 
 
-def _totals(event: jfr.Record) -> HeapTotals:
-    return HeapTotals(
+def _totals(event: jfr.Record) -> HeapCounts:
+    return HeapCounts(
         allocated_total=event.allocatedSize,
         allocations=event.allocations,
         frees=event.frees,

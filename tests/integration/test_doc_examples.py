@@ -20,7 +20,7 @@ import pytest
 import jfr
 from jfr.cli.command import build_command
 from jfr.events.allocation import Free, Malloc
-from jfr.events.recording import Recording
+from jfr.events.recorder import RecordingEvent
 from jfr.export.parquet import SCHEMA
 from jfr.format.stacks import Frame, StackTrace, Thread
 from recorder.cli import recorder as recorder_command
@@ -204,7 +204,9 @@ def write_leak(path, pid):
 
     start = datetime(2026, 1, 1, tzinfo=timezone.utc)
     with jfr.Writer(path, start=start) as writer:
-        writer.write(Recording(0, str(pid), 1, 0, "web", pid, start, start, "java", "glibc", "1"))
+        writer.write(
+            RecordingEvent(0, str(pid), 1, 0, "web", pid, start, start, "java", "glibc", "1")
+        )
         malloc(writer, 0, 16, "warmUp")
         malloc(writer, 0, 32, "churn")
         writer.write(Free(1, None, None, 32))

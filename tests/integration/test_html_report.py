@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.model import BlockClass, Change, Note, Spread
-from jfr.analysis.units import size
-from jfr.export.html import page as html
-from jfr.memory.model import PART_LABELS, Finding, Limit, MemoryReport, Part
+from jfr.export import html
+from jfr.model.estimate import Estimate
+from jfr.model.memory import PART_LABELS, Finding, Limit, Memory, Part
+from jfr.model.report import Note
+from jfr.model.sites import BlockClass, Change, Spread
+from jfr.report.units import size
 from tests.support import java_command, jfr_json, run
 from tests.support.browser import chromium, opened
 from tests.support.reports import (
@@ -39,7 +40,8 @@ def show(browser, tmp_path):
 
         def open_page(rendered, memory=None, of_memory=False, **options):
             path = tmp_path / "report.html"
-            path.write_bytes(html.render(rendered, memory, of_memory=of_memory))
+            view = "memory" if of_memory else rendered.view
+            path.write_bytes(html.render(replace(rendered, view=view, memory=memory)))
             return pages.enter_context(opened(browser, path, **options))
 
         yield open_page
@@ -84,7 +86,7 @@ def growing_heap():
     """Each part has 10 MiB, and the Java heap gains another each second."""
     heap = Part("java_heap", 20 * MIB, tuple(range(10 * MIB, 21 * MIB, MIB)), MIB, growing=True)
     others = [Part(name, 10 * MIB, (10 * MIB,) * 11, 0, growing=False) for name in PART_LABELS]
-    return MemoryReport(
+    return Memory(
         rss=100 * MIB,
         parts=(heap, *others[1:]),
         seconds=tuple(range(11)),

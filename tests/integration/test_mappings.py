@@ -10,11 +10,11 @@ import pytest
 
 import jfr
 import recorder
-from jfr.memory.explain import explain
 from recorder.attaching import control
 from recorder.target.process import Process
 from tests.support import agent_path, c_program, cannot_run_here, jdk_events, jfr_read, run
 from tests.support.growth import MIB
+from tests.support.memory import explain
 
 UNIT = 64 << 10
 SHAPES = {

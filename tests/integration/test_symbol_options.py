@@ -9,7 +9,7 @@ import pytest
 
 import jfr
 from jfr.events.allocation import Malloc
-from jfr.events.recording import Library
+from jfr.events.recorder import LibraryEvent
 from jfr.format.stacks import Frame, StackTrace, Thread
 from tests.support import c_program, jdk_events, jfr_json, jfr_read, jmc_events, recorder, run
 from tests.support.symbols import INLINED_CALL, SOURCE, as_recorded, marked_line
@@ -80,7 +80,7 @@ def test_jmc_and_the_jdk_show_the_lines_in_every_chunk(program, tmp_path):
         library.name, "fill", type="C++", bytecode_index=frame.offset, loader=frame.build_id
     )
     with jfr.Writer(tmp_path / "in.jfr") as writer:
-        writer.write(Library(0, library.name, library.path, library.build_id, 0))
+        writer.write(LibraryEvent(0, library.name, library.path, library.build_id, 0))
         for line in (1, 2, 3):
             stack = StackTrace((native,) * line + (Frame("App", "main", line),))
             writer.write(Malloc(line, Thread("main", 1), stack, 16 * line, 8, 1.0, 8))

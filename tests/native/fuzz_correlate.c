@@ -91,9 +91,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     scan(&order, data, size);
     correlate(c, &order, data);
-    correlate_finish(c, CORRELATE_STEPS, 100);
+    correlate_count_live(c, 50);
+    correlate_count_live(c, 100);
     for (size_t row = 0; row < SITES; row++) {
-        const struct correlate_estimate *live = &c->sites.rows[row].live;
+        struct correlate_site site;
+        correlate_sites_read(&c->sites, row, CORRELATE_STEPS, &site);
+        const struct correlate_estimate *live = &site.live;
         assert(isfinite(live->variance) && live->bytes >= 0 && live->count >= live->samples);
     }
     correlate_order_clear(&order);

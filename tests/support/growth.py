@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import recorder
-from jfr.memory.explain import explain
-from jfr.memory.model import MemoryReport
+from jfr.model.memory import Memory
 from tests.support import Jdk, Target, java_command, run
+from tests.support.memory import explain
 
 MIB = 1 << 20
 STEPS = 96
@@ -47,7 +47,7 @@ def await_snapshot(session) -> None:
         pass
 
 
-def record(target: Target, path: Path, *lines: str, **options) -> MemoryReport:
+def record(target: Target, path: Path, *lines: str, **options) -> Memory:
     with recorder.attach(target.pid, path, **options) as session:
         await_snapshot(session)
         for line in lines:
@@ -55,7 +55,7 @@ def record(target: Target, path: Path, *lines: str, **options) -> MemoryReport:
     return explain(path)
 
 
-def gain(report: MemoryReport, name: str) -> int:
+def gain(report: Memory, name: str) -> int:
     return report.part(name).bytes - report.part(name).history[0]
 
 

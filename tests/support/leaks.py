@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 import recorder
-from jfr.analysis.frames import own_frame
+from jfr.stacks.frames import own_frame
 from tests.support.java import SOURCES, java_command
 from tests.support.target import Target
 

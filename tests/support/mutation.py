@@ -19,8 +19,8 @@ from jfr.format.declare import declared_type
 from jfr.format.header import HEADER_SIZE
 from jfr.format.schema import Schema
 from jfr.format.types import ANNOTATION, PRIMITIVES
-from jfr.memory.explain import explain
 from jfr.read.selection import Period
+from tests.support.memory import explain
 from tests.support.recordings import (
     START,
     malloc,

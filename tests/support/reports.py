@@ -4,25 +4,20 @@ import random
 
 import numpy as np
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.model import (
-    Cause,
-    Diagnosis,
-    Frame,
-    Note,
-    Process,
-    Report,
-    Site,
-    SizeClass,
-    Timeline,
-)
+from jfr.model.estimate import Estimate
+from jfr.model.frames import NamedFrame
+from jfr.model.processes import RecordedProcess
+from jfr.model.report import Note, Report
+from jfr.model.sites import Cause, Diagnosis, Site, SizeClass, Timeline
 
 STEPS = 10
 KIB = 1024
-PROCESS = Process(host="web-1", pid=4242, start=1.7e9, interval=0, labels=(("release", "7"),))
+PROCESS = RecordedProcess(
+    host="web-1", pid=4242, start=1.7e9, interval=0, labels=(("release", "7"),)
+)
 
-MALLOC = Frame("malloc", "native", "libc.so.6")
-MAIN = Frame("shop.App.main", "java", line=12)
+MALLOC = NamedFrame("malloc", "native", "libc.so.6")
+MAIN = NamedFrame("shop.App.main", "java", line=12)
 
 HOSTILE_NAMES = (
     '</script><img src=x onerror="window.hacked=1">',
@@ -70,24 +65,24 @@ def shop_report(**fields):
     """In use: 600 KiB from zlib, 300 KiB in a cache and 100 KiB of handles. 50 KiB were freed."""
     zlib = [
         MALLOC,
-        Frame("deflateInit2_", "native", "libz.so.1", "/src/deflate.c", 301),
-        Frame("java.util.zip.Deflater.<init>", "java", line=207),
-        Frame("shop.Export.compress", "java", line=41),
+        NamedFrame("deflateInit2_", "native", "libz.so.1", "/src/deflate.c", 301),
+        NamedFrame("java.util.zip.Deflater.<init>", "java", line=207),
+        NamedFrame("shop.Export.compress", "java", line=41),
         MAIN,
     ]
     cache = [
         MALLOC,
-        Frame("cache_fill", "native", "libshop.so"),
-        Frame("shop.Cache.warm", "java", line=9),
+        NamedFrame("cache_fill", "native", "libshop.so"),
+        NamedFrame("shop.Cache.warm", "java", line=9),
         MAIN,
     ]
     handles = [
         MALLOC,
-        Frame("open_handle", "native", "libshop.so"),
-        Frame("shop.Db.open", "java", line=77),
+        NamedFrame("open_handle", "native", "libshop.so"),
+        NamedFrame("shop.Db.open", "java", line=77),
         MAIN,
     ]
-    scratch = [MALLOC, Frame("scratch", "native", "libshop.so"), MAIN]
+    scratch = [MALLOC, NamedFrame("scratch", "native", "libshop.so"), MAIN]
     sites = [
         site(zlib, 60 * KIB, range(STEPS), freed=2, cause=Cause("zlib stream", "Call end().")),
         site(cache, 300 * KIB, [0], "steady"),
@@ -100,7 +95,7 @@ def hostile_report():
     """Every hostile name in every place that text from a recording can reach. 1,000 B a site."""
     sites = [
         site(
-            [Frame(name, "native", name, name, 1), Frame(name, "java")],
+            [NamedFrame(name, "native", name, name, 1), NamedFrame(name, "java")],
             1000,
             [0],
             threads=((name, 1000),),
@@ -109,14 +104,14 @@ def hostile_report():
         for name in HOSTILE_NAMES
     ]
     name = "".join(HOSTILE_NAMES)
-    process = Process(host=name, pid=1, command=name, labels=((name, name),))
+    process = RecordedProcess(host=name, pid=1, command=name, labels=((name, name),))
     return report(sites, processes=(process,), notes=(Note("hostile", name),))
 
 
 def wide_report(count):
     """`count` distinct stacks of 24 frames that branch as a service's do."""
     seeded = random.Random(1)
-    frames = [Frame(f"app.Class{n // 8}.method{n}", "java", line=n + 1) for n in range(4000)]
+    frames = [NamedFrame(f"app.Class{n // 8}.method{n}", "java", line=n + 1) for n in range(4000)]
     sites = []
     for index in range(count):
         callers = [frames[level * 60 + index % (1 + level * level // 10)] for level in range(20)]

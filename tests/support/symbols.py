@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from jfr.analysis.model import Frame, Library
+from jfr.model.frames import NamedFrame
+from jfr.model.processes import Library
 from tests.support.commands import run
 from tests.support.native import SOURCES
 from tests.support.skips import require_program
@@ -35,8 +36,10 @@ def return_addresses(binary: Path, callee: str = "") -> list[int]:
     return [int(address, 16) for address in calls]
 
 
-def as_recorded(binary: Path) -> tuple[Frame, Library]:
+def as_recorded(binary: Path) -> tuple[NamedFrame, Library]:
     """The frame that calls malloc, and its library, as a recording would have them."""
     library = Library(binary.name, str(binary), build_id(binary))
     (offset,) = return_addresses(binary, "<malloc")
-    return Frame("fill", "native", binary.name, build_id=library.build_id, offset=offset), library
+    return NamedFrame(
+        "fill", "native", binary.name, build_id=library.build_id, offset=offset
+    ), library

@@ -9,7 +9,7 @@ from pathlib import Path
 import jfr
 from jfr.events.allocation import Free, Malloc
 from jfr.events.jdk import ActiveSetting
-from jfr.events.recording import Recording
+from jfr.events.recorder import RecordingEvent
 
 KIB, MIB = 1 << 10, 1 << 20
 START = datetime(2030, 1, 1, tzinfo=timezone.utc)
@@ -86,7 +86,7 @@ class Script:
                 if shuffle:
                     self.random.shuffle(within)
                 about = ("host", pid, 0, 0, "java Shop", "glibc", "1")
-                within.append(Recording(end, f"id-{pid}", 1, file_index, *about))
+                within.append(RecordingEvent(end, f"id-{pid}", 1, file_index, *about))
                 within += [ActiveSetting(end, malloc, *item) for item in self.settings.items()]
                 for event in within:
                     writer.write(event)

@@ -9,7 +9,7 @@ import pytest
 
 import jfr
 from jfr.events.allocation import Inherited, Peak
-from jfr.events.recording import Statistics
+from jfr.events.recorder import Statistics
 from jfr.read import region
 from stress.fuzz_correlation import fuzz
 from tests.support.synthetic import KIB, MIB, Script, by_name, stack, ticks

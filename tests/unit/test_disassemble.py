@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from jfr.analysis.model import Frame
+from jfr.model.frames import NamedFrame
 from jfr.symbols.disassemble import NoCodeError, disassemble
 from jfr.symbols.elf_file import ElfFile, Segment
 from jfr.symbols.locate import Locator
@@ -29,7 +29,7 @@ def around_call(tmp_path, monkeypatch):
         segments = (Segment(BASE, 0, len(code)),), Segment(0, len(code), len(index))
         binary = ElfFile(tmp_path / "code", 0, "abcd", machine, False, None, 0, *segments)
         monkeypatch.setattr(Locator, "binary", lambda *_: binary)
-        frame = Frame("f", "native", build_id="abcd", offset=BASE + return_offset)
+        frame = NamedFrame("f", "native", build_id="abcd", offset=BASE + return_offset)
         listed = disassemble(frame, None, DebugInfo(), syntax)
         return [f"{'> ' * each.is_call}{each.mnemonic} {each.operands}".strip() for each in listed]
 

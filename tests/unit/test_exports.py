@@ -9,11 +9,12 @@ from xml.etree import ElementTree
 import duckdb
 import pytest
 
-from jfr.analysis.estimate import Estimate
-from jfr.analysis.model import Change, Frame
-from jfr.analysis.query import Query
-from jfr.analysis.selection import select
+from jfr.combine.selection import select
 from jfr.export import collapsed, csv, flame, jeprof, parquet, pprof
+from jfr.model.estimate import Estimate
+from jfr.model.frames import NamedFrame
+from jfr.model.query import Query
+from jfr.model.sites import Change
 from tests.support.profiles import jeprof_text, jeprof_total, pprof_text, pprof_total
 from tests.support.reports import (
     HOSTILE_NAMES,
@@ -89,7 +90,7 @@ def test_every_byte_of_the_total_has_a_stack():
 
 
 def test_a_function_without_a_symbol_is_named_with_its_library():
-    sites = [site([Frame("0x1a0", "native", library)], 8, [0]) for library in ("a.so", "b.so")]
+    sites = [site([NamedFrame("0x1a0", "native", library)], 8, [0]) for library in ("a.so", "b.so")]
     assert collapsed.render(report(sites)) == b"a.so+0x1a0 8\nb.so+0x1a0 8\n"
 
 
@@ -109,7 +110,7 @@ def test_csv_of_a_diff_has_the_change():
 
 def test_a_stack_keeps_its_id_in_another_process():
     def ids(offset):
-        frame = Frame("grow", "native", "libx.so", offset=offset)
+        frame = NamedFrame("grow", "native", "libx.so", offset=offset)
         sites = [site([frame, MAIN], 2 * offset, [0]), site([frame], offset, [0])]
         return [row["stack_id"] for row in csv_rows(report(sites))]
 

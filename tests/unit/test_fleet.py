@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import jfr
-from jfr.analysis.estimate import Estimate
 from jfr.events.carried import LiveBlock
-from jfr.events.recording import Statistics
+from jfr.events.recorder import Statistics
 from jfr.fleet.run import analyze_fleet
+from jfr.model.estimate import Estimate
 from tests.support import jfr_json, jfr_read
 from tests.support.fleet import CACHE, LEAK, POOL, service, write_fleet
 from tests.support.synthetic import KIB, Script, by_name, ticks

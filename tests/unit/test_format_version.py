@@ -9,7 +9,7 @@ import pytest
 
 import jfr
 from jfr.events import FORMAT_VERSION, agent_events
-from jfr.events.recording import Recording
+from jfr.events.recorder import RecordingEvent
 from jfr.format.declare import declared_type
 from tests.support import jfr_json
 from tests.support.recordings import malloc, written
@@ -49,7 +49,7 @@ def test_no_field_of_it_has_gone_or_changed_its_meaning():
 
 
 def test_a_later_version_is_not_analysed_but_can_be_listed():
-    about = Recording(0, "id", FORMAT_VERSION + 1, 0, "host", 1, 0, 0, "java", "glibc", "9")
+    about = RecordingEvent(0, "id", FORMAT_VERSION + 1, 0, "host", 1, 0, 0, "java", "glibc", "9")
     recording = jfr.open(written([about, malloc(0)]))
     assert len(list(recording.events())) == 2
     with pytest.raises(jfr.FormatError, match="upgrade it"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jfr.analysis.estimate import Estimate
+from jfr.model.estimate import Estimate
 from stress.intervals import MIXES, record, simulate
 
 

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import jfr
-from jfr.cli import terminal
-from jfr.events.recording import Statistics
+from jfr.events.recorder import Statistics
+from jfr.progress import Progress
 from tests.support import jfr_json, jfr_read
 from tests.support.commands import JFR_READ
 from tests.support.recordings import malloc, random_queries, save, written
@@ -131,12 +131,12 @@ def test_bad_input_gets_one_line(arguments, status, complaint, tmp_path):
 
 
 def test_long_work_shows_a_bar_on_a_terminal(monkeypatch):
-    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("jfr.progress._QUIET_SECONDS", 0)
     monkeypatch.setenv("TERM", "xterm")
     master, slave = pty.openpty()
     with open(slave, "w") as screen:
         monkeypatch.setattr("sys.stderr", screen)
-        with terminal.Progress() as progress:
+        with Progress() as progress:
             progress.update(25, 100)
         print("end", file=screen, flush=True)
         shown = b""

@@ -8,10 +8,11 @@ import pytest
 
 import jfr
 from jfr.events.process import MappedFolder, ProcessMemory, ResidentParts
-from jfr.events.recording import Recording
-from jfr.memory.explain import explain
-from jfr.memory.render import memory_json, memory_text
+from jfr.events.recorder import RecordingEvent
+from jfr.report.json import memory_json
+from jfr.report.memory_text import memory_text
 from tests.support import jfr_read
+from tests.support.memory import explain
 
 MIB, GIB = 1 << 20, 1 << 30
 BASE = {"javaHeap": 300 * MIB, "jvm": 80 * MIB, "mallocInUse": 50 * MIB, "files": 30 * MIB}
@@ -29,7 +30,7 @@ def write(tmp_path):
         """Each course gives a part's extra bytes at a time."""
         path = tmp_path / f"{name}.jfr"
         with jfr.Writer(path, start_ticks=0) as writer:
-            writer.write(blank(Recording, 0, id=name, formatVersion=1, allocator="libc.so.6"))
+            writer.write(blank(RecordingEvent, 0, id=name, formatVersion=1, allocator="libc.so.6"))
             for second in range(seconds + 1):
                 parts = {
                     part: BASE.get(part, 0) + int(courses.get(part, lambda _: 0)(second))

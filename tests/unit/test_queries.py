@@ -5,9 +5,10 @@ import codecs
 import pytest
 
 import jfr
-from jfr.analysis.model import Frame, SizeClass
-from jfr.analysis.patterns import Patterns, read_patterns
 from jfr.errors import UsageError
+from jfr.model.frames import NamedFrame
+from jfr.model.sites import SizeClass
+from jfr.stacks.patterns import Patterns, read_patterns
 from tests.support.synthetic import KIB, MIB, Script, by_name, stack
 
 ZIP = ("libz.so.1!deflateInit2_", "java.util.zip.Deflater.<init>:201")
@@ -117,7 +118,7 @@ def test_a_query_that_makes_no_sense_is_refused(shop, options):
     ],
 )
 def test_patterns_match_whole_words(pattern, matches):
-    frame = Frame("com.shop." + "o" * 60 + ".Cart$Line.<init>", "java", line=12)
+    frame = NamedFrame("com.shop." + "o" * 60 + ".Cart$Line.<init>", "java", line=12)
     assert Patterns([pattern]).match((frame,)) == matches
 
 

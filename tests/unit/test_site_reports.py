@@ -7,7 +7,7 @@ import pytest
 
 import jfr
 from jfr.cli.amounts import SIZE, TIME
-from jfr.events.recording import Notice, Statistics
+from jfr.events.recorder import NoticeEvent, Statistics
 from jfr.report.json import json_text
 from jfr.report.text import TextOptions, text_report
 from tests.support import jfr_json, jfr_read
@@ -127,7 +127,7 @@ def test_a_quiet_process_has_an_empty_report_and_another_kind_of_recording_none(
         assert json.loads("".join(json_text(view(quiet))))["sites"] == []
         assert text_report(view(quiet)).startswith("No")
     with jfr.Writer(tmp_path / "other.jfr") as writer:
-        writer.write(Notice(0, "", ""))
+        writer.write(NoticeEvent(0, "", ""))
     with pytest.raises(jfr.JfrError, match="holds no native allocations"):
         jfr.leaks(tmp_path / "other.jfr")
 
@@ -135,7 +135,7 @@ def test_a_quiet_process_has_an_empty_report_and_another_kind_of_recording_none(
 def test_the_report_says_what_was_not_seen(tmp_path):
     script = Script(interval=512 * KIB)
     script.settings["minsize"] = "64"
-    script.add(Notice(0, "static-allocator", "libdb.so has an allocator of its own."))
+    script.add(NoticeEvent(0, "static-allocator", "libdb.so has an allocator of its own."))
     script.add(Statistics(ticks(1), declinedSamples=1))
     losses = {"declinedSamples": 7, "declinedSize": 3 * MIB, "unseenFrees": 2, "truncatedStacks": 4}
     script.add(Statistics(ticks(9), highestInterval=8 * MIB, **losses))
@@ -155,7 +155,7 @@ def test_the_report_says_what_was_not_seen(tmp_path):
 def test_hostile_names_stay_text(tmp_path, group_by):
     hostile = "\x1b]0;x\x07\x9b2J\r\n\u202e"
     script = Script()
-    script.add(Notice(0, hostile, hostile))
+    script.add(NoticeEvent(0, hostile, hostile))
     script.malloc(1, 100, stack(f"{hostile}!{hostile}", f"A{hostile}.b:1"), thread=hostile)
     report = jfr.leaks(script.write(tmp_path / "out.jfr"), group_by=group_by)
     assert all(line.isprintable() for line in text_report(report).split("\n"))

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
+from jfr.report.symbols import symbol_notes
+from jfr.stacks.native_names import readable_name
 from jfr.symbols import cache, locate, symbolizer
-from jfr.symbols.demangle import readable_name
-from jfr.symbols.notes import symbol_notes
 from jfr.symbols.symbolizer import DebugInfo
 from tests.support import c_library, c_program, require_program, run
 from tests.support.symbols import INLINED_CALL, as_recorded, build_id, return_addresses

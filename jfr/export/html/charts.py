@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from jfr.analysis.model import Report
-from jfr.analysis.units import plural, size
 from jfr.export.stacks import site_label
 from jfr.format.text import printable
-from jfr.memory.model import MemoryReport
-from jfr.memory.render import limit_sentence
+from jfr.model.memory import Memory
+from jfr.model.report import Report
+from jfr.report.conclusion import limit_sentence
+from jfr.report.units import plural, size
 
 _NAMED_SERIES = 7
 _SMALLEST_NAMED_SHARE = 0.002
@@ -58,7 +58,7 @@ def timeline_chart(report: Report) -> dict[str, Any] | None:
     return {"times": times, "series": series, "peak": report.peak_time}
 
 
-def memory_chart(memory: MemoryReport) -> dict[str, Any]:
+def memory_chart(memory: Memory) -> dict[str, Any]:
     limit = memory.limit
     is_near = limit is not None and limit.bytes <= _HIGHEST_LIMIT_DRAWN * memory.rss
     return {

@@ -5,32 +5,24 @@ from __future__ import annotations
 from datetime import datetime, timezone
 from typing import Any
 
-from jfr.analysis.model import Report
-from jfr.analysis.units import size
 from jfr.export.html.charts import memory_chart, timeline_chart
 from jfr.export.html.sites import site_tables
-from jfr.export.titles import TITLES
 from jfr.format.text import printable
-from jfr.memory.model import MemoryReport
-from jfr.memory.render import limit_sentence
+from jfr.model.report import Report
 from jfr.report.conclusion import conclusion
+from jfr.report.titles import TITLES
+from jfr.report.units import size
 
-_MEMORY_TITLE = "Resident memory"
 
-
-def page_data(report: Report, memory: MemoryReport | None, *, of_memory: bool) -> dict[str, Any]:
+def page_data(report: Report) -> dict[str, Any]:
+    memory, of_memory = report.memory, report.view == "memory"
     low, high = report.total.interval
     total = report.total
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
-    if memory and of_memory:
-        limit = [limit_sentence(memory.limit)] if memory.limit else []
-        sentences = [memory.conclusion, *limit]
-    else:
-        sentences = conclusion(report)
     return {
-        "title": _MEMORY_TITLE if of_memory else TITLES[report.view],
+        "title": TITLES[report.view],
         "subject": printable(" · ".join(_subject(report))),
-        "conclusion": [printable(sentence) for sentence in sentences],
+        "conclusion": conclusion(report),
         "notes": [printable(note) for note in dict.fromkeys(notes)],
         "total": None
         if of_memory

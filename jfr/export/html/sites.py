@@ -6,19 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from jfr.analysis.frames import allocating_frame, label, own_frame
-from jfr.analysis.model import Frame, Report, Site, Timeline
 from jfr.export.numbering import Numbering
 from jfr.export.stacks import drawn_stack, location, site_label, sites_with_rest
 from jfr.format.text import printable
-from jfr.report.conclusion import block_classes
+from jfr.model.frames import NamedFrame
+from jfr.model.report import Report
+from jfr.model.sites import Site, Timeline
+from jfr.report.sites import story
+from jfr.stacks.frames import allocating_frame, label, own_frame
 
 _MOST_THREADS = 8
 _SHAPE_LEVELS = 25
 
 
 def site_tables(report: Report) -> dict[str, Any]:
-    frames: Numbering[Frame] = Numbering()
+    frames: Numbering[NamedFrame] = Numbering()
     sentences: Numbering[str] = Numbering()
     functions: Numbering[tuple[str, str, str | None]] = Numbering()
     sites = [_site(site, frames, sentences) for site in sites_with_rest(report)]
@@ -44,7 +46,7 @@ def site_tables(report: Report) -> dict[str, Any]:
     }
 
 
-def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> dict[str, Any]:
+def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) -> dict[str, Any]:
     own = own_frame(site.stack)
     low, high = site.estimate.interval
     cause, change, spread = site.cause, site.change, site.spread
@@ -72,7 +74,7 @@ def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> di
             "high": change.bytes_high,
             "significant": change.significant,
         },
-        "sentences": [sentences[sentence] for sentence in _story(site)],
+        "sentences": [sentences[sentence] for sentence in story(site)],
         "cause": cause and [sentences[cause.name], sentences[cause.remedy]],
         "histogram": [
             (entry.size.bit_length() - 1, round(entry.count), entry.bytes)
@@ -83,7 +85,7 @@ def _site(site: Site, frames: Numbering[Frame], sentences: Numbering[str]) -> di
     }
 
 
-def _via(site: Site, own: Frame | None) -> str:
+def _via(site: Site, own: NamedFrame | None) -> str:
     """The second line of a row: what made the allocation."""
     allocator = allocating_frame(site.stack)
     if allocator is None or site.group is not None:
@@ -91,18 +93,6 @@ def _via(site: Site, own: Frame | None) -> str:
     route = [label(allocator)] if allocator != own else []
     cause = site.cause.name if site.cause else None
     return " · ".join(filter(None, [*route, allocator.library, cause]))
-
-
-def _story(site: Site) -> list[str]:
-    story = [site.diagnosis.evidence] if site.diagnosis else []
-    if site.classes:
-        story = [f"At exit: {block_classes(site.classes)}."]
-    if spread := site.spread:
-        story.append(
-            f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
-            f"the worst is {spread.worst}."
-        )
-    return [*story, *site.details]
 
 
 def _series(timeline: Timeline | None) -> dict[str, Any]:

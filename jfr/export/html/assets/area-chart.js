@@ -41,8 +41,8 @@ class AreaChart {
   }
 
   #y(bytes) {
-    const floor = CHART.height - CHART.bottom;
-    return floor - (bytes / this.ceiling) * (floor - CHART.top);
+    const base = CHART.height - CHART.bottom;
+    return base - (bytes / this.ceiling) * (base - CHART.top);
   }
 
   #timeAt(event) {

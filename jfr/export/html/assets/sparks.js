@@ -3,12 +3,12 @@
 const SPARK = { width: 96, height: 26 };
 
 function spark(label, ...marks) {
-  const floor = svg("rect", { class: "floor", y: SPARK.height - 1, width: SPARK.width, height: 1 });
+  const base = svg("rect", { class: "base", y: SPARK.height - 1, width: SPARK.width, height: 1 });
   return svg(
     "svg",
     { class: "spark", role: "img", ...SPARK },
     svg("title", {}, label),
-    floor,
+    base,
     ...marks,
   );
 }

@@ -1,1 +1,0 @@
-"""From allocation events to sites, estimates and verdicts."""

@@ -1,0 +1,1 @@
+"""Runs the stages in turn: `jfr.Analysis`, and the functions that read whole recordings."""

@@ -1,0 +1,170 @@
+"""Takes chunks as they come, and runs the stages on them whenever a report is wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
+
+from jfr.combine.selection import in_order, select
+from jfr.errors import JfrError, UsageError
+from jfr.judge.causes import cause_of
+from jfr.judge.sites import is_too_short, judge_sites
+from jfr.model.estimate import Estimate
+from jfr.model.query import Query, QueryOptions
+from jfr.model.report import Report, ViewName
+from jfr.read.recording import Recording, Sources, open_each
+from jfr.replay.identity import recording_event
+from jfr.replay.kinds import MALLOC
+from jfr.replay.order import OrderedChunk
+from jfr.replay.replay import Replay
+from jfr.report import units
+from jfr.report.notes import no_frees_sentence, notes_on
+from jfr.report.sites import site_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from jfr.model.observed import Observed
+    from jfr.read.chunk import Chunk
+
+
+class Analysis:
+    """One view of what it has been given so far. Asking for a report changes nothing in it.
+
+        analysis = jfr.Analysis("leaks")
+        with jfr.Follower("out.jfr") as follower:
+            for chunk in follower.poll():
+                analysis.feed(chunk)
+            report = analysis.report()
+
+    The options are those of `jfr.leaks`. One thread at a time may use it.
+    """
+
+    def __init__(self, view: ViewName = "leaks", **options: Unpack[QueryOptions]) -> None:
+        if view not in get_args(ViewName):
+            raise UsageError(f"there is no view {view!r}; use leaks, allocs, peak or memory")
+        self._view, self._query = view, Query.of(options)
+        self._replays: dict[Hashable, Replay] = {}
+        self._current: Hashable = None
+        """The recording of the last chunk. Only some chunks say which they belong to."""
+
+    def feed(self, chunk: Chunk) -> None:
+        """Take the next chunk, or a follower's next part of one. Nothing is counted twice."""
+        self._feed(chunk, chunk.region.storage.name)
+
+    def read(self, sources: Sources) -> None:
+        """Take whole recordings, the oldest first."""
+        with open_each(sources) as recordings:
+            if not recordings:
+                raise UsageError("no recording was given")
+            if len(recordings) > 1:
+                recordings.sort(key=_reading_order)
+            for recording in recordings:
+                self._current = None  # Other producers' files do not say which belong together.
+                for chunk in recording.chunks():
+                    self._feed(chunk, recording.name)
+
+    def report(self) -> Report:
+        """One for all. Several recordings are added up, as the processes of a fleet are."""
+        return select(self.whole_report(), self._query)
+
+    def whole_report(self) -> Report:
+        """With every site listed, whatever `top`, `skip_size` and `skip_count` are."""
+        reports = self.reports_by_recording()
+        if not reports and self._view == "memory":
+            return Report("memory", (), Estimate())
+        if not reports:
+            raise JfrError("no part of a recording has been read yet")
+        if len(reports) == 1:
+            return reports[0]
+        from jfr.combine.merge import merge_reports  # It needs numpy, whose import is slow.
+
+        return merge_reports(reports)
+
+    def reports_by_recording(self) -> list[Report]:
+        """Each with every site. The rotated files of a recording make one."""
+        return [self._report(replay) for replay in self._replays.values()]
+
+    def _feed(self, chunk: Chunk, name: str) -> None:
+        ordered = OrderedChunk(chunk, MALLOC)  # First, since its pass also counts the events.
+        ours = recording_event(chunk)
+        self._current = ours.id if ours else self._current or chunk.clock.start_nanos
+        if self._current not in self._replays:
+            if self._view == "memory" and not ours:  # Only our agent takes snapshots.
+                return
+            if self._view == "memory" and self._replays:
+                raise UsageError(
+                    f"{name} holds another recording, and the memory view explains "
+                    "one process: name one file, or the rotated files of one recording"
+                )
+            self._replays[self._current] = Replay(name, self._view, self._query)
+        self._replays[self._current].read(ordered, ours)
+
+    def _report(self, replay: Replay) -> Report:
+        if self._view == "memory":
+            return _of_memory(replay.observed(), self._query)
+        _check_answerable(replay, self._view, self._query)
+        return _of_sites(replay.observed(), self._view, self._query)
+
+
+def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
+    causes = [cause_of(group.history) for group in observed.groups]
+    if view == "leaks":
+        sites = list(map(site_of, observed.groups, causes, judge_sites(observed, causes)))
+    else:
+        sites = list(map(site_of, observed.groups, causes))
+    return Report(
+        view=view,
+        sites=in_order(sites, query.order_by),
+        total=Estimate.sum(site.estimate for site in sites),
+        begin=observed.begin,
+        times=observed.times,
+        released=tuple(map(site_of, observed.released)),
+        processes=(observed.process,),
+        notes=tuple(notes_on(observed, view, is_too_short=is_too_short(observed, sites))),
+        group_by=query.group_by,
+        order_by=query.order_by,
+        peak_time=observed.peak_time,
+        suppressed=observed.suppressed,
+        classes=observed.classes,
+    )
+
+
+def _of_memory(observed: Observed, query: Query) -> Report:
+    from jfr.judge.memory import judge_memory
+    from jfr.report.memory import memory_of
+
+    if observed.coverage.settings.get("nofree") == "true":
+        report, sites = Report("memory", (), Estimate(), processes=(observed.process,)), None
+    else:
+        report = replace(_of_sites(observed, "leaks", query), view="memory")
+        sites = report.sites
+    if observed.snapshots is None:
+        return report
+    judged = judge_memory(observed.snapshots, observed, sites)
+    return replace(report, memory=memory_of(judged, observed.snapshots, observed.coverage))
+
+
+def _check_answerable(replay: Replay, view: ViewName, query: Query) -> None:
+    facts, name = replay.facts, replay.name
+    is_enabled = facts.is_ours or facts.settings.get("enabled") == "true"
+    if not replay.has_allocations and not is_enabled:
+        raise JfrError(
+            f"{name} holds no native allocations; record them with "
+            "'recorder attach --jvm PID', or async-profiler's nativemem option"
+        )
+    needs_frees = view != "allocs" and (replay.has_allocations or "nofree" in facts.settings)
+    if needs_frees and not facts.records_frees:
+        raise JfrError(no_frees_sentence(name))
+    if query.begin and query.begin >= facts.end:
+        raise JfrError(
+            f"{name} ends after {units.duration(facts.end)}, before the time range starts"
+        )
+
+
+def _reading_order(recording: Recording) -> tuple[int, int]:
+    """Oldest first. Of two copies of a file that was still growing, the longer comes first."""
+    for chunk in recording.chunks():
+        return chunk.clock.start_nanos, -chunk.header.size
+    return 0, 0

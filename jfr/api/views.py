@@ -1,0 +1,112 @@
+"""A function for each question that is asked of whole recordings. Each returns a `Report`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from jfr.api.analysis import Analysis
+from jfr.combine.selection import select
+from jfr.errors import JfrError
+from jfr.model.estimate import Estimate
+from jfr.model.query import Query, QueryOptions
+from jfr.model.report import Report, ViewName
+from jfr.model.sums import add_classes
+from jfr.read.recording import Sources, open_each
+from jfr.replay.exit_scan import BlocksLeft
+from jfr.replay.facts import Facts
+from jfr.replay.identity import recording_event
+from jfr.replay.kinds import MALLOC
+from jfr.stacks.naming import StackNamer
+from jfr.stacks.patterns import Patterns
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from jfr.model.frames import Symbolizer
+    from jfr.model.processes import RecordedProcess
+
+    _SymbolizerOf = Callable[[RecordedProcess], Symbolizer]
+
+
+def leaks(
+    sources: Sources, *, base: Sources | None = None, **options: Unpack[QueryOptions]
+) -> Report:
+    """What was allocated while recording and not freed by its end, with a verdict for each site.
+
+    `sources` is a recording, anything that `jfr.open` takes, or a list of those, such as rotated
+    files. With `base`, each site also has its change from there.
+    """
+    return analyze(sources, "leaks", Query.of(options), base)
+
+
+def allocs(
+    sources: Sources, *, base: Sources | None = None, **options: Unpack[QueryOptions]
+) -> Report:
+    """Everything that was allocated, freed or not. The arguments are those of `leaks`."""
+    return analyze(sources, "allocs", Query.of(options), base)
+
+
+def peak(
+    sources: Sources, *, base: Sources | None = None, **options: Unpack[QueryOptions]
+) -> Report:
+    """What was live when the most was. The arguments are those of `leaks`."""
+    return analyze(sources, "peak", Query.of(options), base)
+
+
+def explain_memory(sources: Sources, *, symbolizer: _SymbolizerOf | None = None) -> Report:
+    """Where the resident bytes of one process went, as the report's `memory`, beside its leaks."""
+    with open_each(sources) as recordings:
+        report = analyze(recordings, "memory", Query(symbolizer=symbolizer))
+    if report.memory is None:
+        raise JfrError(
+            f"{recordings[0].name} holds no snapshots of a process's memory; record them with "
+            "'recorder attach --jvm PID'"
+        )
+    return report
+
+
+def lost_blocks(
+    sources: Sources, *, suppress: str | Iterable[str] = (), symbolizer: _SymbolizerOf | None = None
+) -> Report:
+    """What the scan at a program's exit found, exactly: a site for each class of each stack.
+
+    The gravest class comes first. Suppressed blocks have no site, and are a class of their own.
+    """
+    left = BlocksLeft(Patterns(Query.of({"suppress": suppress}).suppress))
+    facts, namer = Facts(MALLOC.taken, MALLOC.given_back), StackNamer()
+    with open_each(sources) as recordings:
+        for chunk in (chunk for recording in recordings for chunk in recording.chunks()):
+            facts.read(chunk, recording_event(chunk))
+            namer.symbolizer = symbolizer(facts.process()) if symbolizer else None
+            left.read(chunk, namer)
+    if facts.settings.get("exitscan") != "true":
+        raise JfrError(
+            "the recording has no scan for lost blocks; make one with `recorder leak -o`"
+        )
+    every = left.sites()
+    sites = tuple(site for site in every if site.classes[0].kind != "suppressed")
+    return Report(
+        view="leaks",
+        sites=sites,
+        total=Estimate.sum(site.estimate for site in sites),
+        times=(facts.end,),
+        processes=(facts.process(),),
+        suppressed=Estimate.sum(s.estimate for s in every if s.classes[0].kind == "suppressed"),
+        classes=add_classes(site.classes for site in every),
+    )
+
+
+def analyze(sources: Sources, view: ViewName, query: Query, base: Sources | None = None) -> Report:
+    report = _whole_report(sources, view, query)
+    if base is not None:
+        from jfr.combine.diff import diff
+
+        report = diff(report, _whole_report(base, view, query))
+    return select(report, query)
+
+
+def _whole_report(sources: Sources, view: ViewName, query: Query) -> Report:
+    analysis = Analysis(view, **vars(query))
+    analysis.read(sources)
+    return analysis.whole_report()

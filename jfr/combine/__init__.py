@@ -1,0 +1,1 @@
+"""Makes one report of several: orders, selects, compares and adds them up."""

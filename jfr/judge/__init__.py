@@ -1,0 +1,1 @@
+"""Pure functions from what was observed to verdicts. They return codes and figures, no words."""

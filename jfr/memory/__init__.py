@@ -1,1 +1,0 @@
-"""Explains the resident memory of a whole process, from the snapshots in its recording."""

@@ -1,0 +1,1 @@
+"""What passes between the stages, and the results. Data only: no reading, judging or wording."""

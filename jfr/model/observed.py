@@ -1,0 +1,85 @@
+"""What the replay of one recording has found so far: the judge's input.
+
+Times are seconds since the recording began.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from jfr.events.allocation import AllocatorTotals
+    from jfr.events.process import ProcessMemory, ResidentParts
+    from jfr.events.recorder import Statistics
+    from jfr.model.estimate import Estimate
+    from jfr.model.history import History
+    from jfr.model.memory import Folder
+    from jfr.model.processes import RecordedProcess
+    from jfr.model.sites import BlockClass
+
+
+class Group(NamedTuple):
+    """The stacks that become one site. `name` is None when each stack stands alone."""
+
+    name: str | None
+    history: History
+
+
+class Coverage(NamedTuple):
+    """What the recording did and did not see."""
+
+    notices: tuple[tuple[str, str | None], ...]
+    """The code and message of each of the agent's. One that the replay adds has no message."""
+    settings: Mapping[str, str]
+    statistics: Statistics | None
+    gaps: tuple[tuple[float, float], ...]
+    """The times that lie in rotated files which were not read."""
+    is_unfinished: bool
+    lacks_weights: bool
+    unseen_frees: int
+    invalid_events: int
+    unused_patterns: tuple[str, ...]
+    reserved_bytes: int
+    """Address space that is in no figure."""
+
+    def number(self, setting: str) -> int | None:
+        return setting_number(self.settings, setting)
+
+
+class Snapshots(NamedTuple):
+    """The process as a whole. Each series holds times with their events, oldest first."""
+
+    parts: tuple[tuple[float, ResidentParts], ...]
+    """Never empty."""
+    counters: tuple[tuple[float, ProcessMemory], ...]
+    totals: tuple[tuple[float, AllocatorTotals], ...]
+    folders: tuple[Folder, ...]
+    allocator: str | None
+
+
+class Observed(NamedTuple):
+    process: RecordedProcess
+    begin: float
+    times: tuple[float, ...]
+    """Where the steps of the timelines end."""
+    end: float
+    """Of the recording, which may go on after the last of `times`."""
+    groups: tuple[Group, ...]
+    """Those that have something that the view counts."""
+    released: tuple[Group, ...]
+    suppressed: Estimate
+    allocator_readings: tuple[tuple[float, int], ...]
+    """The bytes in use by the allocator's own count."""
+    recorded_levels: tuple[float, ...]
+    """The part of them that the recording knows, at each of `times`."""
+    last_collection: float | None
+    peak_time: float | None
+    classes: tuple[BlockClass, ...]
+    coverage: Coverage
+    snapshots: Snapshots | None
+
+
+def setting_number(settings: Mapping[str, str], name: str) -> int | None:
+    text = settings.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 20 else None

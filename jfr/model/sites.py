@@ -1,0 +1,201 @@
+"""A site, which is the allocations that share a stack, and all that a report says of one."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from jfr.model.estimate import Estimate
+from jfr.model.frames import Stack
+
+if TYPE_CHECKING:
+    from array import array
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Series = array[float] | NDArray[np.float64]
+
+Verdict = Literal["growing", "steady", "gc-bound", "recent"]
+
+LOST = ("definitely_lost", "indirectly_lost")
+BLOCK_CLASSES = (*LOST, "possibly_lost", "still_reachable", "suppressed")
+
+
+@dataclass(frozen=True, slots=True)
+class SizeClass:
+    """The blocks of at least `size` bytes, a power of two, and less than twice that."""
+
+    size: int
+    count: float
+    bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class BlockClass:
+    """Blocks that the scan at exit found `definitely_lost`, `still_reachable`, and so on."""
+
+    kind: str
+    bytes: int
+    blocks: int
+
+
+class Timeline:
+    """A site's bytes in each step of `Report.times`, as three arrays of that length."""
+
+    __slots__ = ("series",)
+
+    def __init__(self, live: Series, allocated: Series, counted: Series) -> None:
+        self.series = live, allocated, counted
+        """The three as they were given. Unlike the properties, this does not import numpy."""
+
+    @property
+    def live(self) -> NDArray[np.float64]:
+        """Live at the end of the step. Blocks that lived for less than one count by their mean."""
+        return self._array(0)
+
+    @property
+    def allocated(self) -> NDArray[np.float64]:
+        """Allocated during the step."""
+        return self._array(1)
+
+    @property
+    def counted(self) -> NDArray[np.float64]:
+        """The part of `Site.bytes` allocated during the step: a slice sums to a time range's."""
+        return self._array(2)
+
+    def _array(self, index: int) -> NDArray[np.float64]:
+        import numpy as np
+
+        return np.asarray(self.series[index], np.float64)
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    verdict: Verdict
+    evidence: str
+    """One sentence that says why."""
+    bytes_per_second: float
+    reason: str = ""
+    """The code of that sentence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """A well-known source of native memory, and what usually helps."""
+
+    name: str
+    remedy: str
+    code: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """How a figure differs from the base's, with the 95% interval of the difference."""
+
+    base: Estimate
+    bytes: int
+    bytes_low: int
+    bytes_high: int
+
+    @property
+    def significant(self) -> bool:
+        """Whether the difference is more than sampling noise."""
+        return self.bytes_low > 0 or self.bytes_high < 0
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """How a site is spread over the processes of a merged report."""
+
+    processes: int
+    growing_in: int
+    worst: str
+    """The name of the process in which it holds most, of those in which it grows if it does."""
+    verdict_bytes: tuple[tuple[Verdict, int], ...] = ()
+    """The site's bytes by the verdict that they got in their own process."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """The allocations that share a stack, or whatever else the report is grouped by."""
+
+    stack: Stack
+    estimate: Estimate
+    """What the view counts: bytes never freed, allocated, or live at the peak."""
+    kind: str = "malloc"
+    """The name of its kind of resource: `malloc` or `mmap`."""
+    group: str | None = None
+    """The caller, library or thread, when grouped so; `stack` is then the largest member's."""
+    truncated: bool = False
+    allocated: Estimate = field(default_factory=Estimate)
+    live: Estimate = field(default_factory=Estimate)
+    """In use at the end; in the peak view, at the peak."""
+    histogram: tuple[SizeClass, ...] = ()
+    """The classes of `estimate` that are not empty, smallest first."""
+    timeline: Timeline | None = field(default=None, compare=False, repr=False)
+    threads: tuple[tuple[str, int], ...] = ()
+    """Bytes of `live` by the name of the thread that allocated them, largest first."""
+    age: float | None = None
+    """The mean age in seconds of the bytes in `live`."""
+    diagnosis: Diagnosis | None = None
+    """Only in the leaks view."""
+    cause: Cause | None = None
+    details: tuple[str, ...] = ()
+    """More sentences on this site, such as the files that it has mapped."""
+    change: Change | None = None
+    spread: Spread | None = None
+    classes: tuple[BlockClass, ...] = ()
+    """The gravest first. Only where the recording ended with a scan for lost blocks."""
+    noun: str = "block"
+    """What one of the things that it counts is called."""
+    part: str = "malloc_in_use"
+    """The name of the part of RSS that they lie in."""
+
+    @property
+    def bytes(self) -> int:
+        return self.estimate.bytes
+
+    @property
+    def bytes_low(self) -> int:
+        return self.estimate.interval[0]
+
+    @property
+    def bytes_high(self) -> int:
+        return self.estimate.interval[1]
+
+    @property
+    def count(self) -> int:
+        return round(self.estimate.count)
+
+    @property
+    def samples(self) -> int:
+        return self.estimate.samples
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.diagnosis.verdict if self.diagnosis else None
+
+    @property
+    def bytes_per_second(self) -> float | None:
+        return self.diagnosis.bytes_per_second if self.diagnosis else None
+
+    @property
+    def lost_bytes(self) -> int:
+        """What the scan at exit found no pointer to."""
+        return sum(each.bytes for each in self.classes if each.kind in LOST)
+
+    def bytes_judged(self, verdict: Verdict) -> int:
+        """A site that grows in one process may be steady in the others."""
+        if self.spread and self.spread.verdict_bytes:
+            return dict(self.spread.verdict_bytes).get(verdict, 0)
+        return self.bytes if self.verdict == verdict else 0
+
+    @property
+    def key(self) -> Hashable:
+        """What makes sites of different processes the same.
+
+        Libraries are no part of it: many are unpacked from a jar under a random name.
+        """
+        return self.kind, self.group or tuple((frame.name, frame.line) for frame in self.stack)

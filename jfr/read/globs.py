@@ -1,0 +1,10 @@
+"""Globs for the names of event types."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+
+def matches(type_name: str, patterns: Iterable[str]) -> bool:
+    """Whether a glob fits a type's name, or the part of it after the last dot."""
+    short_name = type_name.rpartition(".")[2]
+    return any(fnmatchcase(type_name, each) or fnmatchcase(short_name, each) for each in patterns)

@@ -1,0 +1,66 @@
+"""Makes a report's site from its history and the judge's codes, and says more about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from jfr.model.history import MappedFiles
+from jfr.model.judgements import Judgement
+from jfr.model.observed import Group
+from jfr.model.sites import Site
+from jfr.report.causes import cause_named
+from jfr.report.conclusion import block_classes
+from jfr.report.verdicts import diagnosis
+
+_MOST_EXAMPLES = 3
+
+
+def site_of(group: Group, cause: str | None = None, judgement: Judgement | None = None) -> Site:
+    name, history = group
+    kind, description = history.kind, history.description
+    return Site(
+        stack=history.stack,
+        estimate=history.counted,
+        kind=kind.name,
+        group=name,
+        truncated=history.truncated,
+        allocated=history.allocated,
+        live=history.live,
+        histogram=history.histogram,
+        timeline=history.timeline,
+        threads=history.threads,
+        age=history.byte_seconds / history.live.bytes if history.live.bytes else None,
+        diagnosis=diagnosis(judgement, kind) if judgement else None,
+        cause=cause_named(cause, kind),
+        details=tuple(_of_files(description.files)) if description.files else (),
+        classes=history.classes,
+        noun=kind.noun,
+        part=description.part or kind.part,
+    )
+
+
+def story(site: Site) -> list[str]:
+    """What the page says of a site, beside its figures."""
+    said = [site.diagnosis.evidence] if site.diagnosis else []
+    if site.classes:
+        said = [f"At exit: {block_classes(site.classes)}."]
+    if spread := site.spread:
+        said.append(
+            f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
+            f"the worst is {spread.worst}."
+        )
+    return [*said, *site.details]
+
+
+def count_against_limit(count: int, limit: int) -> str:
+    return f"The process has {count:,} mappings, of the {limit:,} that vm.max_map_count allows."
+
+
+def _of_files(files: MappedFiles) -> Iterator[str]:
+    others = len(files.paths) - _MOST_EXAMPLES
+    more = f" and {others:,} more" if others > 0 else ""
+    yield f"Maps {', '.join(files.paths[:_MOST_EXAMPLES])}{more}."
+    for folder, count, deleted in files.deleted:
+        yield f"Of the {count:,} mappings from {folder}, {deleted:,} are of deleted files."
+    if files.mapping_limit:
+        yield count_against_limit(files.mapping_count, files.mapping_limit)

@@ -1,0 +1,10 @@
+"""What each view is called in a heading."""
+
+from jfr.model.report import ViewName
+
+TITLES: dict[ViewName, str] = {
+    "leaks": "Native memory not freed",
+    "allocs": "Native memory allocated",
+    "peak": "Native memory at the peak",
+    "memory": "Resident memory",
+}

@@ -1,0 +1,131 @@
+"""Which frames of a stack tell the story: the allocating function and the user's own code."""
+
+from __future__ import annotations
+
+import math
+import re
+from functools import lru_cache
+from itertools import takewhile
+
+from jfr.model.frames import NamedFrame, Stack
+from jfr.stacks.native_names import without_templates
+
+_WRAPPER = re.compile(
+    r"(_*(libc|GI|je|tc|mi)_+)*"
+    r"(x?(m|c|re|v|pv)allocx?|rallocx|reallocarray|(posix_)?memalign|aligned_alloc|strn?dup"
+    r"|mmap(64)?|mremap)"
+    r"|operator new.*|os::(malloc|realloc|strdup.*)|(A|Rea)llocateHeap|CHeapObj.*::operator new.*"
+    r"|zcalloc|(__gnu_cxx::|std::_*)(new_)?allocator(_traits)?<.*|__(rust|rdl)_(re)?alloc(_zeroed)?"
+)
+_JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.")
+_BINDING_PACKAGES = (
+    *("org.rocksdb.", "com.github.luben.", "org.sqlite.", "io.netty.", "org.xerial.snappy."),
+    *("net.jpountz.", "org.lwjgl.", "org.bytedeco.", "org.apache.arrow.", "org.agrona.", "jnr."),
+    *("org.conscrypt.", "org.lmdbjava.", "com.aayushatharva.brotli4j."),
+)
+_RUNTIME_LIBRARY = re.compile(
+    r"(ld-|lib(c|m|dl|pthread|stdc\+\+|c\+\+|gcc_s|z|jvm|java|jli|zip|nio|net|jimage"
+    r"|jemalloc|tcmalloc\w*|mimalloc)[.-])"
+)
+# Templates of the C++ and Rust standard libraries are compiled into their user.
+_STANDARD = re.compile(r"<?(std|__gnu_cxx|core|alloc|hashbrown)::")
+_PLUMBING = re.compile(
+    r"java\.lang\.(invoke\.|reflect\.|Thread\.run|VirtualThread)|(jdk\.internal|sun)\.reflect\."
+    r"|jdk\.internal\.(vm\.Continuation|foreign\.abi\.)|.*\$\$Lambda\b"
+    r"|java\.util\.concurrent\.(ThreadPoolExecutor|FutureTask|Executors|ForkJoin)"
+    r"|(_*clone3?|start_thread|thread_start|_start|__libc_start_\w+|thread_native_entry"
+    r"|java_start|Thread::call_run|JavaThread::(run|thread_main_inner)|call_stub)$|JavaCalls::"
+)
+
+
+def label(frame: NamedFrame, *, with_line: bool = True, in_full: bool = False) -> str:
+    """The frame's name, with its line if that is known. Long template arguments are left out."""
+    if is_unnamed(frame) and frame.library:
+        return f"{frame.library}+{frame.name}"
+    name = frame.name if in_full or frame.kind == "java" else without_templates(frame.name)
+    if frame.line is None or not with_line:
+        return name
+    if frame.file:
+        return f"{name} ({frame.file.rpartition('/')[2]}:{frame.line})"
+    return f"{name}:{frame.line}"
+
+
+def is_boilerplate(frame: NamedFrame) -> bool:
+    """Whether the frame only passes a call on: a thread's start, reflection, malloc's wrappers."""
+    return _is_wrapper(frame.name) or _is_plumbing(frame.name)
+
+
+def is_jdk(frame: NamedFrame) -> bool:
+    return frame.kind == "java" and frame.name.startswith(_JDK_PACKAGES)
+
+
+def allocating_frame(stack: Stack) -> NamedFrame | None:
+    """The function that asked for the memory: the first that does not just wrap the allocator.
+
+    One without a symbol gives way to its nearest caller in the same library that has one.
+    """
+    first = next((i for i, frame in enumerate(stack) if not _is_wrapper(frame.name)), None)
+    if first is None:
+        return stack[-1] if stack else None
+    same_library = takewhile(lambda frame: frame.library == stack[first].library, stack[first:])
+    return next((frame for frame in same_library if not is_unnamed(frame)), stack[first])
+
+
+def own_frame(stack: Stack) -> NamedFrame | None:
+    """The first frame of the user's own code, or the nearest thing to it that the stack has."""
+    nearest, least = None, math.inf
+    for frame in stack:
+        if (foreignness := _foreignness(frame)) < least:
+            nearest, least = frame, foreignness
+            if not least:
+                break
+    return nearest
+
+
+def native_top(stack: Stack) -> Stack:
+    """The native frames above the first Java frame."""
+    return tuple(takewhile(lambda frame: frame.kind == "native", stack))
+
+
+def is_jvm_internal(stack: Stack) -> bool:
+    """Whether the JVM allocated for itself, and not for JNI or Unsafe on a caller's behalf."""
+    caller = allocating_frame(stack)
+    return (
+        caller is not None
+        and (caller.library or "").startswith("libjvm.")
+        and not any(_FOR_CALLER.match(frame.name) for frame in native_top(stack))
+    )
+
+
+_FOR_CALLER = re.compile(
+    r"Unsafe_(Re)?[Aa]llocateMemory|(checked_)?jni_(Get\w+(Chars|Elements|Critical)|New\w*Ref)"
+)
+
+
+def is_unnamed(frame: NamedFrame) -> bool:
+    """A function without a symbol is called after its address in the library."""
+    return frame.name.startswith("0x")
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_wrapper(name: str) -> bool:
+    return _WRAPPER.fullmatch(name) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_plumbing(name: str) -> bool:
+    return _PLUMBING.match(name) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def _foreignness(frame: NamedFrame) -> float:
+    if is_boilerplate(frame):
+        return 7
+    if frame.kind == "native":
+        is_runtime = _RUNTIME_LIBRARY.match(frame.library or "") or _STANDARD.match(frame.name)
+        return (6 if is_runtime else 3) + is_unnamed(frame) / 2
+    if is_jdk(frame):
+        return 5 if frame.line is None else 4
+    if frame.name.startswith(_BINDING_PACKAGES):
+        return 2
+    return 1 if frame.line is None else 0
