@@ -79,6 +79,9 @@ class Session:
 
     def stop(self) -> Status:
         """Returns once the file is finished and the hooks are gone. May be called again."""
+        if not self._ended and not self.path.exists():
+            with contextlib.suppress(RecorderError):
+                self.dump()  # The agent then notices, and gets a new file to finish.
         self._ask("stop")
         self._end()
         return self.latest
@@ -130,14 +133,26 @@ class Session:
         if self.wait(0) is None:
             try:
                 self._latest = Status.from_reply(self._channel.request(request))
+                if self._latest.file_is_lost and self._supply is None:
+                    self._replace_lost_file()
             except RecorderError:
                 if self.wait(1) is None:
                     raise
         return self.latest
 
+    def _replace_lost_file(self) -> None:
+        """If that fails, the status goes on saying that the file is lost."""
+        with contextlib.suppress(RecorderError):
+            if self._latest.wants_file and not os.path.lexists(self.path):
+                with new_file(self.path) as (descriptor, _):
+                    self._channel.request("next", descriptor)
+                self._latest = Status.from_reply(self._channel.request("dump"))
+
     def _end(self) -> None:
         if not self._ended:
             self._ended = True
+            if any(notice.code == "file-moved" for notice in self._latest.notices):
+                self.path = Path(self._latest.file)
             self._latest = dataclasses.replace(self._latest, recording=False)
             if self._supply is not None:
                 self._supply.finish()

@@ -1,5 +1,6 @@
 """What the agent says about a recording."""
 
+import errno
 import json
 import os
 from dataclasses import dataclass, fields
@@ -42,6 +43,8 @@ class Status:
     allocator: str = ""
     notices: tuple[Notice, ...] = ()
     failure: str | None = None
+    file_is_lost: bool = False
+    """The file was deleted, and the agent cannot make another by itself."""
 
     @classmethod
     def from_reply(cls, reply: Reply) -> "Status":
@@ -53,6 +56,8 @@ class Status:
 
 def listen_failure(code: int) -> str:
     """Explains what Agent_OnAttach returned, which is an errno."""
+    if code == errno.EAGAIN:
+        return "the process is too near its limit on threads; raise that (ulimit -u, pids.max)"
     reason = os.strerror(code) if code > 0 else f"code {code}"
     return f"it could not listen ({reason}); it needs a socket in /tmp, and a thread"
 

@@ -8,6 +8,7 @@ from recorder.cli import parameters
 from recorder.cli.foreground import follow, stop_signals
 from recorder.cli.messages import say
 from recorder.cli.render import read_command, records_frees, say_finished, short_path
+from recorder.errors import RecorderError
 from recorder.session import Session
 
 
@@ -52,6 +53,8 @@ def command(
             return
         say(f"{begun}. Ctrl-C stops.")
         status = follow(session, stop)
+    if not status.failure and not session.path.exists():
+        raise RecorderError(f"{short_path(session.path)} was deleted as the recording ended")
     if session.target_died:
         say(f"Process {target.pid} died; {short_path(session.path)} holds all but its last second.")
     elif not session.has_last_status:

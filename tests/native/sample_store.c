@@ -48,13 +48,13 @@ static bool release(size_t index, uint64_t choice) {
         struct resize resize = live_begin_resize(address, (struct release){0});
         assert(resize.stamp != 0);
         if (choice % 4 == 2) {
-            live_end_resize(address, resize, false);
+            live_end_resize(address, resize, false, 0);
             return false;
         }
         // The real realloc gives the address away before the hook hears of it.
         removed++;
         states[index] = 0;
-        live_end_resize(address, resize, true);
+        live_end_resize(address, resize, true, 0);
         return true;
     }
     removed++;

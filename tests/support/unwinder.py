@@ -8,10 +8,7 @@ from tests.support import c_library, c_program, native_test, require_program, ru
 from tests.support.native import NATIVE_TESTS
 from tools.build import agent
 
-BASE = [
-    f"agent/base/{name}.c"
-    for name in ("clock", "file", "loaded", "lock", "memory", "notice", "probe")
-]
+BASE = ["agent/base/*.c"]
 PARSERS = [
     f"agent/elf/{name}.c"
     for name in (

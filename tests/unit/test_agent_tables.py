@@ -8,13 +8,13 @@ import pytest
 from jfr.format.primitives import UNSIGNED
 from tests.support import native_test, run
 
-BASE = [f"agent/base/{name}.c" for name in ("memory", "lock", "clock", "file", "notice", "utf8")]
+BASE = ["agent/base/*.c"]
 each_sanitizer = pytest.mark.parametrize("sanitizer", ["address", "thread"])
 
 
 @each_sanitizer
 def test_no_sample_or_free_is_lost_between_threads_and_cuts(sanitizer):
-    sources = [f"agent/sampling/{name}.c" for name in ("live", "samples", "filter")]
+    sources = [f"agent/sampling/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
     program = native_test(
         "sample_store", *sources, "agent/constants/*.c", *BASE, sanitizer=sanitizer
     )
@@ -27,6 +27,12 @@ def test_constants_are_interned_once_and_swept_when_unused(sanitizer):
     assert run([program]).stdout == "ok\n"
 
 
+def test_a_suspended_thread_holds_up_no_other_and_costs_no_free():
+    sources = [f"agent/sampling/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
+    program = native_test("stuck_shard", *sources, "agent/constants/*.c", *BASE)
+    assert run([program]).stdout == "ok\n"
+
+
 def test_a_cache_is_emptied_even_if_the_program_locked_it():
     assert run([native_test("locked_memory", *BASE)]).stdout == "ok\n"
 
@@ -36,7 +42,7 @@ def test_a_read_under_way_spares_the_files_of_a_program_that_closed_every_descri
 
 
 def test_memory_may_vanish_during_a_read_also_under_seccomp():
-    assert run([native_test("vanishing_memory", "agent/base/probe.c", *BASE)]).stdout == "ok\n"
+    assert run([native_test("vanishing_memory", *BASE)]).stdout == "ok\n"
 
 
 def encode(kind, values):

@@ -13,7 +13,7 @@ def probe():
     sources = [
         f"agent/process/{name}.c" for name in ("cgroup", "lines", "counters", "glibc_totals")
     ]
-    base = [f"agent/base/{name}.c" for name in ("file", "memory", "lock")]
+    base = ["agent/base/*.c"]
     return native_test("process_probe", *sources, *base, sanitizer="undefined")
 
 
@@ -24,13 +24,7 @@ def test_glibcs_layouts_are_worked_out_and_unknown_ones_are_not_believed():
 
 
 def test_the_set_of_ranges_agrees_with_a_plain_array():
-    run(
-        [
-            native_test(
-                "ranges_model", "agent/calls/ranges.c", "agent/base/memory.c", "agent/base/lock.c"
-            )
-        ]
-    )
+    run([native_test("ranges_model", "agent/calls/ranges.c", "agent/base/*.c")])
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,24 @@
 #include "base/loaded.h"
 
 #include "base/clock.h"
-#include "base/lock.h"
+#include "base/wakeup.h"
 
 // Either side may hold a lock of the program's that the other needs, so neither waits for long.
 #define PATIENCE (250 * MILLISECOND)
 
 static atomic_uint iterations;
 static atomic_uint forks;
-static struct bell change;
+static struct wakeup change;
 
 static bool await_zero(atomic_uint *count) {
     int64_t deadline = clock_monotonic() + PATIENCE;
-    for (unsigned seen = bell_read(&change); atomic_load(count) > 0; seen = bell_read(&change)) {
+    for (unsigned seen = wakeup_read(&change); atomic_load(count) > 0;
+         seen = wakeup_read(&change)) {
         int64_t left = deadline - clock_monotonic();
         if (left <= 0) {
             return false;
         }
-        bell_wait(&change, seen, left);
+        wakeup_wait(&change, seen, left);
     }
     return true;
 }
@@ -25,7 +26,7 @@ static bool await_zero(atomic_uint *count) {
 static void end_iteration(void) {
     atomic_fetch_sub(&iterations, 1);
     if (atomic_load(&forks) > 0) {
-        bell_ring(&change);
+        wakeup_send(&change);
     }
 }
 
@@ -71,7 +72,7 @@ void loaded_before_fork(void) {
 
 void loaded_after_fork_in_parent(void) {
     atomic_fetch_sub(&forks, 1);
-    bell_ring(&change);
+    wakeup_send(&change);
 }
 
 void loaded_after_fork_in_child(void) {

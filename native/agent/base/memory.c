@@ -1,6 +1,8 @@
 #include "base/memory.h"
 
+#include "base/file.h"
 #include "base/lock.h"
+#include "base/sandbox.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -10,11 +12,12 @@
 
 enum {
     MAX_REGIONS = 4096,
-    PAGES_PER_QUERY = 4096
+    PAGES_PER_QUERY = 1024
 };
 
 enum {
-    EXTENSION = 1 << 20
+    EXTENSION = 1 << 20,
+    PLENTY = 1 << 30
 };
 
 enum region_kind {
@@ -26,12 +29,13 @@ enum region_kind {
 struct region {
     char *start;
     size_t size;
-    bool sparse;
+    size_t counted_size; // The part whose pages are worth asking the kernel about.
 };
 
-static struct lock regions_lock;
 static struct region regions[MAX_REGIONS];
 static size_t region_count;
+static size_t mapped_bytes;
+static atomic_size_t ceiling = SIZE_MAX;
 static atomic_ptrdiff_t sparse_bytes;
 
 size_t memory_page_size(void) {
@@ -58,12 +62,14 @@ static char *map_lazy_pages(size_t size, enum region_kind kind) {
 static void *map_region(size_t size, enum region_kind kind) {
     size_t page = memory_page_size();
     size = (size + page - 1) & ~(page - 1);
-    lock_acquire(&regions_lock);
-    char *start = region_count < MAX_REGIONS ? map_lazy_pages(size, kind) : NULL;
+    lock_acquire(LOCK_REGIONS);
+    bool has_room = region_count < MAX_REGIONS && size <= ceiling && mapped_bytes <= ceiling - size;
+    char *start = has_room ? map_lazy_pages(size, kind) : NULL;
     if (start != NULL) {
-        regions[region_count++] = (struct region){start, size, kind == SPARSE};
+        regions[region_count++] = (struct region){start, size, kind == PLAIN ? size : 0};
+        mapped_bytes += size;
     }
-    lock_release(&regions_lock);
+    lock_release(LOCK_REGIONS);
     return start;
 }
 
@@ -90,6 +96,12 @@ bool memory_extend(struct reserve *reserve, size_t size) {
         return false;
     }
     reserve->usable = usable;
+    lock_acquire(LOCK_REGIONS);
+    for (size_t i = 0; i < region_count; i++) {
+        regions[i].counted_size =
+            regions[i].start == reserve->start ? usable : regions[i].counted_size;
+    }
+    lock_release(LOCK_REGIONS);
     return true;
 }
 
@@ -98,15 +110,16 @@ void memory_count_written(ptrdiff_t bytes) {
 }
 
 void memory_unmap(void *start) {
-    lock_acquire(&regions_lock);
+    lock_acquire(LOCK_REGIONS);
     for (size_t i = 0; start != NULL && i < region_count; i++) {
         if (regions[i].start == start) {
             syscall(SYS_munmap, start, regions[i].size);
+            mapped_bytes -= regions[i].size;
             regions[i] = regions[--region_count];
             break;
         }
     }
-    lock_release(&regions_lock);
+    lock_release(LOCK_REGIONS);
 }
 
 void memory_discard(void *start, size_t size) {
@@ -123,47 +136,73 @@ void memory_discard(void *start, size_t size) {
     }
 }
 
-static size_t resident_in(struct region region) {
+// A sandbox may kill for mincore, and a process that has changed its user may not open pagemap.
+static size_t count_resident(int pagemap, uintptr_t first_page, size_t pages) {
+    uint64_t entries[PAGES_PER_QUERY];
+    unsigned char *states = (unsigned char *)entries;
     size_t page = memory_page_size();
-    size_t resident = 0;
-    for (size_t done = 0; done < region.size; done += PAGES_PER_QUERY * page) {
-        uint64_t states[PAGES_PER_QUERY / sizeof(uint64_t)] = {0}; // A byte a page.
-        size_t pages = (region.size - done) / page;
-        pages = pages < PAGES_PER_QUERY ? pages : PAGES_PER_QUERY;
-        if (mincore(region.start + done, pages * page, (unsigned char *)states) != 0) {
-            break;
+    size_t count = 0;
+    if (pagemap >= 0) {
+        ssize_t size =
+            file_read_at(pagemap, entries, pages * sizeof *entries, first_page * sizeof *entries);
+        for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++) {
+            count += entries[i] >> 63;
         }
-        // The product has the sum of the eight low bits in its top byte.
-        const uint64_t low_bits = UINT64_C(0x0101010101010101);
-        for (size_t i = 0; i * sizeof *states < pages; i++) {
-            resident += ((states[i] & low_bits) * low_bits >> 56) * page;
+    } else if (mincore((void *)(first_page * page), pages * page, states) == 0) {
+        for (size_t i = 0; i < pages; i++) {
+            count += states[i] & 1U;
         }
     }
-    return resident;
+    return count;
 }
 
-size_t memory_resident(void) {
-    size_t resident = (size_t)atomic_load_explicit(&sparse_bytes, memory_order_relaxed);
-    // The lock is not held across the queries, so that no hook waits for them.
-    for (size_t i = 0;; i++) {
-        lock_acquire(&regions_lock);
-        struct region region = i < region_count ? regions[i] : (struct region){0};
-        lock_release(&regions_lock);
-        if (region.start == NULL) {
-            return resident;
-        }
-        resident += region.sparse ? 0 : resident_in(region);
+static size_t resident_in(struct region region, int pagemap) {
+    size_t page = memory_page_size();
+    size_t end = ((uintptr_t)region.start + region.counted_size + page - 1) / page;
+    size_t count = 0;
+    for (size_t at = (uintptr_t)region.start / page; at < end; at += PAGES_PER_QUERY) {
+        count +=
+            count_resident(pagemap, at, end - at < PAGES_PER_QUERY ? end - at : PAGES_PER_QUERY);
     }
+    return count * page;
+}
+
+// The lock is not held across the queries, so that no hook waits for them.
+static struct region region_at(size_t index) {
+    lock_acquire(LOCK_REGIONS);
+    struct region region = index < region_count ? regions[index] : (struct region){0};
+    lock_release(LOCK_REGIONS);
+    return region;
+}
+
+bool memory_resident(size_t *resident) {
+    *resident = (size_t)atomic_load_explicit(&sparse_bytes, memory_order_relaxed);
+    int pagemap = file_open("/proc/thread-self/pagemap");
+    if (pagemap < 0 && sandbox_has_filter()) {
+        return false;
+    }
+    struct region region;
+    for (size_t i = 0; (region = region_at(i)).start != NULL; i++) {
+        *resident += resident_in(region, pagemap);
+    }
+    if (pagemap >= 0) {
+        file_close(pagemap);
+    }
+    return true;
+}
+
+void memory_set_ceiling(size_t bytes) {
+    ceiling = bytes;
+}
+
+bool memory_is_scarce(void) {
+    return ceiling < PLENTY;
 }
 
 void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context) {
-    lock_acquire(&regions_lock);
+    lock_acquire(LOCK_REGIONS);
     for (size_t i = 0; i < region_count; i++) {
         visit((uintptr_t)regions[i].start, regions[i].size, context);
     }
-    lock_release(&regions_lock);
-}
-
-void memory_after_fork(void) {
-    lock_reset(&regions_lock);
+    lock_release(LOCK_REGIONS);
 }

@@ -30,8 +30,11 @@ void memory_unmap(void *start);
 void memory_discard(void *start, size_t size);
 
 size_t memory_page_size(void);
-// Asks the kernel, so not for a hook.
-size_t memory_resident(void);
+// Asks the kernel, so not for a hook. False when that does not tell.
+bool memory_resident(size_t *resident);
+// The most that may be mapped or reserved at one time.
+void memory_set_ceiling(size_t bytes);
+// Whether a limit is so near that the 64 MiB of another malloc arena would count.
+bool memory_is_scarce(void);
 // `visit` may not map or unmap.
 void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context);
-void memory_after_fork(void);

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct lock lock;
 static struct notice notices[NOTICE_LIMIT];
 static atomic_size_t count;
 
@@ -23,7 +22,7 @@ void notice_raise(const char *code, const char *format, ...) {
     if (is_raised(code)) {
         return;
     }
-    lock_acquire(&lock);
+    lock_acquire(LOCK_NOTICES);
     size_t index = notice_count();
     if (index < NOTICE_LIMIT && !is_raised(code)) {
         va_list arguments;
@@ -33,7 +32,7 @@ void notice_raise(const char *code, const char *format, ...) {
         notices[index].code = code;
         atomic_store_explicit(&count, index + 1, memory_order_release);
     }
-    lock_release(&lock);
+    lock_release(LOCK_NOTICES);
 }
 
 size_t notice_count(void) {
@@ -45,6 +44,5 @@ const struct notice *notice_at(size_t index) {
 }
 
 void notice_clear(void) {
-    lock_reset(&lock);
     atomic_store(&count, 0);
 }

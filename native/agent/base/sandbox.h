@@ -7,3 +7,5 @@
 // Whether the calling thread is under a filter. It then makes only the calls that
 // docs/agent.md lists.
 bool sandbox_has_filter(void);
+// Whether close_range is safe to call. systemd kills for it before version 247.
+bool sandbox_knows_close_range(void);

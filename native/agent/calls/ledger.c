@@ -11,7 +11,6 @@ enum {
     RANGES_PER_TURN = 256
 };
 
-static struct lock lock;
 static struct ranges ranges;
 static uint32_t first_changed, changed_count;
 static _Atomic int64_t last_stamp;
@@ -105,32 +104,32 @@ static void cut_all(const struct change *change, int64_t ticket) {
 
 struct holding ledger_look(uintptr_t start, uintptr_t end) {
     struct holding holding = {0};
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     const struct range *range;
     for (uintptr_t at = start; (range = ranges_first(&ranges, at, end)) != NULL; at = range->end) {
         holding.first = holding.size == 0 ? *range : holding.first;
         holding.size +=
             (range->end < end ? range->end : end) - (range->start > at ? range->start : at);
     }
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
     return holding;
 }
 
 void ledger_map(const struct change *change, const struct range *like) {
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     cut_all(change, INT64_MAX);
     add(like, change->start, change->end, change->cause, change->origin);
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
 }
 
 void ledger_unmap(const struct change *change) {
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     cut_all(change, change->ticket);
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
 }
 
 void ledger_protect(const struct change *change, bool committed) {
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     struct range *range;
     for (uintptr_t at = change->start; (range = ranges_first(&ranges, at, change->end)) != NULL;
          at = range->end) {
@@ -143,20 +142,20 @@ void ledger_protect(const struct change *change, bool committed) {
             add(&like, start, start + range->released_size, CAUSE_MPROTECT, change->origin);
         }
     }
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
 }
 
 void ledger_for_each_anonymous(void (*visit)(const struct range *range, void *context),
                                void *context) {
     for (uint32_t index = 1, used = 2; index < used;) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_LEDGER);
         used = ranges.used;
         for (uint32_t stop = index + RANGES_PER_TURN; index < stop && index < used; index++) {
             if (ranges.all[index].anonymous && ranges.all[index].finished == 0) {
                 visit(&ranges.all[index], context);
             }
         }
-        lock_release(&lock);
+        lock_release(LOCK_LEDGER);
     }
 }
 
@@ -169,13 +168,13 @@ bool ledger_start(const struct options *options) {
 }
 
 void ledger_carry_over(struct buffer *out) {
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     uint32_t used = ranges.used;
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
     for (uint32_t index = 1; index < used; index++) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_LEDGER);
         struct range range = ranges.all[index];
-        lock_release(&lock);
+        lock_release(LOCK_LEDGER);
         if (range.written) {
             range.cause = CAUSE_CARRIED;
             range_emit_mapping(out, &range, flushed_until);
@@ -195,15 +194,15 @@ static void release(struct range *range) {
 
 void ledger_flush(struct buffer *out, bool last) {
     (void)last;
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     uint32_t index = first_changed;
     first_changed = changed_count = 0;
     flushed_until = next_stamp();
-    lock_release(&lock);
+    lock_release(LOCK_LEDGER);
     brief_quota_refill(&quota, flushed_until);
 
     while (index != 0) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_LEDGER);
         struct range *range = &ranges.all[index];
         struct range seen = *range;
         // An end that came after the cut waits for the next flush.
@@ -223,19 +222,15 @@ void ledger_flush(struct buffer *out, bool last) {
         } else if (seen.finished != 0) {
             mark_changed(range);
         }
-        lock_release(&lock);
+        lock_release(LOCK_LEDGER);
         writer_spill(out);
         index = seen.next_changed;
     }
 }
 
 void ledger_stop(void) {
-    lock_acquire(&lock);
+    lock_acquire(LOCK_LEDGER);
     ranges_close(&ranges);
     first_changed = changed_count = 0;
-    lock_release(&lock);
-}
-
-void ledger_after_fork(void) {
-    lock_reset(&lock);
+    lock_release(LOCK_LEDGER);
 }

@@ -57,4 +57,3 @@ bool ledger_start(const struct options *options);
 void ledger_carry_over(struct buffer *out);
 void ledger_flush(struct buffer *out, bool last);
 void ledger_stop(void);
-void ledger_after_fork(void);

@@ -38,7 +38,7 @@ static NEVER_INLINE bool is_called_from_allocator(void) {
     struct registers here;
     UNWIND_HERE(here);
     struct unwinder walk;
-    unwind_begin(&walk, here, UNWIND_BY_EH_FRAME, &this_thread.memo.bounds);
+    unwind_begin(&walk, here, UNWIND_BY_EH_FRAME, site_stack_bounds());
     constant_ref frame = NO_CONSTANT;
     for (int i = 0; i < MOST_FRAMES_TO_ALLOCATOR && unwind_step(&walk, &frame) == UNWIND_CALLER;
          i++) {
@@ -63,7 +63,7 @@ static enum range_owner owner_of(uintptr_t caller, size_t size) {
 }
 
 static bool enter(struct site *site) {
-    if (!site_enter(site)) {
+    if (!site_enter_sheltered(site)) {
         return false;
     }
     if (!records) {
@@ -222,5 +222,4 @@ const struct source mappings_source = {
     .carry_over = ledger_carry_over,
     .flush = ledger_flush,
     .stop = ledger_stop,
-    .after_fork = ledger_after_fork,
 };

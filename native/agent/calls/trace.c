@@ -24,7 +24,6 @@ static atomic_bool is_wanted[FUNCTION_COUNT];
 static uint64_t min_size, max_size;
 
 // Hooks fill one half of `entries` while the writer empties the other.
-static struct lock lock;
 static struct entry *entries;
 static struct entry *filling;
 static atomic_size_t filled;
@@ -33,7 +32,7 @@ static atomic_llong lost;
 static void enqueue(struct site *site, const struct traced_call *call) {
     struct entry entry = {
         .call = *call, .thread = site_thread(site), .stack = site_stack(site, call->function)};
-    lock_acquire(&lock);
+    lock_acquire(LOCK_TRACE);
     size_t index = filled;
     if (index < QUEUE_SIZE) {
         constants_retain(entry.thread);
@@ -44,7 +43,7 @@ static void enqueue(struct site *site, const struct traced_call *call) {
     } else {
         lost++;
     }
-    lock_release(&lock);
+    lock_release(LOCK_TRACE);
     if (index == QUEUE_SIZE / 4) {
         writer_wake();
     }
@@ -52,7 +51,7 @@ static void enqueue(struct site *site, const struct traced_call *call) {
 
 void calls_trace(const struct traced_call *call) {
     struct site site;
-    if (!is_wanted[call->function] || !site_enter(&site)) {
+    if (!is_wanted[call->function] || !site_enter_sheltered(&site)) {
         return;
     }
     // Asked again, since this may be another recording by now.
@@ -105,12 +104,12 @@ static void flush(struct buffer *out, bool last) {
     if (entries == NULL) {
         return;
     }
-    lock_acquire(&lock);
+    lock_acquire(LOCK_TRACE);
     const struct entry *full = filling;
     size_t count = atomic_exchange(&filled, 0);
     struct lost_calls_event losses = {clock_ticks(), atomic_exchange(&lost, 0)};
     filling = filling == entries ? entries + QUEUE_SIZE : entries;
-    lock_release(&lock);
+    lock_release(LOCK_TRACE);
     for (size_t i = 0; i < count; i++) {
         emit_entry(out, &full[i]);
         constants_release(full[i].thread);
@@ -130,9 +129,4 @@ static void stop(void) {
     entries = NULL;
 }
 
-static void after_fork(void) {
-    lock_reset(&lock);
-}
-
-const struct source trace_source = {
-    .start = start, .flush = flush, .stop = stop, .after_fork = after_fork};
+const struct source trace_source = {.start = start, .flush = flush, .stop = stop};

@@ -23,8 +23,7 @@ static struct {
     _Atomic(constant_ref) *buckets;
     size_t bucket_mask;
     size_t limit_words;
-    _Alignas(CACHE_LINE) struct lock lock;
-    struct reserve arena;
+    _Alignas(CACHE_LINE) struct reserve arena;
     size_t end;
     constant_ref free_lists[SIZE_CLASSES];
     atomic_size_t demand; // Bytes in use, and bytes refused since the last sweep.
@@ -114,7 +113,7 @@ constant_ref table_intern(enum constant_kind kind, const void *content, size_t s
         return at;
     }
 
-    lock_acquire(&table.lock);
+    lock_acquire(LOCK_CONSTANTS);
     constant_ref first = atomic_load_explicit(bucket, memory_order_relaxed);
     at = first != seen ? find(first, hash, kind, content, size) : NO_CONSTANT;
     if (at == NO_CONSTANT && (at = allocate(size)) != NO_CONSTANT) {
@@ -124,7 +123,7 @@ constant_ref table_intern(enum constant_kind kind, const void *content, size_t s
         ((char *)fresh->content)[size] = '\0';
         atomic_store_explicit(bucket, at, memory_order_release);
     }
-    lock_release(&table.lock);
+    lock_release(LOCK_CONSTANTS);
     if (at == NO_CONSTANT) {
         notice_raise("stack-limit",
                      "The table of stacks and names was full, so some samples have a short stack "

@@ -1,6 +1,9 @@
 #include "control/command.h"
 
 #include "base/notice.h"
+#include "base/thread.h"
+#include "control/limits.h"
+#include "control/messages.h"
 #include "control/recording.h"
 #include "control/server.h"
 #include "control/socket.h"
@@ -10,18 +13,40 @@
 #include <errno.h>
 #include <string.h>
 
-struct lock control_lock;
+struct bare_lock control_lock;
 
-// A recording has begun, and no `stop` has come for it, though it may have ended by itself.
-static bool awaits_stop;
+static bool refuse_threads(struct failure *failure, int error) {
+    return fail(failure, "the agent's threads cannot start: %s%s", strerror(error),
+                error == EAGAIN ? "; raise the limit on threads (ulimit -u, pids.max)" : "");
+}
 
-bool command_start(const struct options *options, int fd, bool follows_exec,
-                   struct failure *failure) {
-    bool was_listening = server_has_thread();
-    if (!server_start(failure) || !recording_start(options, fd, follows_exec, failure)) {
+// A thread of the program can work with the agent's descriptors only while ours are away.
+static bool reach_descriptors(struct failure *failure) {
+    return thread_is_agents() || server_pause() ||
+           fail(failure, "the agent's threads do not answer; check the disk of %.700s",
+                destination_name());
+}
+
+static int start_threads(void) {
+    if (thread_is_agents()) {
+        return writer_spawn();
+    }
+    // Where the agent gets no descriptors of its own, a daemon would close the many that the first
+    // snapshot opens. So the program's own thread takes it, before it goes on.
+    recording_poll();
+    return server_start();
+}
+
+bool command_start(const struct options *options, struct start how, struct failure *failure) {
+    if (!recording_may_start(failure) || !reach_descriptors(failure)) {
         return false;
     }
-    awaits_stop = true;
+    if (!thread_is_agents() && !limits_allow_threads()) {
+        return refuse_threads(failure, EAGAIN);
+    }
+    if (!recording_start(options, how.fd, how.follows_exec, failure)) {
+        return false;
+    }
     server_expect_start(false);
     if (!socket_open()) {
         notice_raise("no-control",
@@ -29,21 +54,26 @@ bool command_start(const struct options *options, int fd, bool follows_exec,
                      "stop do not reach this recording.",
                      strerror(errno));
     }
-    // The first snapshot opens many files, and a daemon closes every descriptor as soon as it runs.
-    // So the program's own thread takes it, before it goes on.
-    if (!was_listening) {
-        recording_poll();
+    if (how.is_unattended) {
+        messages_follow_recording();
     }
-    return true;
+    int error = start_threads();
+    if (error != 0) {
+        recording_cancel();
+    }
+    return error == 0 || refuse_threads(failure, error);
 }
 
-bool command_owes_an_explanation(void) {
-    return awaits_stop && recording_failure() != NULL;
-}
-
-void command_after_fork(void) {
-    lock_reset(&control_lock);
-    awaits_stop = false;
+int command_listen(void) {
+    if (!server_pause()) {
+        return EBUSY;
+    }
+    if (!recording_is_running() && !limits_allow_threads()) {
+        return EAGAIN;
+    }
+    int error = socket_open() ? server_start() : errno;
+    server_expect_start(error == 0);
+    return error;
 }
 
 static bool dump(struct failure *failure) {
@@ -52,12 +82,8 @@ static bool dump(struct failure *failure) {
 }
 
 static bool stop(struct failure *failure) {
-    if (!awaits_stop) {
-        return fail(failure, "no recording is running; start one with recorder attach");
-    }
-    recording_finish();
-    awaits_stop = false;
-    return true;
+    return recording_stop() ||
+           fail(failure, "no recording is running; start one with recorder attach");
 }
 
 // What follows the verb, or NULL for another verb.
@@ -76,7 +102,8 @@ static bool act(const char *request, int fd, struct options *options, struct fai
     }
     text = argument_of(request, "start");
     if (text != NULL) {
-        return options_parse(options, text, failure) && command_start(options, fd, false, failure);
+        return options_parse(options, text, failure) &&
+               command_start(options, (struct start){.fd = fd}, failure);
     }
     if (strcmp(request, "dump") == 0) {
         return dump(failure);
@@ -85,7 +112,7 @@ static bool act(const char *request, int fd, struct options *options, struct fai
         return stop(failure);
     }
     if (strcmp(request, "next") == 0 && recording_is_running()) {
-        return destination_supply(fd, failure);
+        return reach_descriptors(failure) && destination_supply(fd, failure);
     }
     // `wait` comes here only when there is nothing to wait for.
     return strcmp(request, "status") == 0 || strcmp(request, "next") == 0 ||

@@ -7,15 +7,19 @@
 
 // Held for every change to the recording, and by the callers of all below. Whoever holds it may
 // wait for the loader's lock.
-extern INTERNAL struct lock control_lock;
+extern INTERNAL struct bare_lock control_lock;
 
 // `fd` is -1 or a file, which stays the caller's. True when the reply says "ok".
 bool command_run(const char *request, int fd, struct reply *reply);
 
+struct start {
+    int fd; // As above.
+    bool follows_exec;
+    bool is_unattended; // No `recorder` watches it.
+};
+
 struct failure;
-// Starts a recording and the control thread.
-bool command_start(const struct options *options, int fd, bool follows_exec,
-                   struct failure *failure);
-// Whether a recording has ended early, and no `stop` has collected the reason.
-bool command_owes_an_explanation(void);
-void command_after_fork(void);
+// Starts a recording and the agent's threads.
+bool command_start(const struct options *options, struct start how, struct failure *failure);
+// Starts the control thread and its socket, for a `start` that is to come. 0, or an errno.
+int command_listen(void);

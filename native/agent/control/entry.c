@@ -1,15 +1,18 @@
 // The ways into the agent: from the JVM, from cffi, from the loader, and on the way out.
+#include "base/descriptor.h"
 #include "control/command.h"
+#include "control/copies.h"
 #include "control/lifetime.h"
-#include "control/server.h"
-#include "control/socket.h"
+#include "control/messages.h"
+#include "control/recording.h"
 #include "hooks/forward.h"
 #include "hooks/loader.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define FIRST_COPYS(function) ((__typeof__(function) *)(uintptr_t)first_copys(#function))
 
 enum {
     JNI_OK = 0,
@@ -17,39 +20,60 @@ enum {
 };
 
 EXPORTED int jfr_recorder_command(const char *request, int fd, char *reply, size_t reply_size) {
-    struct visit visit = visit_begin();
+    __typeof__(jfr_recorder_command) *first = FIRST_COPYS(jfr_recorder_command);
+    if (first != NULL) {
+        return first(request, fd, reply, reply_size);
+    }
+    struct caller caller = agent_enter();
     bool ok = command_run(request, fd, &(struct reply){.text = reply, .size = reply_size});
-    visit_end(visit);
+    agent_leave(caller);
     return ok ? 0 : 1;
 }
 
-// 0, or an errno.
-static int listen_for_start(void) {
-    struct failure failure;
-    server_expect_start(true);
-    if (socket_open() && server_start(&failure)) {
-        return 0;
-    }
-    int error = errno;
-    server_expect_start(false);
-    server_settle();
-    return error;
-}
-
 EXPORTED int Agent_OnAttach(void *vm, const char *options, void *reserved) {
-    (void)vm;
-    (void)reserved;
+    __typeof__(Agent_OnAttach) *first = FIRST_COPYS(Agent_OnAttach);
+    if (first != NULL) {
+        return first(vm, options, reserved);
+    }
     options = options != NULL ? options : "";
-    struct visit visit = visit_begin();
-    int result = strcmp(options, "listen") == 0                     ? listen_for_start()
+    struct caller caller = agent_enter();
+    int result = strcmp(options, "listen") == 0                     ? command_listen()
                  : lifetime_start_unattended(options, false, false) ? JNI_OK
                                                                     : JNI_ERR;
-    visit_end(visit);
+    agent_leave(caller);
     return result;
 }
 
+// A JVM may be given the agent twice, as by JAVA_TOOL_OPTIONS and `recorder run`, and must still
+// start. A later -agentpath overrides an earlier one, as other JVM options do. A recording that
+// began before the JVM goes on.
+static bool makes_way_for(const char *options) {
+    static bool began_with_jvm;
+    struct failure note;
+    if (!recording_is_running()) {
+        return began_with_jvm = true;
+    }
+    fail(&note, "the agent was given twice, so the options %.900s are not used",
+         began_with_jvm ? recording_options()->text : options);
+    messages_say(note.message);
+    if (began_with_jvm) {
+        recording_cancel();
+    }
+    return began_with_jvm;
+}
+
 EXPORTED int Agent_OnLoad(void *vm, const char *options, void *reserved) {
-    return Agent_OnAttach(vm, options, reserved) == JNI_OK ? JNI_OK : JNI_ERR;
+    __typeof__(Agent_OnLoad) *first = FIRST_COPYS(Agent_OnLoad);
+    if (first != NULL) {
+        return first(vm, options, reserved);
+    }
+    options = options != NULL ? options : "";
+    struct caller caller = agent_enter();
+    bool ok = strcmp(options, "listen") == 0
+                  ? command_listen() == 0
+                  : !makes_way_for(options) || lifetime_start_unattended(options, false, false);
+    agent_leave(caller);
+    return ok ? JNI_OK : JNI_ERR;
 }
 
 // The JVM is about to free its own structures, which is no news about the program.
@@ -67,11 +91,12 @@ __attribute__((constructor)) static void start_from_environment(void) {
     const char *options = secure_getenv("JFR_RECORDER_OPTIONS");
     const char *preloaded = secure_getenv("LD_PRELOAD");
     const char *pid = secure_getenv("JFR_RECORDER_PID");
-    if (options != NULL && preloaded != NULL && strstr(preloaded, "libjfr-recorder") != NULL) {
-        struct visit visit = visit_begin();
+    if (options != NULL && preloaded != NULL && strstr(preloaded, "libjfr-recorder") != NULL &&
+        first_copys("jfr_recorder_command") == NULL) {
+        struct caller caller = agent_enter();
         descriptor_prefer_high_numbers();
         lifetime_start_unattended(options, pid && strtol(pid, NULL, 10) != getpid(), true);
-        visit_end(visit);
+        agent_leave(caller);
     }
 }
 

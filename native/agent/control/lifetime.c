@@ -1,9 +1,12 @@
 #include "control/lifetime.h"
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "base/loaded.h"
 #include "base/thread.h"
+#include "base/wakeup.h"
 #include "control/command.h"
+#include "control/messages.h"
 #include "control/recording.h"
 #include "control/server.h"
 #include "output/file_name.h"
@@ -14,58 +17,90 @@
 #include <string.h>
 #include <unistd.h>
 
-// The lock's holder may be waiting for the very thread that exits.
-#define EXIT_PATIENCE (3 * SECOND)
+// The lock's holder may be waiting for the very thread that wants it.
+#define PATIENCE (3 * SECOND)
 
+// Keeps other callers out while one lets go of the control lock, to wait for the control thread.
+static struct bare_lock entry_lock;
 // Tells the child of a vfork or a raw clone, where no fork handler ran, that it is not the owner.
 static _Atomic pid_t owner;
 
+static struct caller hide_caller(void) {
+    struct caller caller = {.saved_errno = errno, .before = guard_enter(GUARD_AGENT)};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+    return caller;
+}
+
+static void restore_caller(struct caller caller) {
+    pthread_setcancelstate(caller.cancel_state, NULL);
+    guard_leave(caller.before);
+    errno = caller.saved_errno;
+}
+
 static void after_fork_in_child(void) {
-    struct guard_frame before = guard_enter(GUARD_AGENT);
-    int saved_errno = errno;
+    struct caller caller = hide_caller();
     bool follows = recording_is_running() && recording_options()->children;
     atomic_store(&owner, 0);
+    locks_after_fork();
+    bare_lock_reset(&entry_lock);
+    bare_lock_reset(&control_lock);
     loaded_after_fork_in_child();
-    thread_after_fork();
-    command_after_fork();
+    threads_after_fork();
+    descriptors_after_fork();
     server_after_fork();
     recording_after_fork();
-    errno = saved_errno;
-    guard_leave(before);
+    restore_caller(caller);
     if (follows) {
-        struct visit visit = visit_begin();
+        caller = agent_enter();
         lifetime_start_unattended(recording_options()->text, true, false);
-        visit_end(visit);
+        agent_leave(caller);
     }
 }
 
-static struct visit hide_visit(void) {
-    struct visit visit = {.saved_errno = errno, .before = guard_enter(GUARD_AGENT)};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
-    return visit;
-}
-
-static void leave_visit(struct visit visit) {
-    pthread_setcancelstate(visit.cancel_state, NULL);
-    guard_leave(visit.before);
-    errno = visit.saved_errno;
-}
-
-struct visit visit_begin(void) {
+struct caller agent_enter(void) {
     static bool follows_forks;
-    struct visit visit = hide_visit();
-    lock_acquire(&control_lock);
+    struct caller caller = hide_caller();
+    bare_lock_acquire(&entry_lock, LOCK_ENTRY);
+    bare_lock_acquire(&control_lock, LOCK_CONTROL);
     atomic_store(&owner, getpid());
     if (!follows_forks) {
         follows_forks = pthread_atfork(loaded_before_fork, loaded_after_fork_in_parent,
                                        after_fork_in_child) == 0;
     }
-    return visit;
+    return caller;
 }
 
-void visit_end(struct visit visit) {
-    lock_release(&control_lock);
-    leave_visit(visit);
+static bool take_by(int64_t deadline, struct bare_lock *lock, enum lock_name name) {
+    while (!bare_lock_try(lock, name)) {
+        if (clock_monotonic() >= deadline) {
+            return false;
+        }
+        nap(MILLISECOND);
+    }
+    return true;
+}
+
+bool agent_try_enter(struct caller *caller) {
+    if (atomic_load(&owner) != getpid()) {
+        return false;
+    }
+    *caller = hide_caller();
+    int64_t deadline = clock_monotonic() + PATIENCE;
+    if (take_by(deadline, &entry_lock, LOCK_ENTRY)) {
+        if (take_by(deadline, &control_lock, LOCK_CONTROL)) {
+            return true;
+        }
+        bare_lock_release(&entry_lock, LOCK_ENTRY);
+    }
+    restore_caller(*caller);
+    return false;
+}
+
+void agent_leave(struct caller caller) {
+    server_follow_recording();
+    bare_lock_release(&control_lock, LOCK_CONTROL);
+    bare_lock_release(&entry_lock, LOCK_ENTRY);
+    restore_caller(caller);
 }
 
 static bool name_for_child(struct options *options, struct failure *failure) {
@@ -83,41 +118,27 @@ bool lifetime_start_unattended(const char *text, bool is_child, bool follows_exe
     if (parsed && is_child && !options.children) {
         return true;
     }
+    struct start how = {.fd = -1, .follows_exec = follows_exec, .is_unattended = true};
     if (!parsed || (is_child && !name_for_child(&options, &failure)) ||
-        !command_start(&options, -1, follows_exec, &failure)) {
-        server_tell_user(failure.message);
+        !command_start(&options, how, &failure)) {
+        messages_say(failure.message);
         return false;
-    }
-    server_report_to_stderr(true);
-    return true;
-}
-
-static bool take_lock_in_time(void) {
-    static struct bell never_rung;
-    int64_t deadline = clock_monotonic() + EXIT_PATIENCE;
-    while (!lock_try(&control_lock)) {
-        if (clock_monotonic() >= deadline) {
-            return false;
-        }
-        bell_wait(&never_rung, 0, MILLISECOND);
     }
     return true;
 }
 
 void lifetime_exit(bool is_last) {
-    if (atomic_load(&owner) != getpid()) {
-        return;
-    }
-    struct visit visit = hide_visit();
-    if (take_lock_in_time()) {
+    struct caller caller;
+    if (agent_try_enter(&caller)) {
         // A signal handler may have interrupted a hook that holds what the count needs.
-        if (recording_is_running() && visit.before.guard == GUARD_NONE) {
+        if (recording_is_running() && caller.before.guard == GUARD_NONE) {
             reachability_conclude(is_last);
         }
         recording_finish_file();
         server_shut_down();
-        lock_release(&control_lock);
+        bare_lock_release(&entry_lock, LOCK_ENTRY);
+        restore_caller(caller);
     }
-    atomic_store(&owner, 0);
-    leave_visit(visit);
+    pid_t self = getpid();
+    atomic_compare_exchange_strong(&owner, &self, 0);
 }

@@ -1,9 +1,9 @@
 #include "control/recording.h"
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/notice.h"
 #include "constants/table.h"
+#include "control/limits.h"
 #include "detour/detour.h"
 #include "elf/modules.h"
 #include "hooks/loader.h"
@@ -17,11 +17,14 @@
 #include <errno.h>
 #include <string.h>
 
+static enum {
+    STATE_IDLE,
+    STATE_RUNNING,
+    STATE_ENDED,  // By its duration or a failure. No `stop` has come for it yet.
+    STATE_EXITED, // The program or its JVM is ending. The file is done, and the hooks remain.
+    STATE_FORKED, // The recording is the parent's. Its memory and hooks remain.
+} state;
 static struct options options;
-static bool is_running;
-// Outlasts a recording in a forked child, and in a program that lives on after its JVM.
-static bool holds_resources;
-static bool writer_was_left_behind;
 static bool sources_are_started;
 static int64_t ended_at;
 static struct failure early_end;
@@ -39,11 +42,9 @@ static void release_resources(void) {
     stack_stop();
     modules_release();
     table_close();
-    holds_resources = false;
 }
 
 static bool acquire_resources(int fd, bool follows_exec, struct failure *failure) {
-    holds_resources = true;
     functions_resolve();
     stack_start(&options);
     if (!table_open(options.memory_limit / 4) || !sampler_open(&options)) {
@@ -60,50 +61,58 @@ static bool acquire_resources(int fd, bool follows_exec, struct failure *failure
     }
     sources_start(&options);
     sources_are_started = true;
-    return writer_start(&options, failure);
+    return writer_open(&options, failure);
+}
+
+bool recording_may_start(struct failure *failure) {
+    if (state == STATE_RUNNING) {
+        return fail(failure, "a recording to %.700s is already running (id %s); stop it first",
+                    destination_name(), description_recording_id());
+    }
+    return state != STATE_EXITED || writer_has_ended() ||
+           fail(failure, "the last recording is still being written to %.700s; check its disk",
+                destination_name());
 }
 
 bool recording_start(const struct options *given, int fd, bool follows_exec,
                      struct failure *failure) {
-    if (is_running) {
-        return fail(failure, "a recording to %.700s is already running (id %s); stop it first",
-                    destination_name(), description_recording_id());
-    }
-    if (writer_was_left_behind && !writer_has_ended()) {
-        return fail(failure, "the last recording is still being written to %.700s; check its disk",
-                    destination_name());
-    }
-    writer_was_left_behind = false;
-    if (holds_resources) {
+    if (state == STATE_EXITED || state == STATE_FORKED) {
         release_resources();
     }
+    state = STATE_IDLE;
     options = *given;
     early_end.message[0] = '\0';
     notice_clear();
     clock_start();
-    is_running = acquire_resources(fd, follows_exec, failure);
-    if (is_running) {
-        sampler_start();
-    } else {
-        release_resources();
+    if (!limits_fit_memory(&options, failure)) {
+        return false;
     }
-    return is_running;
+    if (!acquire_resources(fd, follows_exec, failure)) {
+        release_resources();
+        return false;
+    }
+    state = STATE_RUNNING;
+    sampler_start();
+    return true;
 }
 
 static void note_end(void) {
-    is_running = false;
     ended_at = clock_ticks();
-    if (writer_has_ended() && writer_error() != 0) {
-        int error = writer_error();
+    int error = writer_has_ended() ? writer_error() : ETIMEDOUT;
+    if (error == ENOENT) {
+        fail(&early_end,
+             "%.700s was deleted during the recording, and no new file could be made in its place",
+             destination_name());
+    } else if (error != 0) {
         fail(&early_end,
              "the recording ended early, because %.700s could not be written: %s; what was "
              "written before is readable",
-             destination_name(), error == EBADF ? "the program closed it" : strerror(error));
+             destination_name(), destination_explain(error));
     }
 }
 
 void recording_finish(void) {
-    if (is_running) {
+    if (state == STATE_RUNNING) {
         reachability_conclude(false);
         // The hooks go before the wait, which a stuck disk can make a long one.
         sampler_stop();
@@ -111,18 +120,42 @@ void recording_finish(void) {
         writer_finish(true);
         note_end();
         release_resources();
+        state = STATE_ENDED;
     }
 }
 
+void recording_end_early(const char *reason, int error) {
+    if (state == STATE_RUNNING) {
+        recording_finish();
+        fail(&early_end, "the recording to %.700s ended early, because %s (%s)", destination_name(),
+             reason, strerror(error));
+    }
+}
+
+bool recording_stop(void) {
+    if (state == STATE_IDLE || state == STATE_FORKED) {
+        return false;
+    }
+    recording_finish();
+    state = state == STATE_ENDED ? STATE_IDLE : state;
+    return true;
+}
+
+void recording_cancel(void) {
+    recording_stop();
+    destination_remove();
+}
+
 void recording_finish_file(void) {
-    if (is_running) {
-        writer_was_left_behind = !writer_finish(false);
+    if (state == STATE_RUNNING) {
+        writer_finish(false);
         note_end();
+        state = STATE_EXITED;
     }
 }
 
 void recording_poll(void) {
-    if (!is_running) {
+    if (state != STATE_RUNNING) {
         return;
     }
     if (writer_has_ended() || (options.duration && clock_ticks() >= (int64_t)options.duration)) {
@@ -133,22 +166,25 @@ void recording_poll(void) {
 }
 
 void recording_after_fork(void) {
-    memory_after_fork();
     notice_clear();
     loader_after_fork();
     sampler_after_fork();
-    stack_after_fork();
-    modules_after_fork();
     if (sources_are_started) {
         sources_after_fork();
     }
-    destination_close();
-    is_running = false;
+    writer_after_fork();
+    state = state == STATE_RUNNING || state == STATE_EXITED ? STATE_FORKED
+            : state == STATE_ENDED                          ? STATE_IDLE
+                                                            : state;
     early_end.message[0] = '\0';
 }
 
 bool recording_is_running(void) {
-    return is_running;
+    return state == STATE_RUNNING;
+}
+
+bool recording_owes_an_explanation(void) {
+    return state == STATE_ENDED && recording_failure() != NULL;
 }
 
 const struct options *recording_options(void) {
@@ -156,7 +192,7 @@ const struct options *recording_options(void) {
 }
 
 int64_t recording_elapsed(void) {
-    return is_running ? clock_ticks() : ended_at;
+    return state == STATE_RUNNING ? clock_ticks() : ended_at;
 }
 
 const char *recording_failure(void) {

@@ -5,11 +5,19 @@
 #include "base/failure.h"
 #include "control/options.h"
 
-// `fd` is -1 or the output. `follows_exec` is explained in output/destination.h.
+bool recording_may_start(struct failure *failure);
+// The caller then starts the writer. `fd` is -1 or the output. `follows_exec` is explained in
+// output/destination.h.
 bool recording_start(const struct options *options, int fd, bool follows_exec,
                      struct failure *failure);
 // Finishes the file, restores the slots and gives the memory back.
 void recording_finish(void);
+// The same, for a reason that the user is told. `error` is an errno.
+void recording_end_early(const char *reason, int error);
+// The same, on the user's word. False when there is no recording to stop.
+bool recording_stop(void);
+// Takes back a recording that has only just begun, and its file.
+void recording_cancel(void);
 // At exit: only finishes the file, and gives up if that stalls.
 void recording_finish_file(void);
 // On the control thread: the sources' slow work, then the duration and any write failure.
@@ -18,6 +26,8 @@ void recording_poll(void);
 void recording_after_fork(void);
 
 bool recording_is_running(void);
+// Whether a recording has ended early, and no `stop` has collected the reason.
+bool recording_owes_an_explanation(void);
 // The rest describes the running recording, or else the last one.
 const struct options *recording_options(void);
 int64_t recording_elapsed(void);

@@ -115,10 +115,14 @@ void reply_status(struct reply *reply) {
     number_field(reply, "declined_bytes", sampler_declined_bytes());
     number_field(reply, "truncated_stacks", (uint64_t)statistics.truncated_stacks);
     number_field(reply, "interval", rate_interval());
-    number_field(reply, "memory", memory_resident());
+    size_t memory;
+    if (memory_resident(&memory)) {
+        number_field(reply, "memory", memory);
+    }
     number_field(reply, "file_bytes", (uint64_t)statistics.file_bytes);
     number_field(reply, "file_index", destination_index());
     flag_field(reply, "wants_file", recording_is_running() && destination_wants_file());
+    flag_field(reply, "file_is_lost", recording_is_running() && destination_is_lost());
     text_field(reply, "allocator", functions_allocator());
     notices_field(reply);
     text_field(reply, "failure", recording_failure());

@@ -2,74 +2,63 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/notice.h"
+#include "base/mailbox.h"
 #include "base/thread.h"
+#include "base/wakeup.h"
 #include "control/command.h"
+#include "control/messages.h"
 #include "control/recording.h"
 #include "control/socket.h"
 #include "hooks/loader.h"
+#include "output/writer.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     TICK_MILLIS = 100,
-    TICKS_PER_INSPECTION = 10,
-    MOST_WAITERS = 8
+    TICKS_PER_INSPECTION = 10
 };
 #define START_EXPECTED_FOR (10 * SECOND)
+// The thread may be waiting for a lock that the caller holds, such as the loader's.
+#define ANSWER_PATIENCE (2 * SECOND)
+
+enum order {
+    ORDER_NONE,
+    ORDER_SETTLE,
+    ORDER_PAUSE,
+    ORDER_SHUT_DOWN
+};
 
 static struct {
     bool has_thread;
+    enum order order;
+    struct wakeup ordered, answered;
     int64_t expects_start_until;
-    bool reports_to_stderr;
-    size_t notices_reported;
+    int64_t next_tick;
+    unsigned ticks;
     size_t next_waiter;
-    struct descriptor waiters[MOST_WAITERS];
 } server;
 
-void server_tell_user(const char *message) {
-    char line[sizeof(struct failure) + 32];
-    int length = snprintf(line, sizeof line, "jfr-recorder: %s\n", message);
-    // Past stdio, whose lock the program may hold. There is nowhere to report a failure.
-    ssize_t unused = write(STDERR_FILENO, line, (size_t)length);
-    (void)unused;
-}
-
-static void report_news(void) {
-    for (; server.reports_to_stderr && server.notices_reported < notice_count();
-         server.notices_reported++) {
-        server_tell_user(notice_at(server.notices_reported)->message);
-    }
-    if (server.reports_to_stderr && !recording_is_running()) {
-        server.reports_to_stderr = false;
-        if (recording_failure() != NULL) {
-            server_tell_user(recording_failure());
-        }
-    }
-}
-
 static bool is_wanted(void) {
-    return recording_is_running() || command_owes_an_explanation() ||
+    return recording_is_running() || recording_owes_an_explanation() ||
            clock_monotonic() < server.expects_start_until;
 }
 
 static void answer_waiters(void) {
     static char text[REPLY_SIZE];
-    for (size_t i = 0; i < MOST_WAITERS; i++) {
-        if (server.waiters[i].is_open) {
+    for (enum descriptor each = DESCRIPTOR_FIRST_WAITER; each < DESCRIPTOR_COUNT; each++) {
+        if (descriptor_was_opened(each)) {
             reply_status(&(struct reply){.text = text, .size = sizeof text});
-            socket_answer_and_close(&server.waiters[i], text);
+            socket_answer_and_close(each, text);
         }
     }
 }
 
-void server_settle(void) {
-    report_news();
-    if (!is_wanted()) {
+static void settle(bool closes_socket) {
+    messages_report_news();
+    if (closes_socket) {
         socket_close();
     }
     if (!recording_is_running()) {
@@ -77,98 +66,179 @@ void server_settle(void) {
     }
 }
 
-void server_shut_down(void) {
-    report_news();
-    socket_close();
-    answer_waiters();
+void server_settle(void) {
+    if (!server.has_thread || thread_is_agents()) {
+        settle(!is_wanted());
+    }
 }
 
-// Clients that were killed leave their places taken, so the oldest gives way.
-static void add_waiter(struct descriptor client) {
-    struct descriptor *place = &server.waiters[server.next_waiter++ % MOST_WAITERS];
-    descriptor_close(place);
-    *place = client;
-}
-
-static void serve(struct descriptor client) {
+static void serve_client(void) {
     char request[OPTIONS_TEXT_SIZE + 64];
     char text[REPLY_SIZE];
     struct reply reply = {.text = text, .size = sizeof text};
     int fd;
-    bool arrived = socket_receive(&client, request, sizeof request, &fd);
-    lock_acquire(&control_lock);
+    bool arrived = socket_receive(request, sizeof request, &fd);
+    bare_lock_acquire(&control_lock, LOCK_CONTROL);
     if (!arrived) {
         reply_error(&reply, "the request or its file did not arrive; the process may be out of "
                             "file descriptors");
     } else if (strcmp(request, "wait") == 0 && recording_is_running()) {
-        add_waiter(client);
-        client.is_open = false;
+        // Clients that were killed leave their places taken, so the oldest gives way.
+        descriptor_move(DESCRIPTOR_FIRST_WAITER + server.next_waiter++ % MOST_WAITERS,
+                        DESCRIPTOR_CLIENT);
     } else {
         command_run(request, fd, &reply);
     }
-    lock_release(&control_lock);
+    bare_lock_release(&control_lock, LOCK_CONTROL);
     if (fd >= 0) {
         file_close(fd);
     }
-    if (client.is_open) {
-        socket_answer_and_close(&client, text);
-    }
+    socket_answer_and_close(DESCRIPTOR_CLIENT, text);
 }
 
-// False when our threads alone keep the process from ending.
-static bool inspect(void) {
-    if (thread_program_has_ended()) {
-        recording_finish();
-        server_shut_down();
+static void tick(void) {
+    if (++server.ticks % TICKS_PER_INSPECTION == 0) {
+        if (thread_program_has_ended()) {
+            recording_finish();
+            server.order = ORDER_SHUT_DOWN; // Our threads alone keep the process from ending.
+        } else if (recording_is_running()) {
+            socket_open(); // A cleaner of /tmp may remove it from a recording that runs for weeks.
+        }
+    }
+    recording_poll();
+}
+
+// False when the thread is to end.
+static bool obey(enum order order) {
+    bool goes_on = is_wanted() && order != ORDER_SHUT_DOWN;
+    settle(!goes_on);
+    if (goes_on && order == ORDER_PAUSE && writer_pause()) {
+        // Its file can be removed now, but perhaps not once the program has changed its user.
+        socket_close();
+        mailbox_send();
         return false;
     }
-    // A cleaner of /tmp may remove the socket from a recording that runs for weeks.
-    if (recording_is_running()) {
-        socket_open();
-    }
-    return true;
+    return goes_on;
 }
 
-static void run(void *unused) {
-    (void)unused;
-    int64_t next_tick = 0;
-    for (unsigned ticks = 0;;) {
-        bool is_tick = clock_monotonic() >= next_tick;
+static void await_work(int listener, unsigned orders_seen) {
+    int64_t left = server.next_tick - clock_monotonic();
+    if (listener >= 0) {
+        poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1,
+             left > 0 ? (int)(left / MILLISECOND) + 1 : 0);
+    } else {
+        wakeup_wait(&server.ordered, orders_seen, left);
+    }
+}
+
+static void run(void) {
+    for (bool goes_on = true; goes_on;) {
+        bool is_tick = clock_monotonic() >= server.next_tick;
         if (is_tick) {
-            next_tick = clock_monotonic() + TICK_MILLIS * MILLISECOND;
+            server.next_tick = clock_monotonic() + TICK_MILLIS * MILLISECOND;
             loader_poll();
         }
-        lock_acquire(&control_lock);
-        bool goes_on = !is_tick || ++ticks % TICKS_PER_INSPECTION != 0 || inspect();
+        bare_lock_acquire(&control_lock, LOCK_CONTROL);
         if (is_tick) {
-            recording_poll();
+            tick();
         }
-        server_settle();
-        server.has_thread = goes_on = goes_on && is_wanted();
-        struct descriptor client = socket_accept();
-        struct pollfd listener = {.fd = socket_number(), .events = POLLIN};
-        bool lacks_descriptors = !client.is_open && (errno == EMFILE || errno == ENFILE);
-        lock_release(&control_lock);
-        if (client.is_open) {
-            serve(client);
-        } else if (goes_on) {
-            int64_t left = (next_tick - clock_monotonic()) / MILLISECOND + 1;
-            poll(&listener, lacks_descriptors ? 0 : 1, left > 0 ? (int)left : 0);
-        }
+        server.has_thread = goes_on = obey(server.order);
         if (!goes_on) {
-            return;
+            descriptors_leave_table(writer_is_at_work());
+        }
+        if (server.order != ORDER_NONE || !goes_on) {
+            server.order = ORDER_NONE;
+            wakeup_send(&server.answered);
+        }
+        bool has_client = goes_on && socket_accept();
+        bool lacks_descriptors = !has_client && (errno == EMFILE || errno == ENFILE);
+        int listener = lacks_descriptors ? -1 : descriptor_number(DESCRIPTOR_LISTENER);
+        unsigned orders_seen = wakeup_read(&server.ordered);
+        bare_lock_release(&control_lock, LOCK_CONTROL);
+        if (has_client) {
+            serve_client();
+        } else if (goes_on) {
+            await_work(listener, orders_seen);
         }
     }
 }
 
-bool server_has_thread(void) {
-    return server.has_thread;
+static int prepare(void) {
+    descriptors_isolate();
+    int error = recording_is_running() ? writer_spawn() : 0;
+    if (error != 0) {
+        descriptors_stay_behind();
+    }
+    return error;
 }
 
-bool server_start(struct failure *failure) {
-    server.has_thread = server.has_thread || thread_spawn("jfr-control", run, NULL);
-    return server.has_thread ||
-           fail(failure, "cannot start a thread: %s; raise the limit on threads", strerror(errno));
+int server_start(void) {
+    if (server.has_thread) {
+        return 0;
+    }
+    int error = thread_spawn(THREAD_CONTROL, prepare, run);
+    server.has_thread = error == 0;
+    descriptors_drop_originals();
+    return error;
+}
+
+// Returns without the control lock.
+static void give_order(enum order order) {
+    unsigned seen = wakeup_read(&server.answered);
+    server.order = order;
+    wakeup_send(&server.ordered);
+    socket_knock();
+    bare_lock_release(&control_lock, LOCK_CONTROL);
+    int64_t deadline = clock_monotonic() + ANSWER_PATIENCE;
+    while (!wakeup_wait(&server.answered, seen, deadline - clock_monotonic()) &&
+           clock_monotonic() < deadline) {
+    }
+}
+
+static void give_order_and_return(enum order order) {
+    give_order(order);
+    bare_lock_acquire(&control_lock, LOCK_CONTROL);
+    server.order = ORDER_NONE;
+    if (!server.has_thread) {
+        thread_await_end(THREAD_CONTROL, SECOND);
+    }
+}
+
+bool server_pause(void) {
+    if (server.has_thread) {
+        mailbox_open();
+        give_order_and_return(ORDER_PAUSE);
+        mailbox_collect();
+    }
+    return !server.has_thread;
+}
+
+void server_follow_recording(void) {
+    if (server.has_thread) {
+        if (!is_wanted()) {
+            give_order_and_return(ORDER_SETTLE);
+        }
+        return;
+    }
+    int error = 0;
+    if (is_wanted()) {
+        socket_open();
+        error = server_start();
+    }
+    if (error != 0) {
+        recording_end_early("the process can no longer have the agent's threads", error);
+    }
+    if (!server.has_thread) {
+        settle(true);
+    }
+}
+
+void server_shut_down(void) {
+    if (server.has_thread) {
+        give_order(ORDER_SHUT_DOWN);
+    } else {
+        bare_lock_release(&control_lock, LOCK_CONTROL);
+    }
 }
 
 void server_expect_start(bool is_expected) {
@@ -176,15 +246,6 @@ void server_expect_start(bool is_expected) {
     server.expects_start_until = lasts ? clock_monotonic() + START_EXPECTED_FOR : 0;
 }
 
-void server_report_to_stderr(bool reports) {
-    server.reports_to_stderr = reports;
-    server.notices_reported = 0;
-}
-
 void server_after_fork(void) {
-    socket_abandon();
-    for (size_t i = 0; i < MOST_WAITERS; i++) {
-        descriptor_close(&server.waiters[i]);
-    }
     memset(&server, 0, sizeof server);
 }

@@ -20,7 +20,6 @@ enum {
     CLIENT_PATIENCE_SECONDS = 2
 };
 
-static struct descriptor listener;
 static struct sockaddr_un address;
 
 static int new_socket(void) {
@@ -33,14 +32,21 @@ static bool names_own_socket(void) {
            status.st_uid == geteuid();
 }
 
+// 0, or an errno.
+static int call_and_hang_up(void) {
+    int caller = new_socket();
+    bool is_taken =
+        caller >= 0 && connect(caller, (struct sockaddr *)&address, sizeof address) == 0;
+    int error = is_taken ? 0 : errno;
+    if (caller >= 0) {
+        file_close(caller);
+    }
+    return error;
+}
+
 static void remove_if_stale(void) {
-    int probe = names_own_socket() ? new_socket() : -1;
-    if (probe >= 0) {
-        if (connect(probe, (struct sockaddr *)&address, sizeof address) != 0 &&
-            errno == ECONNREFUSED) {
-            unlink(address.sun_path);
-        }
-        file_close(probe);
+    if (names_own_socket() && call_and_hang_up() == ECONNREFUSED) {
+        unlink(address.sun_path);
     }
 }
 
@@ -75,54 +81,53 @@ static bool bind_somewhere(int number) {
 }
 
 bool socket_open(void) {
-    if (descriptor_is_ours(&listener) && names_own_socket()) {
+    if (descriptor_number(DESCRIPTOR_LISTENER) >= 0 && names_own_socket()) {
         return true;
     }
     socket_close();
-    struct descriptor fresh = descriptor_adopt(new_socket());
-    // On Linux the file that bind creates takes the socket's mode.
-    if (!fresh.is_open || fchmod(fresh.number, S_IRUSR | S_IWUSR) != 0 ||
-        !bind_somewhere(fresh.number)) {
-        int error = errno;
-        descriptor_close(&fresh);
-        errno = error;
+    if (!descriptor_adopt(DESCRIPTOR_LISTENER, new_socket())) {
         return false;
     }
-    listener = fresh;
-    return listen(listener.number, BACKLOG) == 0;
+    int listener = descriptor_number(DESCRIPTOR_LISTENER);
+    // On Linux the file that bind creates takes the socket's mode.
+    if (fchmod(listener, S_IRUSR | S_IWUSR) != 0 || !bind_somewhere(listener)) {
+        descriptor_close(DESCRIPTOR_LISTENER);
+        return false;
+    }
+    return listen(listener, BACKLOG) == 0;
 }
 
 void socket_close(void) {
-    if (listener.is_open) {
+    if (descriptor_was_opened(DESCRIPTOR_LISTENER)) {
         unlink(address.sun_path);
     }
-    if (descriptor_is_ours(&listener)) {
-        shutdown(listener.number, SHUT_RDWR); // Wakes the control thread.
+    descriptor_close(DESCRIPTOR_LISTENER);
+}
+
+void socket_knock(void) {
+    if (descriptor_was_opened(DESCRIPTOR_LISTENER)) {
+        call_and_hang_up();
     }
-    socket_abandon();
 }
 
-void socket_abandon(void) {
-    descriptor_close(&listener);
-}
-
-int socket_number(void) {
-    return descriptor_is_ours(&listener) ? listener.number : -1;
-}
-
-struct descriptor socket_accept(void) {
-    struct descriptor client = descriptor_adopt(accept4(socket_number(), NULL, NULL, SOCK_CLOEXEC));
+bool socket_accept(void) {
+    int listener = descriptor_number(DESCRIPTOR_LISTENER);
+    if (!descriptor_adopt(DESCRIPTOR_CLIENT, accept4(listener, NULL, NULL, SOCK_CLOEXEC))) {
+        return false;
+    }
+    int client = descriptor_number(DESCRIPTOR_CLIENT);
     struct ucred peer;
     socklen_t size = sizeof peer;
     struct timeval patience = {CLIENT_PATIENCE_SECONDS, 0};
-    if (client.is_open &&
-        (getsockopt(client.number, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-         (peer.uid != 0 && peer.uid != geteuid()) ||
-         setsockopt(client.number, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0)) {
-        socket_answer_and_close(&client, "{\"ok\": false, \"error\": \"only the process's owner "
-                                         "or root may control its recording\"}\n");
+    if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        (peer.uid != 0 && peer.uid != geteuid()) ||
+        setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0) {
+        socket_answer_and_close(DESCRIPTOR_CLIENT,
+                                "{\"ok\": false, \"error\": \"only the process's owner or root may "
+                                "control its recording\"}\n");
+        return false;
     }
-    return client;
+    return true;
 }
 
 static void take_descriptors(struct msghdr *message, int *fd) {
@@ -138,7 +143,7 @@ static void take_descriptors(struct msghdr *message, int *fd) {
     }
 }
 
-bool socket_receive(const struct descriptor *client, char *request, size_t size, int *fd) {
+bool socket_receive(char *request, size_t size, int *fd) {
     *fd = -1;
     for (size_t length = 0; length < size;) {
         _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
@@ -147,7 +152,7 @@ bool socket_receive(const struct descriptor *client, char *request, size_t size,
                                  .msg_iovlen = 1,
                                  .msg_control = control,
                                  .msg_controllen = sizeof control};
-        ssize_t count = recvmsg(client->number, &message, MSG_CMSG_CLOEXEC);
+        ssize_t count = recvmsg(descriptor_number(DESCRIPTOR_CLIENT), &message, MSG_CMSG_CLOEXEC);
         if (count < 0 && errno == EINTR) {
             continue; // A call with a timeout fails thus when the process is stopped and continued.
         }
@@ -169,9 +174,10 @@ bool socket_receive(const struct descriptor *client, char *request, size_t size,
     return false;
 }
 
-void socket_answer_and_close(struct descriptor *client, const char *reply) {
-    if (descriptor_is_ours(client)) {
-        send(client->number, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
+void socket_answer_and_close(enum descriptor client, const char *reply) {
+    int number = descriptor_number(client);
+    if (number >= 0) {
+        send(number, reply, strlen(reply), MSG_NOSIGNAL | MSG_DONTWAIT);
     }
     descriptor_close(client);
 }

@@ -10,14 +10,11 @@
 // Sets errno on failure.
 bool socket_open(void);
 void socket_close(void);
-// In the child of a fork, where the file is the parent's.
-void socket_abandon(void);
+// Wakes the control thread, if that waits for a client. For a thread of the program.
+void socket_knock(void);
 
-// -1 when it is not open.
-int socket_number(void);
-// Closed when nobody is calling, or when the caller may not control this process.
-struct descriptor socket_accept(void);
-
+// Opens DESCRIPTOR_CLIENT. False when nobody is calling, or the caller may not control us.
+bool socket_accept(void);
 // These two need no lock. `*fd` is a descriptor that came with the request, or -1.
-bool socket_receive(const struct descriptor *client, char *request, size_t size, int *fd);
-void socket_answer_and_close(struct descriptor *client, const char *reply);
+bool socket_receive(char *request, size_t size, int *fd);
+void socket_answer_and_close(enum descriptor client, const char *reply);

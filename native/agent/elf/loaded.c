@@ -39,7 +39,6 @@ struct entry {
     uint64_t generation; // Its count of loads and unloads when it last listed this library.
 };
 
-static struct lock list_lock;
 static struct entry *entries; // By falling address, the order in which libraries mostly come.
 static size_t entry_count;
 static uint64_t listed_generation;
@@ -115,13 +114,13 @@ static size_t position_of(uintptr_t address) {
 }
 
 static bool find_listed(uintptr_t address, struct loaded_library *found) {
-    lock_acquire(&list_lock);
+    lock_acquire(LOCK_LIBRARY_LIST);
     size_t at = position_of(address);
     bool listed = at < entry_count && address < entries[at].part.end;
     if (listed) {
         *found = entries[at].library;
     }
-    lock_release(&list_lock);
+    lock_release(LOCK_LIBRARY_LIST);
     return listed;
 }
 
@@ -244,7 +243,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     struct listing *listing = context;
     listing->generation = info->dlpi_adds + info->dlpi_subs + 1;
-    lock_acquire(&list_lock);
+    lock_acquire(LOCK_LIBRARY_LIST);
     if (!entries) {
         entries = memory_map(MOST_PARTS * sizeof *entries);
     }
@@ -252,7 +251,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context) {
     if (is_needed) {
         list_library(info, listing);
     }
-    lock_release(&list_lock);
+    lock_release(LOCK_LIBRARY_LIST);
     // AT_BASE is 0 when the loader was run as a program, and then only the program is sure to stay.
     uintptr_t loader = getauxval(AT_BASE);
     listing->is_past_loader |= loader == 0 || info->dlpi_addr == loader;
@@ -265,7 +264,7 @@ void loaded_refresh(void) {
     if (loaded_for_each(visit, &listing) != 0) {
         return;
     }
-    lock_acquire(&list_lock);
+    lock_acquire(LOCK_LIBRARY_LIST);
     size_t kept = 0;
     for (size_t i = 0; i < entry_count; i++) {
         if (entries[i].generation >= listing.generation || entries[i].library.is_permanent) {
@@ -276,7 +275,7 @@ void loaded_refresh(void) {
     if (entries && listed_generation < listing.generation) {
         listed_generation = listing.generation;
     }
-    lock_release(&list_lock);
+    lock_release(LOCK_LIBRARY_LIST);
 }
 
 bool loaded_has_seen(enum known_library which) {
@@ -284,14 +283,10 @@ bool loaded_has_seen(enum known_library which) {
 }
 
 void loaded_release(void) {
-    lock_acquire(&list_lock);
+    lock_acquire(LOCK_LIBRARY_LIST);
     memory_unmap(entries);
     entries = NULL;
     entry_count = 0;
     listed_generation = 0;
-    lock_release(&list_lock);
-}
-
-void loaded_after_fork(void) {
-    lock_reset(&list_lock);
+    lock_release(LOCK_LIBRARY_LIST);
 }

@@ -29,4 +29,3 @@ enum known_library {
 bool loaded_has_seen(enum known_library which);
 
 void loaded_release(void);
-void loaded_after_fork(void);

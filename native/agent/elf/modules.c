@@ -24,9 +24,3 @@ void modules_release(void) {
     naming_release();
     loaded_release();
 }
-
-void modules_after_fork(void) {
-    step_cache_after_fork();
-    naming_after_fork();
-    loaded_after_fork();
-}

@@ -14,5 +14,3 @@ constant_ref modules_library_at(uintptr_t address);
 void modules_forget_constants(void);
 // After the last walk of a recording. Gives all memory back.
 void modules_release(void);
-// In the child of a fork, before modules_release: other threads may have held locks.
-void modules_after_fork(void);

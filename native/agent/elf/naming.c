@@ -35,7 +35,6 @@ struct tables {
     struct known libraries[MOST_INDEXES];
 };
 
-static struct lock tables_lock;
 static struct tables *tables;
 
 static void drop_index(struct known *known) {
@@ -144,21 +143,21 @@ constant_ref naming_frame(const struct loaded_library *library, uintptr_t addres
                           uintptr_t function_start) {
     uintptr_t bias = library->layout.bias;
     constant_ref frame = NO_CONSTANT;
-    lock_acquire(&tables_lock);
+    lock_acquire(LOCK_FRAME_NAMES);
     struct known *known = look_up(library);
     if (known && known->constant != NO_CONSTANT) {
         frame = intern_frame(known, library, address - bias,
                              function_start ? function_start - bias : 0);
     }
-    lock_release(&tables_lock);
+    lock_release(LOCK_FRAME_NAMES);
     return frame;
 }
 
 constant_ref naming_library(const struct loaded_library *library) {
-    lock_acquire(&tables_lock);
+    lock_acquire(LOCK_FRAME_NAMES);
     struct known *known = look_up(library);
     constant_ref constant = known ? known->constant : NO_CONSTANT;
-    lock_release(&tables_lock);
+    lock_release(LOCK_FRAME_NAMES);
     return constant;
 }
 
@@ -174,8 +173,4 @@ void naming_release(void) {
     }
     memory_unmap(tables);
     tables = NULL;
-}
-
-void naming_after_fork(void) {
-    lock_reset(&tables_lock);
 }

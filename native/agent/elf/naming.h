@@ -15,4 +15,3 @@ constant_ref naming_library(const struct loaded_library *library);
 // While no walk runs.
 void naming_forget_constants(void);
 void naming_release(void);
-void naming_after_fork(void);

@@ -7,7 +7,6 @@
 
 struct step_slot *_Atomic step_slots;
 
-static struct lock writer_lock;
 static uint64_t version;
 
 static struct step_slot *choose_slot(struct step_slot *set, uintptr_t address) {
@@ -21,7 +20,7 @@ static struct step_slot *choose_slot(struct step_slot *set, uintptr_t address) {
 }
 
 void step_cache_store(uintptr_t address, const struct step *step) {
-    lock_acquire(&writer_lock);
+    lock_acquire(LOCK_STEP_CACHE);
     if (!step_slots) {
         step_slots = memory_map(sizeof(struct step_slot) * STEP_SETS * STEP_WAYS);
     }
@@ -34,13 +33,9 @@ void step_cache_store(uintptr_t address, const struct step *step) {
         slot->last = ++version << 40 | (uint64_t)(uint16_t)step->fp_offset << 24 |
                      (uint64_t)(uint16_t)step->return_offset << 8 | step->kind;
     }
-    lock_release(&writer_lock);
+    lock_release(LOCK_STEP_CACHE);
 }
 
 void step_cache_release(void) {
     memory_unmap(atomic_exchange(&step_slots, NULL));
-}
-
-void step_cache_after_fork(void) {
-    lock_reset(&writer_lock);
 }

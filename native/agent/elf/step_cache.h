@@ -69,4 +69,3 @@ static ALWAYS_INLINE bool step_cache_find(uintptr_t address, struct step *step) 
 void step_cache_store(uintptr_t address, const struct step *step);
 // Empties the cache and gives its memory back, while no walk runs.
 void step_cache_release(void);
-void step_cache_after_fork(void);

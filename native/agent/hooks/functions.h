@@ -10,7 +10,7 @@ enum function_role {
     ROLE_FREES,
     ROLE_RESIZES, // Both allocates and frees.
     ROLE_MAPS,    // Left alone under `nommap`.
-    ROLE_WATCHES, // Tells the agent of libraries, or of the end.
+    ROLE_WATCHES, // Tells the agent of libraries, of new privileges, or of the end.
 };
 
 // Whose definition of a function may be hooked.
@@ -71,6 +71,18 @@ enum function_origin {
     X(mprotect, "mprotect", "mprotect", MAPS, ANYWHERE) \
     X(dlsym, "dlsym", "dlsym", WATCHES, ANYWHERE) \
     X(dlclose, "dlclose", "dlclose", WATCHES, ANYWHERE) \
+    X(setuid, "setuid", "setuid", WATCHES, ANYWHERE) \
+    X(seteuid, "seteuid", "seteuid", WATCHES, ANYWHERE) \
+    X(setreuid, "setreuid", "setreuid", WATCHES, ANYWHERE) \
+    X(setresuid, "setresuid", "setresuid", WATCHES, ANYWHERE) \
+    X(setgid, "setgid", "setgid", WATCHES, ANYWHERE) \
+    X(setegid, "setegid", "setegid", WATCHES, ANYWHERE) \
+    X(setregid, "setregid", "setregid", WATCHES, ANYWHERE) \
+    X(setresgid, "setresgid", "setresgid", WATCHES, ANYWHERE) \
+    X(setgroups, "setgroups", "setgroups", WATCHES, ANYWHERE) \
+    X(initgroups, "initgroups", "initgroups", WATCHES, ANYWHERE) \
+    X(unshare, "unshare", "unshare", WATCHES, ANYWHERE) \
+    X(setns, "setns", "setns", WATCHES, ANYWHERE) \
     X(_exit, "_exit", "_exit", WATCHES, ANYWHERE) \
     X(_Exit, "_Exit", "_Exit", WATCHES, ANYWHERE)
 // clang-format on

@@ -29,7 +29,7 @@ static struct patch_scope least_scope;
 static int64_t next_review;
 
 // Taken inside the loader's own lock, never around it.
-static struct lock lock;
+static struct bare_lock lock;
 static struct census patched_census;
 static size_t patched_count;     // New libraries join the end of the loader's list.
 static uint64_t reviewed_digest; // Of all slots, as the last review found them.
@@ -49,9 +49,9 @@ static int take_census(struct dl_phdr_info *module, size_t size, void *context) 
     (void)size;
     struct pass *pass = context;
     pass->settled = (struct census){module->dlpi_adds, module->dlpi_subs};
-    lock_acquire(&lock);
+    bare_lock_acquire(&lock, LOCK_LOADER);
     pass->is_needed = memcmp(&pass->settled, &patched_census, sizeof patched_census) != 0;
-    lock_release(&lock);
+    bare_lock_release(&lock, LOCK_LOADER);
     return 1;
 }
 
@@ -115,7 +115,7 @@ static bool has_work(struct pass *pass) {
 static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, void *context) {
     (void)size;
     struct pass *pass = context;
-    lock_acquire(&lock);
+    bare_lock_acquire(&lock, LOCK_LOADER);
     dl_iterate_phdr(count_module, &pass->end);
 #ifdef __GLIBC__
     // glibc lists a library before it has relocated it and made its GOT read-only.
@@ -130,7 +130,7 @@ static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, v
         patched_census = (struct census){pass->settled.loads, executable->dlpi_subs};
         patched_count = pass->end;
     }
-    lock_release(&lock);
+    bare_lock_release(&lock, LOCK_LOADER);
     return 1;
 }
 
@@ -201,9 +201,9 @@ void loader_start(struct patch_scope scope) {
 static int restore_module(struct dl_phdr_info *module, size_t size, void *context) {
     (void)size;
     (void)context;
-    lock_acquire(&lock);
+    bare_lock_acquire(&lock, LOCK_LOADER);
     patch_remove(module);
-    lock_release(&lock);
+    bare_lock_release(&lock, LOCK_LOADER);
     return 0;
 }
 
@@ -222,7 +222,7 @@ void loader_stop(void) {
 void loader_after_fork(void) {
     atomic_store(&is_active, false);
     atomic_store(&threads_catching_up, 0);
-    lock_reset(&lock);
+    bare_lock_reset(&lock);
 }
 
 HOOK int hook_dlclose(void *handle) {

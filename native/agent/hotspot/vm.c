@@ -17,7 +17,6 @@
 atomic_bool vm_ready;
 uintptr_t vm_safepoint_counter;
 
-static struct lock discovery;
 static atomic_uintptr_t library_start, library_end;
 // Shenandoah leaves the heap's own count at 0. Its counter is made after the tables are read.
 static atomic_bool awaits_shenandoah;
@@ -73,11 +72,11 @@ static void discover_tables(void) {
     library_start = library.start;
     library_end = library.end;
     // The loader's lock is never taken under this one, since a caller may already hold it.
-    lock_acquire(&discovery);
+    lock_acquire(LOCK_VM_DISCOVERY);
     if (!vm_is_ready() && !missing) {
         missing = examine(&library);
     }
-    lock_release(&discovery);
+    lock_release(LOCK_VM_DISCOVERY);
     if (vm_is_ready()) {
         jvm_library_pin(&library);
     } else if (missing) {
@@ -110,15 +109,11 @@ const char *vm_temporary_folder(void) {
     if (!jvm_library_find(&library)) {
         return NULL;
     }
-    lock_acquire(&discovery);
+    lock_acquire(LOCK_VM_DISCOVERY);
     uintptr_t flag = vm_is_ready() || vm_structs_locate(&library) ? vm_flag("AltTempDir") : 0;
-    lock_release(&discovery);
+    lock_release(LOCK_VM_DISCOVERY);
     const char *folder = flag ? (const char *)load_word(flag) : NULL;
     return folder && folder[0] == '/' ? folder : NULL;
-}
-
-void vm_after_fork(void) {
-    lock_reset(&discovery);
 }
 
 bool vm_contains(uintptr_t code_address) {

@@ -16,7 +16,6 @@ void vm_discover(void);
 bool vm_is_starting(void);
 // What -XX:AltTempDir names, or NULL. Takes the loader's lock, so not for a hook.
 const char *vm_temporary_folder(void);
-void vm_after_fork(void);
 
 // The rest takes a few loads, on any thread, also inside a hook.
 

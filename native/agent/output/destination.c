@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "output/earlier_file.h"
 #include "output/file_name.h"
+#include "output/watched_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,19 +13,22 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     FILE_MODE = 0644,
-    OPEN_FLAGS = O_WRONLY | O_CLOEXEC | O_NOFOLLOW
+    OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW
 };
 
 static struct {
-    struct descriptor current;
-    struct descriptor next;
     atomic_bool has_next;
-    bool is_supplied;
+    atomic_bool is_lost;
+    atomic_bool has_moved;
+    atomic_bool is_supplied;
+    bool path_is_known; // It leads to the file from inside this process too.
+    struct watched_file watched;
     bool rotates;
     uint64_t keep;
     atomic_uint_fast64_t index;
@@ -34,35 +38,49 @@ static struct {
 } files;
 
 // The lock tells other recorders that the file is in use.
-static struct descriptor open_locked(const char *path, int flags) {
-    struct descriptor file = descriptor_adopt(open(path, OPEN_FLAGS | flags, FILE_MODE));
-    if (file.is_open) {
-        flock(file.number, LOCK_EX | LOCK_NB);
+static bool create(enum descriptor descriptor, const char *path) {
+    if (!descriptor_adopt(descriptor, open(path, OPEN_FLAGS | O_CREAT | O_EXCL, FILE_MODE))) {
+        return false;
     }
-    return file;
+    flock(descriptor_number(descriptor), LOCK_EX | LOCK_NB);
+    return true;
 }
 
-static struct descriptor create(const char *path) {
-    return open_locked(path, O_CREAT | O_EXCL);
+static bool tag_name_with_pid(char wanted[PATH_MAX]) {
+    char pid[16];
+    memcpy(wanted, files.path, PATH_MAX);
+    snprintf(pid, sizeof pid, "%d", getpid());
+    return file_name_tagged(files.path, wanted, pid);
 }
 
 // JVMs that share their options, as through JAVA_TOOL_OPTIONS, must all still start.
 static bool avoid_a_name_in_use(void) {
     char wanted[PATH_MAX];
-    char pid[16];
-    memcpy(wanted, files.path, sizeof wanted);
-    snprintf(pid, sizeof pid, "%d", getpid());
-    if (!earlier_file_is_in_use(wanted)) {
+    if (!earlier_file_is_in_use(files.path)) {
         return true;
     }
-    bool fits = file_name_tagged(files.path, wanted, pid);
+    bool fits = tag_name_with_pid(wanted);
     notice_raise("name-in-use",
                  "Another process is recording to %.170s, so this one writes %.170s.", wanted,
                  files.path);
     return fits;
 }
 
-static bool borrow(struct descriptor *into, int fd, struct failure *failure) {
+// A launcher may have made the file as root, in a folder where its user cannot move that aside.
+static bool free_the_name(bool follows_exec, struct failure *failure) {
+    char wanted[PATH_MAX];
+    if (earlier_file_set_aside(files.path, follows_exec, failure)) {
+        return true;
+    }
+    if (errno != EPERM || !tag_name_with_pid(wanted)) {
+        return false;
+    }
+    notice_raise("name-in-use", "%.170s is another user's, so this process writes %.170s.", wanted,
+                 files.path);
+    return earlier_file_set_aside(files.path, follows_exec, failure);
+}
+
+static bool borrow(enum descriptor into, int fd, struct failure *failure) {
     struct stat status;
     int flags = fcntl(fd, F_GETFL);
     // Under O_APPEND, Linux appends whatever the offset, so no header could be updated.
@@ -71,8 +89,8 @@ static bool borrow(struct descriptor *into, int fd, struct failure *failure) {
         return fail(failure, "the output must be an empty regular file that is open for writing, "
                              "and not for appending");
     }
-    *into = descriptor_adopt(fcntl(fd, F_DUPFD_CLOEXEC, 0));
-    return into->is_open || fail(failure, "cannot keep the output open: %s", strerror(errno));
+    return descriptor_adopt(into, fcntl(fd, F_DUPFD_CLOEXEC, 0)) ||
+           fail(failure, "cannot keep the output open: %s", strerror(errno));
 }
 
 bool destination_open(const struct options *options, int fd, bool follows_exec,
@@ -82,54 +100,77 @@ bool destination_open(const struct options *options, int fd, bool follows_exec,
     files.rotates = options->rotate_size > 0 || options->rotate_period > 0;
     files.keep = options->keep;
     atomic_store(&files.index, 0);
+    files.is_lost = files.has_moved = false;
     file_name_time_tag(files.time_tag);
     if (!file_name_expand(files.path, name) || (!files.is_supplied && !avoid_a_name_in_use())) {
         return fail(failure, "the name of the output is too long; choose a shorter one");
     }
     if (files.is_supplied) {
-        return borrow(&files.current, fd, failure);
+        files.path_is_known = watched_file_is_at(fd, files.path);
+        return borrow(DESCRIPTOR_OUTPUT, fd, failure);
     }
-    snprintf(files.draft_path, sizeof files.draft_path, "%s.part", files.path);
-    if (!earlier_file_set_aside(files.path, follows_exec, failure)) {
+    files.path_is_known = true;
+    if (!free_the_name(follows_exec, failure)) {
         return false;
     }
-    files.current = create(files.path);
-    return files.current.is_open ||
+    snprintf(files.draft_path, sizeof files.draft_path, "%s.part", files.path);
+    return create(DESCRIPTOR_OUTPUT, files.path) ||
            fail(failure, "cannot create %.700s: %s; name a file in a folder that uid %u may write",
                 files.path, strerror(errno), geteuid());
 }
 
 void destination_close(void) {
-    descriptor_close(&files.current);
-    descriptor_close(&files.next);
+    descriptor_close(DESCRIPTOR_OUTPUT);
+    descriptor_close(DESCRIPTOR_NEXT_OUTPUT);
     atomic_store(&files.has_next, false);
 }
 
-const char *destination_name(void) {
-    return files.path;
+void destination_remove(void) {
+    if (!files.is_supplied) {
+        unlink(files.path);
+    }
 }
 
-// For a program that closes every descriptor, as daemons do.
-static bool reopen(void) {
-    if (files.is_supplied) {
-        return false;
+const char *destination_name(void) {
+    return files.has_moved ? files.watched.link : files.path;
+}
+
+void destination_watch(void) {
+    watched_file_begin(&files.watched, descriptor_number(DESCRIPTOR_OUTPUT));
+}
+
+// Where the agent has no descriptors of its own, a daemon closes ours with all the rest.
+static int output_number(void) {
+    int number = descriptor_number(DESCRIPTOR_OUTPUT);
+    if (number >= 0 || !files.path_is_known) {
+        return number;
     }
-    struct descriptor again = open_locked(files.path, O_NONBLOCK);
-    if (again.device != files.current.device || again.inode != files.current.inode) {
-        descriptor_close(&again);
-        return false;
+    number = open(files.path, OPEN_FLAGS | O_NONBLOCK);
+    if (!descriptor_recover(DESCRIPTOR_OUTPUT, number)) {
+        return -1;
     }
-    files.current = again;
-    return again.is_open;
+    number = descriptor_number(DESCRIPTOR_OUTPUT);
+    flock(number, LOCK_EX | LOCK_NB);
+    return number;
+}
+
+// The kernel answers a write beyond the limit with a signal that ends the program.
+static bool is_within_limit(uint64_t end) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || end <= limit.rlim_cur;
 }
 
 int destination_write(uint64_t offset, const void *bytes, size_t size) {
+    if (!is_within_limit(offset + size)) {
+        return EFBIG;
+    }
     for (size_t done = 0; done < size;) {
-        if (!descriptor_is_ours(&files.current) && !reopen()) {
+        int number = output_number();
+        if (number < 0) {
             return EBADF;
         }
         const char *rest = (const char *)bytes + done;
-        ssize_t count = pwrite(files.current.number, rest, size - done, (off_t)(offset + done));
+        ssize_t count = pwrite(number, rest, size - done, (off_t)(offset + done));
         if (count == 0 || (count < 0 && errno != EINTR)) {
             return count == 0 ? ENOSPC : errno;
         }
@@ -139,9 +180,58 @@ int destination_write(uint64_t offset, const void *bytes, size_t size) {
 }
 
 void destination_cut(uint64_t size) {
-    if (descriptor_is_ours(&files.current) && ftruncate(files.current.number, (off_t)size) != 0) {
+    int number = descriptor_number(DESCRIPTOR_OUTPUT);
+    if (number >= 0 && ftruncate(number, (off_t)size) != 0) {
         notice_raise("torn-file", "The file ends in half a write. jfr-read --repair removes that.");
     }
+}
+
+const char *destination_explain(int error) {
+    return error == EBADF   ? "the program closed it"
+           : error == EFBIG ? "File too large for the process's limit (ulimit -f), or for its disk"
+                            : strerror(error);
+}
+
+static bool replace_deleted(void) {
+    files.has_moved = false;
+    if (atomic_load(&files.has_next)) {
+        destination_switch();
+        return true;
+    }
+    if (!files.path_is_known || !create(DESCRIPTOR_OUTPUT, files.path)) {
+        return false;
+    }
+    atomic_fetch_add(&files.index, 1);
+    return true;
+}
+
+bool destination_replace_if_spoiled(uint64_t size) {
+    int number = output_number();
+    enum file_fate fate = watched_file_fate(&files.watched, number, size);
+    bool is_replaced = false;
+    if (fate == FILE_MOVED) {
+        files.has_moved = strcmp(files.watched.link, files.path) != 0 && !files.rotates;
+    } else if (fate == FILE_DELETED) {
+        is_replaced = replace_deleted();
+        files.is_lost = !is_replaced;
+    } else if (fate == FILE_TRUNCATED) {
+        is_replaced = ftruncate(number, 0) == 0;
+        atomic_fetch_add(&files.index, is_replaced);
+    }
+    if (fate == FILE_MOVED && files.has_moved) {
+        notice_raise("file-moved", "%.170s was moved, and the recording goes on in %.170s.",
+                     files.path, files.watched.link);
+    } else if (is_replaced) {
+        notice_raise(fate == FILE_DELETED ? "file-deleted" : "file-truncated",
+                     "%.200s was %s during the recording, and was begun again. It holds every "
+                     "block that is not freed, but no earlier events.",
+                     destination_name(), fate == FILE_DELETED ? "deleted" : "truncated");
+    }
+    return is_replaced;
+}
+
+bool destination_is_lost(void) {
+    return files.is_lost;
 }
 
 static void report_rotation_failure(const char *path) {
@@ -152,9 +242,8 @@ static void report_rotation_failure(const char *path) {
 bool destination_prepare_next(void) {
     if (!files.is_supplied) {
         unlink(files.draft_path);
-        files.next = create(files.draft_path);
-        atomic_store(&files.has_next, files.next.is_open);
-        if (!files.next.is_open) {
+        atomic_store(&files.has_next, create(DESCRIPTOR_NEXT_OUTPUT, files.draft_path));
+        if (!atomic_load(&files.has_next)) {
             report_rotation_failure(files.draft_path);
         }
     }
@@ -162,9 +251,8 @@ bool destination_prepare_next(void) {
 }
 
 void destination_switch(void) {
-    descriptor_close(&files.current);
-    files.current = files.next;
-    files.next.is_open = false;
+    descriptor_move(DESCRIPTOR_OUTPUT, DESCRIPTOR_NEXT_OUTPUT);
+    files.is_lost = false;
     atomic_fetch_add(&files.index, 1);
     atomic_store(&files.has_next, false);
 }
@@ -206,14 +294,14 @@ uint64_t destination_index(void) {
 }
 
 bool destination_wants_file(void) {
-    return files.is_supplied && files.rotates && !atomic_load(&files.has_next);
+    return ((files.is_supplied && files.rotates) || files.is_lost) && !atomic_load(&files.has_next);
 }
 
 bool destination_supply(int fd, struct failure *failure) {
     if (!destination_wants_file()) {
         return fail(failure, "the recording does not need another file now");
     }
-    bool supplied = borrow(&files.next, fd, failure);
+    bool supplied = borrow(DESCRIPTOR_NEXT_OUTPUT, fd, failure);
     atomic_store(&files.has_next, supplied);
     return supplied;
 }

@@ -10,18 +10,29 @@
 bool destination_open(const struct options *options, int fd, bool follows_exec,
                       struct failure *failure);
 void destination_close(void);
+// Removes a file that the agent created itself, and that holds nothing worth keeping.
+void destination_remove(void);
 // Any thread.
 const char *destination_name(void);
 
 // 0, or an errno.
 int destination_write(uint64_t offset, const void *bytes, size_t size);
 void destination_cut(uint64_t size);
+// Such an errno in the user's words.
+const char *destination_explain(int error);
+
+// Whenever a file has been begun.
+void destination_watch(void);
+// Looks whether the file, of which `size` bytes were written, has been deleted or truncated. True
+// when an empty one has taken its place. While none can be had, the old one is written on.
+bool destination_replace_if_spoiled(uint64_t size);
 
 // A rotation: get a file, finish the old one, switch, write the new one's start, and publish it.
 bool destination_prepare_next(void);
 void destination_switch(void);
 void destination_publish(bool is_whole);
-// The three below are for any thread.
+// The rest is for any thread.
+bool destination_is_lost(void);
 uint64_t destination_index(void);
 bool destination_wants_file(void);
 bool destination_supply(int fd, struct failure *failure);

@@ -52,6 +52,7 @@ bool earlier_file_set_aside(const char *path, bool follows_exec, struct failure 
         return true;
     }
     if (!S_ISREG(status.st_mode)) {
+        errno = EINVAL;
         return fail(failure, "%.700s is a folder, a link or a device; name a plain file", path);
     }
     bool is_worthless = status.st_size == 0 || (follows_exec && is_from_before_exec(path));

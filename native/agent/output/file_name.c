@@ -5,13 +5,27 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+static unsigned days_in(unsigned year, unsigned month) {
+    bool is_leap_year = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month == 2 ? 28U + is_leap_year : 30 + (month + month / 8) % 2;
+}
+
+// Not by gmtime_r, which would fix the time zone before the program has had its say.
 void file_name_time_tag(char out[TIME_TAG_SIZE]) {
-    time_t seconds = clock_start_epoch_nanos() / SECOND;
-    struct tm parts;
-    strftime(out, TIME_TAG_SIZE, "%Y%m%d-%H%M%S", gmtime_r(&seconds, &parts));
+    uint64_t seconds = (uint64_t)(clock_start_epoch_nanos() / SECOND);
+    uint64_t day = seconds / 86400;
+    unsigned year = 1970;
+    unsigned month = 1;
+    while (day >= days_in(year, month)) {
+        day -= days_in(year, month);
+        year += month / 12;
+        month = month % 12 + 1;
+    }
+    snprintf(out, TIME_TAG_SIZE, "%04u%02u%02u-%02u%02u%02u", year % 10000, month % 100,
+             (unsigned)(day + 1) % 100, (unsigned)(seconds / 3600 % 24),
+             (unsigned)(seconds / 60 % 60), (unsigned)(seconds % 60));
 }
 
 bool file_name_expand(char *out, const char *pattern) {

@@ -1,6 +1,7 @@
 #include "output/pool.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "constants/table.h"
 #include "elf/demangle.h"
 #include "schema.h"
@@ -70,7 +71,9 @@ static void write_key(struct buffer *out, constant_ref constant) {
 static void write_symbol(struct buffer *out, const struct constant *symbol) {
     const char *text = (const char *)symbol->content;
     char demangled[LONGEST_DEMANGLED];
-    if (symbol->kind == KIND_MANGLED_SYMBOL && demangle(text, demangled, sizeof demangled)) {
+    // The demangler calls malloc, which gives this thread an arena. jfr-read can demangle too.
+    if (symbol->kind == KIND_MANGLED_SYMBOL && !memory_is_scarce() &&
+        demangle(text, demangled, sizeof demangled)) {
         buffer_string(out, demangled);
     } else {
         buffer_text(out, text, symbol->size);

@@ -23,6 +23,7 @@ static void start(const struct options *options) {
 }
 
 static void write_statistics(struct buffer *out) {
+    size_t memory;
     last_written = (struct statistics_event){
         .start_time = clock_ticks(),
         .samples = statistics.samples,
@@ -35,7 +36,7 @@ static void write_statistics(struct buffer *out) {
         .unseen_frees = statistics.unseen_frees,
         .interval = (int64_t)rate_interval(),
         .highest_interval = (int64_t)rate_highest_interval(),
-        .memory = (int64_t)memory_resident(),
+        .memory = memory_resident(&memory) ? (int64_t)memory : INT64_MIN, // JFR's "unknown".
     };
     emit_statistics(out, &last_written);
 }

@@ -1,8 +1,8 @@
 #include "output/writer.h"
 
 #include "base/clock.h"
-#include "base/lock.h"
 #include "base/thread.h"
+#include "base/wakeup.h"
 #include "constants/table.h"
 #include "output/allocations.h"
 #include "output/chunk.h"
@@ -19,14 +19,22 @@
 // How long a thread of the program waits for a writer that shows no progress.
 #define STALL (3 * SECOND)
 
+enum writer_state {
+    WRITER_ENDED,
+    WRITER_PAUSED,
+    WRITER_RUNNING,
+    WRITER_TOLD_TO_PAUSE,
+    WRITER_TOLD_TO_FINISH
+};
+
 static struct {
+    _Atomic enum writer_state state;
     const struct options *options;
-    struct bell wake;
-    struct bell progress;
+    struct wakeup wake;
+    struct wakeup progress;
     atomic_uint wakes_served;
     atomic_uint stalled_at;
-    atomic_bool must_finish;
-    atomic_bool has_ended;
+    int64_t next_flush;
     int64_t flushed_at;
     int64_t file_began_at;
     uint64_t file_opening_size;
@@ -34,14 +42,14 @@ static struct {
 } writer;
 
 void writer_wake(void) {
-    bell_ring(&writer.wake);
+    wakeup_send(&writer.wake);
 }
 
 void writer_spill(struct buffer *out) {
     size_t size = out->size;
     chunk_spill();
     if (unlikely(out->size < size)) {
-        bell_ring(&writer.progress);
+        wakeup_send(&writer.progress);
     }
 }
 
@@ -64,6 +72,7 @@ static void begin_chunk(bool in_new_file) {
 }
 
 static void note_file_opened(void) {
+    destination_watch();
     writer.chunk_opening_size = chunk_size();
     writer.file_opening_size = chunk_file_size();
     writer.file_began_at = writer.flushed_at;
@@ -76,16 +85,30 @@ static bool rotation_is_due(void) {
            (period > 0 && writer.flushed_at - writer.file_began_at >= period);
 }
 
+// The new file begins with all that is still live, so that it can be read alone.
+static void begin_file(void) {
+    begin_chunk(true);
+    sources_carry_over(chunk_events());
+    commit(false);
+    note_file_opened();
+}
+
 static void rotate(void) {
     commit(true);
     if (chunk_error() == 0) {
         destination_switch();
-        begin_chunk(true);
-        sources_carry_over(chunk_events());
-        commit(false);
-        note_file_opened();
+        begin_file();
     }
     destination_publish(chunk_error() == 0);
+}
+
+// True when the file was deleted or truncated, and a new one has taken its place.
+static bool replace_spoiled_file(void) {
+    bool is_replaced = chunk_error() == 0 && destination_replace_if_spoiled(chunk_file_size());
+    if (is_replaced) {
+        begin_file();
+    }
+    return is_replaced;
 }
 
 static void sweep_constants(void) {
@@ -97,6 +120,7 @@ static void sweep_constants(void) {
 }
 
 static void flush_and_tidy(void) {
+    replace_spoiled_file();
     flush(false);
     rate_review();
     if (chunk_error() != 0) {
@@ -112,56 +136,89 @@ static void flush_and_tidy(void) {
     }
 }
 
-static void run(void *unused) {
-    (void)unused;
-    int64_t period = (int64_t)writer.options->flush_period;
-    int64_t due = clock_ticks() + period;
-    while (chunk_error() == 0) {
-        unsigned wakes = bell_read(&writer.wake);
-        int64_t now = clock_ticks();
-        if (atomic_load(&writer.must_finish)) {
-            break;
-        }
-        if (now < due && wakes == atomic_load(&writer.wakes_served)) {
-            bell_wait(&writer.wake, wakes, due - now);
-            continue;
-        }
-        due = now + period;
-        flush_and_tidy();
-        atomic_store(&writer.wakes_served, wakes);
-        bell_ring(&writer.progress);
-    }
+static void finish(void) {
     sampler_stop();
+    replace_spoiled_file();
     if (chunk_error() == 0) {
         // The last poll may wait for a lock that an exiting thread holds, so samples go first.
         flush(false);
-        bell_ring(&writer.progress);
+        wakeup_send(&writer.progress);
         sources_poll(true);
+        replace_spoiled_file();
         flush(true);
     }
-    atomic_store(&writer.has_ended, true);
-    bell_ring(&writer.progress);
+    destination_close();
+    atomic_store(&writer.state, WRITER_ENDED);
+    wakeup_send(&writer.progress);
 }
 
-bool writer_start(const struct options *options, struct failure *failure) {
+static bool change_state(enum writer_state from, enum writer_state to) {
+    return atomic_compare_exchange_strong(&writer.state, &from, to);
+}
+
+static void run(void) {
+    while (chunk_error() == 0) {
+        unsigned wakes = wakeup_read(&writer.wake);
+        int64_t now = clock_ticks();
+        if (atomic_load(&writer.state) == WRITER_TOLD_TO_FINISH) {
+            break;
+        }
+        if (change_state(WRITER_TOLD_TO_PAUSE, WRITER_PAUSED)) {
+            return;
+        }
+        if (now < writer.next_flush && wakes == atomic_load(&writer.wakes_served)) {
+            wakeup_wait(&writer.wake, wakes, writer.next_flush - now);
+            continue;
+        }
+        writer.next_flush = now + (int64_t)writer.options->flush_period;
+        flush_and_tidy();
+        atomic_store(&writer.wakes_served, wakes);
+        wakeup_send(&writer.progress);
+    }
+    finish();
+}
+
+bool writer_open(const struct options *options, struct failure *failure) {
     writer.options = options;
     writer.flushed_at = 0;
-    atomic_store(&writer.wakes_served, bell_read(&writer.wake));
+    atomic_store(&writer.wakes_served, wakeup_read(&writer.wake));
     atomic_store(&writer.stalled_at, writer_progress() - 1);
-    atomic_store(&writer.must_finish, false);
-    atomic_store(&writer.has_ended, false);
+    writer.next_flush = clock_ticks() + (int64_t)options->flush_period;
     begin_chunk(true);
     note_file_opened();
     if (chunk_error() != 0) {
+        destination_remove();
         return fail(failure, "cannot write %.700s: %s; make room, or choose another file",
-                    destination_name(), strerror(chunk_error()));
+                    destination_name(), destination_explain(chunk_error()));
     }
-    return thread_spawn("jfr-writer", run, NULL) ||
-           fail(failure, "cannot start a thread: %s; raise the limit on threads", strerror(errno));
+    atomic_store(&writer.state, WRITER_PAUSED);
+    return true;
+}
+
+int writer_spawn(void) {
+    if (!change_state(WRITER_PAUSED, WRITER_RUNNING)) {
+        return 0;
+    }
+    int error = thread_spawn(THREAD_WRITER, NULL, run);
+    if (error != 0) {
+        atomic_store(&writer.state, WRITER_PAUSED);
+    }
+    return error;
+}
+
+bool writer_pause(void) {
+    change_state(WRITER_RUNNING, WRITER_TOLD_TO_PAUSE);
+    writer_wake();
+    return thread_await_end(THREAD_WRITER, SECOND) ||
+           (!change_state(WRITER_TOLD_TO_PAUSE, WRITER_RUNNING) && !writer_is_at_work());
+}
+
+bool writer_is_at_work(void) {
+    return atomic_load(&writer.state) >= WRITER_RUNNING;
 }
 
 unsigned writer_progress(void) {
-    return bell_read(&writer.progress);
+    return wakeup_read(&writer.progress);
 }
 
 bool writer_await_progress(unsigned seen) {
@@ -172,7 +229,7 @@ bool writer_await_progress(unsigned seen) {
         if (left <= 0 || writer_has_ended()) {
             atomic_store(&writer.stalled_at, seen);
         } else {
-            bell_wait(&writer.progress, seen, left);
+            wakeup_wait(&writer.progress, seen, left);
         }
     }
     return writer_progress() != seen;
@@ -180,7 +237,7 @@ bool writer_await_progress(unsigned seen) {
 
 bool writer_flush(void) {
     writer_wake();
-    unsigned wanted = bell_read(&writer.wake);
+    unsigned wanted = wakeup_read(&writer.wake);
     for (;;) {
         unsigned seen = writer_progress();
         if ((int)(atomic_load(&writer.wakes_served) - wanted) >= 0) {
@@ -193,11 +250,14 @@ bool writer_flush(void) {
 }
 
 bool writer_finish(bool is_patient) {
-    atomic_store(&writer.must_finish, true);
+    if (change_state(WRITER_PAUSED, WRITER_TOLD_TO_FINISH)) {
+        finish();
+    }
+    change_state(WRITER_RUNNING, WRITER_TOLD_TO_FINISH);
     writer_wake();
     for (unsigned seen = writer_progress(); !writer_has_ended(); seen = writer_progress()) {
         if (is_patient) {
-            bell_wait(&writer.progress, seen, SECOND);
+            wakeup_wait(&writer.progress, seen, SECOND);
         } else if (!writer_await_progress(seen)) {
             return writer_has_ended();
         }
@@ -206,13 +266,17 @@ bool writer_finish(bool is_patient) {
 }
 
 bool writer_has_ended(void) {
-    return atomic_load(&writer.has_ended);
+    return atomic_load(&writer.state) == WRITER_ENDED;
 }
 
 int writer_error(void) {
-    return chunk_error();
+    return destination_is_lost() ? ENOENT : chunk_error();
 }
 
 void writer_close(void) {
     chunk_close();
+}
+
+void writer_after_fork(void) {
+    atomic_store(&writer.state, WRITER_ENDED);
 }

@@ -6,17 +6,23 @@
 
 // These are for one controlling thread at a time, and not for use inside a hook.
 // Writes the first chunk, so that a file that cannot be written is a failure to start.
-bool writer_start(const struct options *options, struct failure *failure);
+bool writer_open(const struct options *options, struct failure *failure);
+// Starts the thread, on one that has the agent's descriptors. 0, or an errno.
+int writer_spawn(void);
+// Ends the thread until the next writer_spawn. False when it has stalled, and so goes on.
+bool writer_pause(void);
+bool writer_is_at_work(void);
 // Returns once all that has happened so far is in the file, or the writer has stalled or ended.
 bool writer_flush(void);
-// Ends sampling and finishes the file. Unless `is_patient`, it gives up on a writer that has
-// stalled, and is then false.
+// Ends sampling and finishes the file, by itself if the thread is paused. Unless `is_patient`, it
+// gives up on a writer that has stalled, and is then false.
 bool writer_finish(bool is_patient);
 // True after writer_finish, and after a failed write.
 bool writer_has_ended(void);
-// The errno of that write, or 0. Once the writer has ended.
+// The errno of that write, ENOENT for a file that is gone, or 0. Once the writer has ended.
 int writer_error(void);
 void writer_close(void);
+void writer_after_fork(void);
 
 // For a hook that has no room for its sample: read the progress first, then try, then wait outside
 // of any site. False when the writer has stalled. Keeps errno.

@@ -11,13 +11,14 @@
 
 struct search {
     struct cgroup *cgroup;
+    const char *controller;
     char group[PATH_MAX];
     bool version_1;
 };
 
-static bool lists_memory(char *names) {
+static bool lists_controller(char *names, const struct search *search) {
     for (char *name; (name = strsep(&names, ", ")) != NULL;) {
-        if (strcmp(name, "memory") == 0) {
+        if (strcmp(name, search->controller) == 0) {
             return true;
         }
     }
@@ -29,7 +30,8 @@ static void take_membership(char *line, void *context) {
     struct search *search = context;
     strsep(&line, ":");
     char *controllers = strsep(&line, ":");
-    if (line != NULL && !search->version_1 && (*controllers == '\0' || lists_memory(controllers))) {
+    if (line != NULL && !search->version_1 &&
+        (*controllers == '\0' || lists_controller(controllers, search))) {
         search->version_1 = *controllers != '\0';
         snprintf(search->group, sizeof search->group, "%s", line);
     }
@@ -55,7 +57,7 @@ static void take_mount(char *line, void *context) {
     struct search *search = context;
     char *type = strstr(line, search->version_1 ? " - cgroup " : " - cgroup2 ");
     if (type == NULL || search->cgroup->folder[0] != '\0' ||
-        (search->version_1 && !lists_memory(type + 1))) {
+        (search->version_1 && !lists_controller(type + 1, search))) {
         return;
     }
     char *fields[5];
@@ -74,13 +76,18 @@ static void take_mount(char *line, void *context) {
     }
 }
 
-void cgroup_find(struct cgroup *cgroup, const char *membership, const char *mounts) {
-    struct search search = {.cgroup = cgroup};
+static void find(struct cgroup *cgroup, const char *controller, const char *membership,
+                 const char *mounts) {
+    struct search search = {.cgroup = cgroup, .controller = controller};
     cgroup->folder[0] = '\0';
     if (lines_read(membership, take_membership, &search) && search.group[0] != '\0') {
         lines_read(mounts, take_mount, &search);
     }
     cgroup->is_version_1 = search.version_1;
+}
+
+void cgroup_find(struct cgroup *cgroup, const char *membership, const char *mounts) {
+    find(cgroup, "memory", membership, mounts);
 }
 
 static uint64_t lower(uint64_t lowest, uint64_t limit) {
@@ -89,6 +96,22 @@ static uint64_t lower(uint64_t lowest, uint64_t limit) {
 
 static void take_statistic(char *line, void *limit) {
     parse_labelled(line, "hierarchical_memory_limit ", limit);
+}
+
+static uint64_t number_in_group(const struct cgroup *cgroup, size_t length, const char *file) {
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%.*s/%s", (int)length, cgroup->folder, file);
+    return number_in_file(path);
+}
+
+// The length of the path of the nearest group that is shorter than `below`, or 0.
+static size_t group_above(const struct cgroup *cgroup, size_t below) {
+    for (size_t end = below - 1; end > 0 && end >= cgroup->mount_length; end--) {
+        if (cgroup->folder[end] == '/') {
+            return end;
+        }
+    }
+    return 0;
 }
 
 uint64_t cgroup_limit(const struct cgroup *cgroup) {
@@ -102,12 +125,25 @@ uint64_t cgroup_limit(const struct cgroup *cgroup) {
         lines_read(path, take_statistic, &inherited);
     }
     uint64_t lowest = lower(UNLIMITED, inherited);
-    for (size_t end = strlen(cgroup->folder); end > 0 && end >= cgroup->mount_length; end--) {
-        bool is_group = cgroup->folder[end] == '\0' || cgroup->folder[end] == '/';
-        for (const char *const *file = files[cgroup->is_version_1]; is_group && *file; file++) {
-            snprintf(path, sizeof path, "%.*s/%s", (int)end, cgroup->folder, *file);
-            lowest = lower(lowest, number_in_file(path));
+    for (size_t end = strlen(cgroup->folder); end > 0; end = group_above(cgroup, end)) {
+        for (const char *const *file = files[cgroup->is_version_1]; *file; file++) {
+            lowest = lower(lowest, number_in_group(cgroup, end, *file));
         }
     }
     return lowest == UNLIMITED ? 0 : lowest;
+}
+
+uint64_t cgroup_threads_left(void) {
+    struct cgroup cgroup;
+    find(&cgroup, "pids", "/proc/self/cgroup", "/proc/self/mountinfo");
+    uint64_t fewest = UINT64_MAX;
+    for (size_t end = strlen(cgroup.folder); end > 0; end = group_above(&cgroup, end)) {
+        uint64_t limit = number_in_group(&cgroup, end, "pids.max");
+        if (limit != 0) {
+            uint64_t used = number_in_group(&cgroup, end, "pids.current");
+            uint64_t left = limit > used ? limit - used : 0;
+            fewest = left < fewest ? left : fewest;
+        }
+    }
+    return fewest;
 }

@@ -1,4 +1,4 @@
-// The memory limit of this process's container, under cgroups v1 or v2. Not for use inside a hook.
+// The limits of this process's container, under cgroups v1 or v2. Not for use inside a hook.
 #pragma once
 
 #include <limits.h>
@@ -17,3 +17,5 @@ void cgroup_find(struct cgroup *cgroup, const char *membership, const char *moun
 // The lowest limit on the group or on one above it; 0 when there is none. Version 2's
 // memory.high counts as one, since a process that cannot get back under it is all but stopped.
 uint64_t cgroup_limit(const struct cgroup *cgroup);
+// How many more threads this process's groups allow. UINT64_MAX when there is no limit.
+uint64_t cgroup_threads_left(void);

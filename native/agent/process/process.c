@@ -33,12 +33,11 @@ struct watcher {
     struct pace totals_pace, census_pace;
     int64_t next_limit, next_folders, cost;
 
-    // Shared with the writer, under `lock`.
+    // Shared with the writer, under LOCK_SNAPSHOTS.
     struct buffer unwritten;
     struct milestones milestones;
 };
 
-static struct lock lock;
 static struct watcher *watcher;
 
 static void take_totals(void) {
@@ -53,9 +52,9 @@ static void take_totals(void) {
     pace_charge(&watcher->totals_pace, latest->totals.start_time, thread_cpu_time() - began,
                 TOTALS_PARTS);
     if (latest->has_totals) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_SNAPSHOTS);
         emit_allocator_totals(&watcher->unwritten, &latest->totals);
-        lock_release(&lock);
+        lock_release(LOCK_SNAPSHOTS);
     }
 }
 
@@ -78,9 +77,9 @@ static void take_counters(int64_t now) {
         event->rss = (int64_t)counters.rss;
         event->swap = (int64_t)counters.swap;
         event->threads = (int64_t)counters.threads;
-        lock_acquire(&lock);
+        lock_acquire(LOCK_SNAPSHOTS);
         emit_process_memory(&watcher->unwritten, event);
-        lock_release(&lock);
+        lock_release(LOCK_SNAPSHOTS);
     }
 }
 
@@ -101,7 +100,7 @@ static void take_census(int64_t now, bool last) {
     latest->parts.start_time = now;
     latest->parts.snapshot_cost = watcher->cost + cost;
 
-    lock_acquire(&lock);
+    lock_acquire(LOCK_SNAPSHOTS);
     milestones_add(&watcher->milestones, latest);
     if (latest->has_parts) {
         emit_resident_parts(&watcher->unwritten, &latest->parts);
@@ -111,7 +110,7 @@ static void take_census(int64_t now, bool last) {
                 now + (now / 2 < LONGEST_FOLDER_PERIOD ? now / 2 : LONGEST_FOLDER_PERIOD);
         }
     }
-    lock_release(&lock);
+    lock_release(LOCK_SNAPSHOTS);
 }
 
 static void poll_process(bool last) {
@@ -164,22 +163,22 @@ static void start(const struct options *options) {
 
 static void carry_over(struct buffer *out) {
     if (watcher != NULL) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_SNAPSHOTS);
         milestones_emit(&watcher->milestones, out);
-        lock_release(&lock);
+        lock_release(LOCK_SNAPSHOTS);
     }
 }
 
 static void flush(struct buffer *out, bool last) {
     (void)last;
     if (watcher != NULL) {
-        lock_acquire(&lock);
+        lock_acquire(LOCK_SNAPSHOTS);
         if (watcher->unwritten.overflowed) {
             buffer_free(&watcher->unwritten);
         }
         buffer_bytes(out, watcher->unwritten.bytes, watcher->unwritten.size);
         watcher->unwritten.size = 0;
-        lock_release(&lock);
+        lock_release(LOCK_SNAPSHOTS);
     }
 }
 
@@ -192,15 +191,10 @@ static void stop(void) {
     }
 }
 
-static void after_fork(void) {
-    lock_reset(&lock);
-}
-
 const struct source process_source = {
     .start = start,
     .poll = poll_process,
     .carry_over = carry_over,
     .flush = flush,
     .stop = stop,
-    .after_fork = after_fork,
 };

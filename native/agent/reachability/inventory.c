@@ -21,7 +21,7 @@ struct entry {
 };
 
 struct shard {
-    _Alignas(CACHE_LINE) struct lock lock;
+    _Alignas(CACHE_LINE) struct bare_lock lock;
     struct entry *entries;
     size_t capacity, count;
     uint64_t allocated_bytes, allocations, frees;
@@ -34,7 +34,8 @@ static bool clears;
 static atomic_bool is_incomplete;
 static atomic_int resizes_under_way;
 static atomic_bool is_held;
-static struct lock holder_lock;
+static struct bare_lock holder_lock;
+static size_t held_shards;
 
 // Neighbours in memory stay neighbours in the table, and share its cache lines.
 static uint64_t hash_of(uintptr_t start) {
@@ -73,12 +74,18 @@ static NEVER_INLINE bool grow(struct shard *shard) {
     return entries != NULL;
 }
 
-// NULL when the inventory was closed meanwhile.
+// NULL when the inventory was closed meanwhile, or a suspended thread has the shard.
 static struct shard *lock_shard_of(const void *block) {
     struct shard *shard = &shards[hash_of((uintptr_t)block) % SHARDS];
-    lock_acquire(&shard->lock);
+    if (!bare_lock_acquire_unless_stuck(&shard->lock, LOCK_INVENTORY_SHARD)) {
+        if (!atomic_load(&is_held)) {
+            atomic_store(&is_incomplete, true);
+            return NULL;
+        }
+        bare_lock_acquire(&shard->lock, LOCK_INVENTORY_SHARD); // The count at exit takes long.
+    }
     if (!inventory_is_kept()) {
-        lock_release(&shard->lock);
+        bare_lock_release(&shard->lock, LOCK_INVENTORY_SHARD);
         return NULL;
     }
     return shard;
@@ -104,7 +111,7 @@ static void add(void *block, size_t size) {
         enter(shard, block, size);
         shard->allocations++;
         shard->allocated_bytes += size;
-        lock_release(&shard->lock);
+        bare_lock_release(&shard->lock, LOCK_INVENTORY_SHARD);
     }
 }
 
@@ -134,7 +141,7 @@ static size_t take(void *block) {
         shard->count--;
         shard->frees++;
     }
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_INVENTORY_SHARD);
     return size;
 }
 
@@ -160,9 +167,9 @@ void inventory_freeing(void *block) {
 size_t inventory_resizing(void *old) {
     for (atomic_fetch_add(&resizes_under_way, 1); atomic_load(&is_held);) {
         atomic_fetch_sub(&resizes_under_way, 1);
-        lock_acquire(&holder_lock);
+        bare_lock_acquire(&holder_lock, LOCK_INVENTORY_HOLD);
         atomic_fetch_add(&resizes_under_way, 1);
-        lock_release(&holder_lock);
+        bare_lock_release(&holder_lock, LOCK_INVENTORY_HOLD);
     }
     return take(old);
 }
@@ -180,31 +187,35 @@ void inventory_resized(void *old, size_t old_size, void *block, size_t size) {
         if (shard) {
             enter(shard, old, old_size);
             shard->frees--;
-            lock_release(&shard->lock);
+            bare_lock_release(&shard->lock, LOCK_INVENTORY_SHARD);
         }
     }
     atomic_fetch_sub(&resizes_under_way, 1);
 }
 
 void inventory_hold(void) {
-    lock_acquire(&holder_lock);
+    bare_lock_acquire(&holder_lock, LOCK_INVENTORY_HOLD);
     atomic_store(&is_held, true);
     // The limit is for a thread that a signal handler took out of realloc, never to return.
     int64_t deadline = clock_monotonic() + 2 * SECOND;
     while (atomic_load(&resizes_under_way) > 0 && clock_monotonic() < deadline) {
         sched_yield();
     }
-    for (size_t i = 0; i < SHARDS; i++) {
-        lock_acquire(&shards[i].lock);
+    while (held_shards < SHARDS &&
+           bare_lock_acquire_unless_stuck(&shards[held_shards].lock, LOCK_INVENTORY_SHARD)) {
+        held_shards++;
+    }
+    if (held_shards < SHARDS) {
+        atomic_store(&is_incomplete, true);
     }
 }
 
 void inventory_let_go(void) {
-    for (size_t i = 0; i < SHARDS; i++) {
-        lock_release(&shards[i].lock);
+    while (held_shards > 0) {
+        bare_lock_release(&shards[--held_shards].lock, LOCK_INVENTORY_SHARD);
     }
     atomic_store(&is_held, false);
-    lock_release(&holder_lock);
+    bare_lock_release(&holder_lock, LOCK_INVENTORY_HOLD);
 }
 
 void inventory_for_each(void (*visit)(uintptr_t start, size_t size, void *context), void *context) {
@@ -224,6 +235,9 @@ static void add_live_bytes(uintptr_t start, size_t size, void *sum) {
 
 struct inventory_totals inventory_totals(void) {
     struct inventory_totals totals = {.is_incomplete = atomic_load(&is_incomplete)};
+    if (totals.is_incomplete) {
+        return totals;
+    }
     for (const struct shard *shard = shards; shard < shards + SHARDS; shard++) {
         totals.allocated_bytes += shard->allocated_bytes;
         totals.allocations += shard->allocations;
@@ -243,12 +257,12 @@ void inventory_open(bool clears_blocks) {
 void inventory_close(void) {
     atomic_store(&inventory_is_open, false);
     for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
-        lock_acquire(&shard->lock);
+        bare_lock_acquire(&shard->lock, LOCK_INVENTORY_SHARD);
         memory_unmap(shard->entries);
         shard->entries = NULL;
         shard->capacity = shard->count = 0;
         shard->allocated_bytes = shard->allocations = shard->frees = 0;
-        lock_release(&shard->lock);
+        bare_lock_release(&shard->lock, LOCK_INVENTORY_SHARD);
     }
 }
 
@@ -256,8 +270,9 @@ void inventory_after_fork(void) {
     atomic_store(&inventory_is_open, false);
     atomic_store(&resizes_under_way, 0);
     atomic_store(&is_held, false);
-    lock_reset(&holder_lock);
+    held_shards = 0;
+    bare_lock_reset(&holder_lock);
     for (size_t i = 0; i < SHARDS; i++) {
-        lock_reset(&shards[i].lock);
+        bare_lock_reset(&shards[i].lock);
     }
 }

@@ -2,6 +2,7 @@
 #include "reachability/reachability.h"
 
 #include "base/clock.h"
+#include "base/guard.h"
 #include "base/notice.h"
 #include "base/thread.h"
 #include "freeze/freeze.h"
@@ -10,7 +11,6 @@
 #include "reachability/loader_heap.h"
 #include "reachability/scan.h"
 #include "sampling/live.h"
-#include "sampling/thread.h"
 #include "schema.h"
 
 #include <dlfcn.h>
@@ -67,8 +67,9 @@ void reachability_conclude(bool is_exit) {
     stock.time = clock_ticks();
     stock.totals = inventory_totals();
     if (stock.totals.is_incomplete) {
-        notice_raise("no-totals", "There was no memory to keep track of every block, so the "
-                                  "recording has no exact totals and no scan for lost blocks.");
+        notice_raise("no-totals", "Not every block could be kept track of, for lack of memory or "
+                                  "because a thread was suspended within malloc. So the recording "
+                                  "has no exact totals and no scan for lost blocks.");
     } else if (stock.scans) {
         scan_blocks(&stock.blocks, stock.totals.live_blocks, &own_stack, alone);
     }

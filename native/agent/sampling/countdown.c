@@ -9,23 +9,27 @@
 #define FLOOR_STEP (2 * LONGEST_GAP)
 #define STOPPED (-1.0)
 
-_Thread_local struct thread_state this_thread AGENT_TLS;
+static _Thread_local struct {
+    uint64_t random;
+    double mean; // From which the countdown was drawn.
+    bool is_capped;
+} this_gap AGENT_TLS;
 HOT_DATA struct countdown_settings countdown_settings = {UINT64_MAX, UINT64_MAX, FLOOR_STEP, false};
 
 static _Atomic double current_mean = STOPPED;
 static enum shortcut shortcut;
 
 static double draw_gap(double mean) {
-    if (this_thread.random == 0) {
-        this_thread.random = random_seed();
+    if (this_gap.random == 0) {
+        this_gap.random = random_seed();
     }
-    return -mean * log(random_fraction(&this_thread.random));
+    return -mean * log(random_fraction(&this_gap.random));
 }
 
 static void arm(uint64_t floor, double gap, double mean) {
-    this_thread.gap_mean = mean;
-    this_thread.gap_is_capped = gap >= (double)LONGEST_GAP;
-    this_thread.countdown = floor + (this_thread.gap_is_capped ? LONGEST_GAP : (uint64_t)gap);
+    this_gap.mean = mean;
+    this_gap.is_capped = gap >= (double)LONGEST_GAP;
+    this_thread.countdown = floor + (this_gap.is_capped ? LONGEST_GAP : (uint64_t)gap);
 }
 
 float countdown_expire(uint64_t cost) {
@@ -36,16 +40,16 @@ float countdown_expire(uint64_t cost) {
     }
     if (mean == STOPPED) {
         this_thread.countdown = floor + LONGEST_GAP;
-        this_thread.gap_is_capped = true;
-        this_thread.gap_mean = INFINITY;
+        this_gap.is_capped = true;
+        this_gap.mean = INFINITY;
         return 0;
     }
 
     // The weight follows the mean under which this allocation's fate was decided.
-    bool is_void = this_thread.countdown < floor || this_thread.gap_mean == INFINITY;
-    double gap_mean = is_void ? mean : this_thread.gap_mean;
+    bool is_void = this_thread.countdown < floor || this_gap.mean == INFINITY;
+    double gap_mean = is_void ? mean : this_gap.mean;
     double gap = is_void ? 0 : (double)(this_thread.countdown - floor);
-    if (is_void || this_thread.gap_is_capped) {
+    if (is_void || this_gap.is_capped) {
         gap += draw_gap(gap_mean);
     }
     if (gap >= (double)cost) {
@@ -79,6 +83,11 @@ void countdown_start(uint64_t interval, bool by_calls, enum shortcut allowed) {
     shortcut = !by_calls && interval > 0 ? allowed : SHORTCUT_NONE;
     atomic_store(&countdown_settings.by_calls, by_calls);
     countdown_set_interval(interval);
+}
+
+void countdown_after_fork(void) {
+    this_gap.random = 0;
+    countdown_stop();
 }
 
 void countdown_stop(void) {

@@ -9,9 +9,11 @@
 // as each other.
 #pragma once
 
-#include "sampling/thread.h"
+#include "base/guard.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 // The least that a hook may do for an allocation that is not sampled.
 enum shortcut {
@@ -61,3 +63,5 @@ static ALWAYS_INLINE float countdown_weigh(size_t size) {
 void countdown_start(uint64_t interval, bool by_calls, enum shortcut allowed);
 void countdown_set_interval(uint64_t interval);
 void countdown_stop(void);
+// Also keeps the child from drawing the same gaps as its parent.
+void countdown_after_fork(void);

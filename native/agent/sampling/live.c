@@ -5,6 +5,9 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "sampling/filter.h"
+#include "sampling/late_frees.h"
+
+#include <stdlib.h>
 
 #include <string.h>
 
@@ -15,17 +18,19 @@ enum {
 };
 
 struct shard {
-    _Alignas(CACHE_LINE) struct lock lock;
+    _Alignas(CACHE_LINE) struct spares spares;
+    struct bare_lock lock;
     uint32_t count;
     uint32_t bucket_mask;
     sample_ref first_allocated;
     sample_ref last_allocated;
     sample_ref freed;
-    struct spares spares;
+    struct late_frees late;
     int64_t last_stamp;
     int64_t cut_stamp;
     sample_ref *buckets;
 };
+_Static_assert(sizeof(struct shard) == CACHE_LINE, "a shard fills one cache line");
 
 static struct shard shards[LIVE_SHARDS];
 static sample_ref *all_buckets;
@@ -44,19 +49,18 @@ bool live_open(bool track_frees) {
         shards[i].buckets = all_buckets + i * (most_buckets + STAGGER);
         shards[i].bucket_mask = FIRST_BUCKETS - 1;
     }
-    return all_buckets != NULL;
+    return all_buckets != NULL && late_frees_open();
 }
 
 void live_close(void) {
     memory_unmap(all_buckets);
     all_buckets = NULL;
+    late_frees_close();
 }
 
 // A region of the filter belongs to one shard, and the blocks that share a bit share a bucket.
-static struct shard *lock_shard_of(uintptr_t address) {
-    struct shard *shard = &shards[hash_mix(0, filter_region_of(address)) % LIVE_SHARDS];
-    lock_acquire(&shard->lock);
-    return shard;
+static struct shard *shard_of(uintptr_t address) {
+    return &shards[hash_mix(0, filter_region_of(address)) % LIVE_SHARDS];
 }
 
 static size_t bit_number(uintptr_t address) {
@@ -128,6 +132,41 @@ static void retire(struct shard *shard, sample_ref *link, enum sample_fate fate)
     filter_clear(sample->address);
 }
 
+static void remove_block(struct shard *shard, sample_ref *link, struct release release) {
+    if (sample_at(*link)->fate != FATE_RESIZING) {
+        note_release(shard, sample_at(*link), release);
+    }
+    retire(shard, link, FATE_FREED);
+}
+
+// A realloc is noted only after it has freed the address, which a younger block may have by then.
+static void apply_late_free(const struct late_free *late, void *shard) {
+    sample_ref *link = link_to(shard, late->address);
+    if (*link != NO_SAMPLE && sample_at(*link)->allocated_at <= late->time) {
+        remove_block(shard, link, (struct release){NO_CONSTANT, late->collections});
+    }
+}
+
+static void catch_up(struct shard *shard) {
+    if (unlikely(late_frees_are_waiting(&shard->late))) {
+        late_frees_take(&shard->late, apply_late_free, shard);
+    }
+}
+
+// NULL while a suspended thread holds the shard.
+static struct shard *lock_shard_of(uintptr_t address) {
+    struct shard *shard = shard_of(address);
+    if (unlikely(!bare_lock_acquire_unless_stuck(&shard->lock, LOCK_LIVE_SHARD))) {
+        return NULL;
+    }
+    catch_up(shard);
+    return shard;
+}
+
+static NEVER_INLINE void free_later(uintptr_t address, int64_t time, uint16_t collections) {
+    late_frees_add(&shard_of(address)->late, (struct late_free){address, time, collections});
+}
+
 static void retire_earlier_block(struct shard *shard, struct sample *sample) {
     sample_ref *link = link_to(shard, sample->address);
     if (*link != NO_SAMPLE) {
@@ -165,6 +204,9 @@ static sample_ref take_spare(struct shard *shard) {
 enum shortage live_add(const struct sample *sample, uint64_t inherited) {
     int64_t now = clock_ticks();
     struct shard *shard = lock_shard_of(sample->address);
+    if (shard == NULL) {
+        return SHORTAGE_STUCK;
+    }
     enum shortage shortage = shard->spares.bits ? SHORTAGE_NONE : samples_take(&shard->spares);
     if (shortage == SHORTAGE_NONE) {
         sample_ref added = take_spare(shard);
@@ -186,34 +228,41 @@ enum shortage live_add(const struct sample *sample, uint64_t inherited) {
             track(shard, added);
         }
     }
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
     return shortage;
 }
 
 void live_remove(uintptr_t address, struct release release) {
     struct shard *shard = lock_shard_of(address);
+    if (shard == NULL) {
+        free_later(address, INT64_MAX, release.collections);
+        return;
+    }
     sample_ref *link = link_to(shard, address);
     if (*link != NO_SAMPLE) {
-        if (sample_at(*link)->fate != FATE_RESIZING) {
-            note_release(shard, sample_at(*link), release);
-        }
-        retire(shard, link, FATE_FREED);
+        remove_block(shard, link, release);
     }
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
 }
 
 constant_ref live_retain_stack_of(uintptr_t address) {
     struct shard *shard = lock_shard_of(address);
+    if (shard == NULL) {
+        return NO_CONSTANT;
+    }
     sample_ref sample = *link_to(shard, address);
     constant_ref stack = sample != NO_SAMPLE ? sample_at(sample)->stack : NO_CONSTANT;
     constants_retain(stack);
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
     return stack;
 }
 
 struct resize live_begin_resize(uintptr_t address, struct release release) {
     struct resize resize = {0};
     struct shard *shard = lock_shard_of(address);
+    if (shard == NULL) {
+        return (struct resize){.stamp = -clock_ticks()};
+    }
     sample_ref *link = link_to(shard, address);
     if (*link != NO_SAMPLE && sample_at(*link)->fate == FATE_RESIZING) {
         // Another thread's realloc gave the address to this block. This thread's own has only
@@ -227,12 +276,19 @@ struct resize live_begin_resize(uintptr_t address, struct release release) {
         sample->fate = FATE_RESIZING;
         resize = (struct resize){sample->freed_at, sample_inherited(sample)};
     }
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
     return resize;
 }
 
-void live_end_resize(uintptr_t address, struct resize resize, bool succeeded) {
-    struct shard *shard = lock_shard_of(address);
+void live_end_resize(uintptr_t address, struct resize resize, bool succeeded,
+                     uint16_t collections) {
+    struct shard *shard = resize.stamp > 0 ? lock_shard_of(address) : NULL;
+    if (shard == NULL) {
+        if (succeeded) {
+            free_later(address, llabs(resize.stamp), collections);
+        }
+        return;
+    }
     sample_ref *link = link_to(shard, address);
     struct sample *sample = sample_at(*link);
     if (*link != NO_SAMPLE && sample->fate == FATE_RESIZING && sample->freed_at == resize.stamp) {
@@ -242,12 +298,13 @@ void live_end_resize(uintptr_t address, struct resize resize, bool succeeded) {
             sample->fate = FATE_LIVE;
         }
     }
-    lock_release(&shard->lock);
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
 }
 
 void live_cut(struct cut *cut) {
     for (size_t i = 0; i < LIVE_SHARDS; i++) {
-        lock_acquire(&shards[i].lock);
+        bare_lock_acquire(&shards[i].lock, LOCK_LIVE_SHARD);
+        catch_up(&shards[i]);
     }
     cut->time = clock_ticks();
     samples_clear_backlog();
@@ -258,6 +315,6 @@ void live_cut(struct cut *cut) {
         shard->first_allocated = NO_SAMPLE;
         shard->freed = NO_SAMPLE;
         shard->cut_stamp = stamp(shard, cut->time);
-        lock_release(&shard->lock);
+        bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
     }
 }

@@ -30,11 +30,11 @@ constant_ref live_retain_stack_of(uintptr_t address);
 
 // A realloc frees its block only if it succeeds, yet must be stamped before the call.
 struct resize {
-    int64_t stamp; // 0 when the block is no sample.
+    int64_t stamp; // 0 when the block is no sample. Negative when its shard was stuck.
     uint64_t inherited;
 };
 struct resize live_begin_resize(uintptr_t address, struct release release);
-void live_end_resize(uintptr_t address, struct resize resize, bool succeeded);
+void live_end_resize(uintptr_t address, struct resize resize, bool succeeded, uint16_t collections);
 
 // Everything up to one moment, across all threads.
 struct cut {

@@ -24,7 +24,7 @@ static struct {
     atomic_uint_fast64_t interval;
     atomic_uint_fast64_t highest;
     _Alignas(CACHE_LINE) atomic_uint_fast64_t walks; // Since the last review.
-    struct lock lock;
+    struct bare_lock lock;
     int64_t reviewed_at;
     double allowance;
 } rate;
@@ -39,7 +39,7 @@ void rate_start(uint64_t interval, uint64_t walks_per_second) {
     atomic_store(&rate.interval, interval);
     atomic_store(&rate.highest, interval);
     atomic_store(&rate.walks, 0);
-    lock_reset(&rate.lock);
+    bare_lock_reset(&rate.lock);
 }
 
 static void scale_interval(double factor) {
@@ -57,7 +57,7 @@ static void scale_interval(double factor) {
 
 // Looks at past walks alone, never at a gap that is under way, so it cannot bias the estimates.
 static void review(int64_t least_elapsed) {
-    if (!lock_try(&rate.lock)) {
+    if (!bare_lock_try(&rate.lock, LOCK_RATE)) {
         return;
     }
     int64_t now = clock_ticks();
@@ -72,7 +72,7 @@ static void review(int64_t least_elapsed) {
             scale_interval(share / TARGET_SHARE);
         }
     }
-    lock_release(&rate.lock);
+    bare_lock_release(&rate.lock, LOCK_RATE);
 }
 
 void rate_count_walk(void) {

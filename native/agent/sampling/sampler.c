@@ -76,7 +76,7 @@ void sampler_close(void) {
 void sampler_after_fork(void) {
     atomic_store(&sampler_is_tracing, false);
     sites_after_fork();
-    countdown_stop();
+    countdown_after_fork();
 }
 
 uint64_t sampler_declined_samples(void) {
@@ -98,6 +98,10 @@ static void decline(const struct new_block *block, enum shortage shortage) {
         notice_raise("sample-limit",
                      "The table of live samples was full, so later samples were declined and "
                      "leaks may be larger than shown. Raise memlimit or the nativemem interval.");
+    } else if (shortage == SHORTAGE_STUCK) {
+        notice_raise("thread-suspended",
+                     "A thread was suspended while it recorded a sample, so other samples were "
+                     "declined meanwhile, and leaks may be larger than shown.");
     } else {
         notice_raise("writer-behind",
                      "The file could not be written fast enough, so samples were declined and "
@@ -163,7 +167,7 @@ struct resize sampler_resizing(uintptr_t address) {
 void sampler_resized(uintptr_t address, struct resize resize, bool succeeded) {
     struct site site;
     if (site_enter(&site)) {
-        live_end_resize(address, resize, succeeded);
+        live_end_resize(address, resize, succeeded, collections_now());
         site_leave(&site);
     }
 }

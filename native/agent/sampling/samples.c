@@ -16,7 +16,7 @@ uint64_t *sample_inheritances;
 
 static struct {
     size_t group_count;
-    _Alignas(CACHE_LINE) struct lock lock;
+    _Alignas(CACHE_LINE) struct bare_lock lock;
     uint64_t *in_use; // A word for each group, and a bit for each record.
     struct reserve records;
     struct reserve inheritances;
@@ -60,7 +60,7 @@ bool samples_open(size_t limit) {
     returned.first_group = store.group_count;
     returned.end_group = 0;
     atomic_store(&store.end, 1);
-    lock_reset(&store.lock);
+    bare_lock_reset(&store.lock);
     return true;
 }
 
@@ -107,7 +107,9 @@ static struct spares take_lowest_spares(void) {
 
 enum shortage samples_take(struct spares *spares) {
     enum shortage shortage = SHORTAGE_NONE;
-    lock_acquire(&store.lock);
+    if (!bare_lock_acquire_unless_stuck(&store.lock, LOCK_SAMPLE_STORE)) {
+        return SHORTAGE_STUCK;
+    }
     bool was_calm = store.backlog < FLUSH_BACKLOG;
     if (!find_spares()) {
         shortage = store.at_limit ? SHORTAGE_LIMIT : SHORTAGE_BACKLOG;
@@ -117,7 +119,7 @@ enum shortage samples_take(struct spares *spares) {
         *spares = take_lowest_spares();
     }
     bool wants_flush = shortage == SHORTAGE_BACKLOG || (was_calm && store.backlog >= FLUSH_BACKLOG);
-    lock_release(&store.lock);
+    bare_lock_release(&store.lock, LOCK_SAMPLE_STORE);
     if (wants_flush) {
         writer_wake();
     }
@@ -125,9 +127,9 @@ enum shortage samples_take(struct spares *spares) {
 }
 
 void samples_clear_backlog(void) {
-    lock_acquire(&store.lock);
+    bare_lock_acquire(&store.lock, LOCK_SAMPLE_STORE);
     store.backlog = 0;
-    lock_release(&store.lock);
+    bare_lock_release(&store.lock, LOCK_SAMPLE_STORE);
 }
 
 void samples_give_back(sample_ref sample) {
@@ -138,7 +140,7 @@ void samples_give_back(sample_ref sample) {
 }
 
 void samples_end_flush(void) {
-    lock_acquire(&store.lock);
+    bare_lock_acquire(&store.lock, LOCK_SAMPLE_STORE);
     for (size_t group = returned.first_group; group < returned.end_group; group++) {
         if (returned.bits[group] != 0) {
             store.in_use[group] &= ~returned.bits[group];
@@ -151,7 +153,7 @@ void samples_end_flush(void) {
     }
     // With so little left, waiting for flushes would slow the program to a crawl.
     store.at_limit = store.in_use_count - store.backlog > samples_capacity() / 16 * 15;
-    lock_release(&store.lock);
+    bare_lock_release(&store.lock, LOCK_SAMPLE_STORE);
     returned.first_group = store.group_count;
     returned.end_group = 0;
 }

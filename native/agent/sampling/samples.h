@@ -71,6 +71,7 @@ enum shortage {
     SHORTAGE_NONE,
     SHORTAGE_BACKLOG, // A flush will make room.
     SHORTAGE_LIMIT,   // Live samples fill the store.
+    SHORTAGE_STUCK,   // A thread that is suspended holds a lock.
 };
 
 bool samples_open(size_t limit);
@@ -80,8 +81,8 @@ size_t samples_capacity(void);
 sample_ref samples_end(void);
 
 // Spare records among 64 neighbours. Taking them in order keeps hooks and the writer on runs of
-// memory that the processor can fetch ahead.
-struct spares {
+// memory that the processor can fetch ahead. Packed, so that a shard fits in one cache line.
+struct __attribute__((packed, aligned(4))) spares {
     uint64_t bits;
     sample_ref first;
 };

@@ -1,68 +1,113 @@
 #include "sampling/site.h"
 
+#include "base/hash.h"
 #include "base/lock.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
 
-// Threads share a few seats, so that the agent keeps nothing for a thread that it must clean up.
+// Threads share a few workspaces, so that the agent keeps nothing for a thread that it must clean
+// up. The ordinary ones are only ever tried, since a suspended thread may hold one for good. The
+// sheltered ones are held with signals put off, so a thread can wait for them.
 enum {
-    SEAT_COUNT = 64
+    ORDINARY = 64,
+    SHELTERED = 8,
+    WORKSPACES = ORDINARY + SHELTERED
 };
 
-struct seat {
-    _Alignas(CACHE_LINE) struct lock lock;
+struct workspace {
+    _Alignas(CACHE_LINE) struct bare_lock lock;
     struct walker *walker;
 };
 
-static struct seat seats[SEAT_COUNT];
+static _Thread_local struct {
+    struct thread_memo memo;
+    uint32_t memo_generation;
+    uint8_t workspace; // The one that it used last.
+} remembered AGENT_TLS;
+
+static struct workspace workspaces[WORKSPACES];
 static atomic_bool is_open;
 static uint32_t memo_generation;
 
-static struct seat *take_seat(void) {
-    if (likely(lock_try(&seats[this_thread.seat].lock))) {
-        return &seats[this_thread.seat];
-    }
-    for (size_t i = 0; i < SEAT_COUNT; i++) {
-        if (lock_try(&seats[i].lock)) {
-            this_thread.seat = (uint8_t)i;
-            return &seats[i];
+static struct workspace *take_first_free(size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        if (bare_lock_try(&workspaces[i].lock, LOCK_WORKSPACE)) {
+            return &workspaces[i];
         }
     }
-    lock_acquire(&seats[this_thread.seat].lock);
-    return &seats[this_thread.seat];
+    return NULL;
 }
 
-bool site_enter(struct site *site) {
+static NEVER_INLINE struct workspace *take_sheltered(void) {
+    signals_put_off();
+    struct workspace *workspace = take_first_free(ORDINARY, WORKSPACES);
+    if (workspace == NULL) {
+        workspace = &workspaces[ORDINARY + hash_mix(0, (uintptr_t)&this_thread) % SHELTERED];
+        bare_lock_acquire(&workspace->lock, LOCK_WORKSPACE);
+    }
+    return workspace;
+}
+
+static struct workspace *take_workspace(void) {
+    struct workspace *workspace = &workspaces[remembered.workspace];
+    if (likely(bare_lock_try(&workspace->lock, LOCK_WORKSPACE))) {
+        return workspace;
+    }
+    workspace = take_first_free(0, ORDINARY);
+    if (workspace == NULL) {
+        return take_sheltered();
+    }
+    remembered.workspace = (uint8_t)(workspace - workspaces);
+    return workspace;
+}
+
+static ALWAYS_INLINE bool enter(struct site *site, struct workspace *(*take)(void)) {
     if (this_thread.guard == GUARD_AGENT || !atomic_load_explicit(&is_open, memory_order_relaxed)) {
         return false;
     }
     site->saved_errno = errno;
     site->before = guard_enter(GUARD_AGENT);
-    site->seat = take_seat();
+    site->workspace = take();
     if (unlikely(!atomic_load_explicit(&is_open, memory_order_acquire))) {
         site_leave(site);
         return false;
     }
-    if (unlikely(site->seat->walker == NULL)) {
-        site->seat->walker = stack_new_walker();
+    if (unlikely(site->workspace->walker == NULL)) {
+        site->workspace->walker = stack_new_walker();
     }
-    if (unlikely(this_thread.memo_generation != memo_generation)) {
-        this_thread.memo_generation = memo_generation;
-        this_thread.memo = (struct thread_memo){0};
+    if (unlikely(remembered.memo_generation != memo_generation)) {
+        remembered.memo_generation = memo_generation;
+        remembered.memo = (struct thread_memo){0};
     }
     return true;
 }
 
+bool site_enter(struct site *site) {
+    return enter(site, take_workspace);
+}
+
+bool site_enter_sheltered(struct site *site) {
+    return enter(site, take_sheltered);
+}
+
 void site_leave(struct site *site) {
-    lock_release(&site->seat->lock);
+    bare_lock_release(&site->workspace->lock, LOCK_WORKSPACE);
     guard_leave(site->before);
     errno = site->saved_errno;
+    if (unlikely(site->workspace >= workspaces + ORDINARY)) {
+        signals_let_in();
+    }
 }
 
 constant_ref site_thread(struct site *site) {
-    struct walker *walker = site->seat->walker;
-    return walker != NULL ? stack_current_thread(walker, &this_thread.memo) : NO_CONSTANT;
+    struct walker *walker = site->workspace->walker;
+    return walker != NULL ? stack_current_thread(walker, &remembered.memo) : NO_CONSTANT;
+}
+
+struct stack_bounds *site_stack_bounds(void) {
+    return &remembered.memo.bounds;
 }
 
 constant_ref site_stack(struct site *site, enum function called) {
@@ -75,13 +120,13 @@ constant_ref site_stack_with(struct site *site, enum function called, bool is_li
         top.address = getauxval(AT_ENTRY);
         top.index += FUNCTION_COUNT;
     }
-    struct walker *walker = site->seat->walker;
-    return walker != NULL ? stack_capture(walker, &this_thread.memo, &top) : NO_CONSTANT;
+    struct walker *walker = site->workspace->walker;
+    return walker != NULL ? stack_capture(walker, &remembered.memo, &top) : NO_CONSTANT;
 }
 
 void sites_open(void) {
-    for (size_t i = 0; i < SEAT_COUNT; i++) {
-        seats[i].walker = NULL;
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        workspaces[i].walker = NULL;
     }
     memo_generation++;
     atomic_store(&is_open, true);
@@ -94,22 +139,21 @@ void sites_close(void) {
 }
 
 void sites_pause(void) {
-    for (size_t i = 0; i < SEAT_COUNT; i++) {
-        lock_acquire(&seats[i].lock);
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        bare_lock_acquire(&workspaces[i].lock, LOCK_WORKSPACE);
     }
 }
 
 void sites_resume(bool swept) {
     memo_generation += swept;
-    for (size_t i = 0; i < SEAT_COUNT; i++) {
-        lock_release(&seats[i].lock);
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        bare_lock_release(&workspaces[i].lock, LOCK_WORKSPACE);
     }
 }
 
 void sites_after_fork(void) {
     atomic_store(&is_open, false);
-    for (size_t i = 0; i < SEAT_COUNT; i++) {
-        lock_reset(&seats[i].lock);
+    for (size_t i = 0; i < WORKSPACES; i++) {
+        bare_lock_reset(&workspaces[i].lock);
     }
-    this_thread.random = 0;
 }

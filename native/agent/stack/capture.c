@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    CALLED_FUNCTION_LIMIT = 128,
+    CALLED_FUNCTION_LIMIT = 256,
     TRAILS = 16
 };
 
@@ -65,10 +65,6 @@ void stack_forget_constants(void) {
     forget_top_frames();
     java_walks_forget();
     modules_forget_constants();
-}
-
-void stack_after_fork(void) {
-    vm_after_fork();
 }
 
 struct walker *stack_new_walker(void) {

@@ -28,7 +28,7 @@ struct thread_memo {
 struct called_function {
     const char *name;
     uintptr_t address; // Of the real function, which tells its library.
-    unsigned index;    // Under 128, and the same for the same name: a key for caches.
+    unsigned index;    // Under 256, and the same for the same name: a key for caches.
 };
 
 // Not inside a hook. `stack_stop` comes after the last walk and gives all memory back.
@@ -36,8 +36,6 @@ void stack_start(const struct options *options);
 void stack_stop(void);
 // While no walk runs: constants were swept, so drop every cached reference (elf/'s too).
 void stack_forget_constants(void);
-// In the child of a fork, before stack_stop: other threads may have held locks.
-void stack_after_fork(void);
 // Makes threads read their names again each second.
 extern const struct source thread_names_source;
 

@@ -1,8 +1,8 @@
-// The agent's thread-local state. Each thread touches only its own.
+// Tells a hook whose call it is: the program's, an allocator's or the agent's own.
+// Each thread touches only its own state.
 #pragma once
 
 #include "base/compiler.h"
-#include "stack/capture.h"
 
 #include <stdint.h>
 
@@ -17,21 +17,8 @@ enum guard {
 
 struct thread_state {
     uint64_t countdown; // See sampling/countdown.h. 0 under a guard, which closes the fast path.
-    uint64_t random;
-    double gap_mean; // The mean from which the countdown was drawn.
-    uint32_t memo_generation;
     uint8_t guard;
-    uint8_t seat;
-    bool gap_is_capped;
-    struct thread_memo memo;
 };
-
-// glibc's dynamic TLS calls malloc on first touch. musl's does not, and refuses the static kind.
-#ifdef __GLIBC__
-#define AGENT_TLS __attribute__((tls_model("initial-exec")))
-#else
-#define AGENT_TLS
-#endif
 
 extern INTERNAL _Thread_local struct thread_state this_thread AGENT_TLS;
 
