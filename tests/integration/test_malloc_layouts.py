@@ -45,6 +45,12 @@ def test_each_part_has_its_size(ways, sizes, tmp_path):
     assert snapshot(tmp_path, ways) == (sizes, set())
 
 
+def test_a_program_whose_own_stubs_stand_for_malloc_and_free(tmp_path):
+    flags = ("-fno-pic", "-no-pie")
+    assert snapshot(tmp_path, "small_blocks", *flags) == (about(malloc_in_use=40), set())
+    assert recorder("leak", "--", c_program("takes_memory", *flags)).stderr == ""
+
+
 def test_threads_that_were_never_joined_keep_their_stacks(tmp_path):
     sizes, _ = snapshot(tmp_path, "unjoined_threads", "-DWITH_STORAGE")
     assert sizes == about(thread_stacks=42)

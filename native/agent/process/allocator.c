@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/probe.h"
+#include "hooks/functions.h"
 #include "process/glibc_bins.h"
 #include "process/glibc_totals.h"
 #include "process/libraries.h"
@@ -52,17 +53,14 @@ static uintptr_t find_beside(uintptr_t malloc_address, const char *name) {
 // A block of the agent's own shows whether chunks are as expected. It also has glibc set up its
 // main arena. Once for a process, since a thread's first block may cost it a new arena.
 static struct arenas probe_glibc(uintptr_t malloc_address) {
-    typedef size_t size_function(void *block);
-    size_function *usable_size = (size_function *)find_beside(malloc_address, "malloc_usable_size");
-    void (*release)(void *) = (void (*)(void *))find_beside(malloc_address, "free");
-    void *block = usable_size && release ? ((void *(*)(size_t))malloc_address)(1) : NULL;
+    void *block = ((void *(*)(size_t))malloc_address)(1);
     if (block == NULL) {
         return (struct arenas){0};
     }
     struct chunk chunk;
     bool is_known = probe_read(&chunk, (uintptr_t)block - CHUNK_HEADER, CHUNK_HEADER) &&
-                    chunk_size(&chunk) - usable_size(block) <= CHUNK_HEADER;
-    release(block);
+                    chunk_size(&chunk) - functions_usable_size(block) <= CHUNK_HEADER;
+    ((void (*)(void *))real_functions[FUNCTION_free])(block);
     return is_known ? arenas_find(libraries_find(malloc_address).data) : (struct arenas){0};
 }
 

@@ -57,9 +57,11 @@ static uintptr_t *find_pointer(enum function function) {
         !(fixed = layout_header(&loader.layout, PT_GNU_RELRO))) {
         return NULL;
     }
+    uintptr_t public_address = functions_public_address(function);
     uintptr_t *words = (uintptr_t *)(loader.layout.bias + fixed->p_vaddr);
     for (size_t i = 0; i < fixed->p_memsz / sizeof *words; i++) {
-        if (words[i] == real_functions[function] || words[i] == hooked_functions[function].hook) {
+        if (words[i] == real_functions[function] || words[i] == hooked_functions[function].hook ||
+            words[i] == public_address) {
             return &words[i];
         }
     }
@@ -83,7 +85,10 @@ void loader_heap_hook(void) {
         }
     }
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        store(pointers[i], hooked_functions[functions[i]].hook);
+        // One that leads to the program's own stub passes a slot that is hooked already.
+        if (*pointers[i] == real_functions[functions[i]]) {
+            store(pointers[i], hooked_functions[functions[i]].hook);
+        }
     }
 }
 

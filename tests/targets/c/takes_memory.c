@@ -141,6 +141,10 @@ int main(int count, char **arguments) {
         {"mapping", mapping},
         {"undumpable", undumpable},
     };
+    // Without position-independent code, this makes the program's own stubs their addresses.
+    void *(*volatile allocate)(size_t) = malloc;
+    void (*volatile release)(void *) = free;
+    release(allocate(1));
     sem_init(&touched, 0, 0);
     for (int i = 1; i < count; i++) {
         for (size_t way = 0; way < sizeof ways / sizeof *ways; way++) {
