@@ -21,7 +21,10 @@ def require_hotspot(process: Process) -> None:
     maps = process.read("maps")
     if b"/libjvm.so" not in maps:
         if process.is_exiting():  # It has given up its memory, which can take seconds.
-            raise RecorderError(f"process {process.pid} is ending")
+            raise RecorderError(
+                f"process {process.pid} is ending, or at least its first thread is, and attach "
+                "needs that one"
+            )
         if is_java_launcher(process):
             raise starting_error(process)
         raise RecorderError(
