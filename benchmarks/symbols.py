@@ -23,14 +23,14 @@ from tests.support.symbols import return_addresses
 # Prints what `addr2line -aifC` prints, by the calls that jfr-read makes.
 OURS = """
 import sys
-from jfr.analysis.model import Frame, Library
-from jfr.symbols.symbolizer import DebugInfo
+from jfr import DebugInfo, Library, NamedFrame
 
 path, build_id = sys.argv[1:]
 symbolize = DebugInfo().symbolizer([Library("", path, build_id)])
 for address in sys.stdin.read().split():
     print(address)
-    for frame in symbolize(Frame("??", "native", build_id=build_id, offset=int(address, 16) + 1)):
+    unnamed = NamedFrame("??", "native", build_id=build_id, offset=int(address, 16) + 1)
+    for frame in symbolize(unnamed):
         print(f"{frame.name}\\n{frame.file}:{frame.line}")
 """
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from jfr.format.types import Annotation, Field, Type, Unit
     from jfr.model.estimate import Estimate
     from jfr.model.frames import NamedFrame
-    from jfr.model.memory import Finding, Folder, Limit, Memory, Part
+    from jfr.model.memory import Finding, Folder, Limit, ResidentMemory, Part
     from jfr.model.processes import Library, RecordedProcess
     from jfr.model.query import QueryOptions
     from jfr.model.report import Note, Report, Skipped, ViewName
@@ -70,7 +70,7 @@ _EXPORTS = {
     "format.types": "Annotation Field Type Unit",
     "model.estimate": "Estimate",
     "model.frames": "NamedFrame",
-    "model.memory": "Finding Folder Limit Memory Part",
+    "model.memory": "Finding Folder Limit ResidentMemory Part",
     "model.processes": "Library RecordedProcess",
     "model.query": "QueryOptions",
     "model.report": "Note Report Skipped ViewName",
@@ -93,9 +93,9 @@ __all__ = [
     "Address", "Analysis", "Annotation", "BlockClass", "Bytes", "Cause", "Change", "Chunk",
     "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration", "Estimate",
     "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free", "Instant",
-    "Int32", "JfrError", "Label", "Library", "Limit", "Malloc", "Memory", "MissingExtraError",
-    "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess",
-    "Recording", "Report", "Site", "SizeClass", "Skipped", "Spread", "StackTrace", "Summary",
+    "Int32", "JfrError", "Label", "Library", "Limit", "Malloc", "MissingExtraError", "NamedFrame",
+    "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess", "Recording",
+    "Report", "ResidentMemory", "Site", "SizeClass", "Skipped", "Spread", "StackTrace", "Summary",
     "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit", "UsageError", "Verdict",
     "ViewName", "Writer", "allocs", "analyze_fleet", "event", "explain_memory", "json_report",
     "leaks", "lost_blocks", "open", "peak", "repair", "stack_of", "text_report", "thread_of",

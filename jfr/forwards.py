@@ -102,7 +102,7 @@ _RENAMED: dict[str, dict[str, Any]] = {
     },
     "export.html.page": {"render": _render_page},
     "memory.explain": {"explain": _explain},
-    "memory.model": {"MemoryReport": "Memory"},
+    "memory.model": {"MemoryReport": "ResidentMemory"},
 }
 
 

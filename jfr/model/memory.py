@@ -69,7 +69,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Memory:
+class ResidentMemory:
     """The parts of RSS at the last snapshot and over time. The parts add up to `rss`."""
 
     rss: int

@@ -10,7 +10,7 @@ from jfr.model.processes import RecordedProcess
 from jfr.model.sites import BlockClass, Change, Site
 
 if TYPE_CHECKING:
-    from jfr.model.memory import Memory
+    from jfr.model.memory import ResidentMemory
 
 ViewName = Literal["leaks", "allocs", "peak", "memory"]
 
@@ -59,7 +59,7 @@ class Report:
     skipped: tuple[Skipped, ...] = ()
     classes: tuple[BlockClass, ...] = ()
     """Of the whole process and exact, whatever was sampled or chosen."""
-    memory: Memory | None = field(default=None, repr=False)
+    memory: ResidentMemory | None = field(default=None, repr=False)
     """The parts of RSS. The memory view has them, once the recording holds a snapshot."""
 
     @property

@@ -16,7 +16,7 @@ from jfr.report.conclusion import conclusion
 from jfr.stacks.frames import own_frame
 
 if TYPE_CHECKING:
-    from jfr.model.memory import Memory
+    from jfr.model.memory import ResidentMemory
 
 _FINDING = ("part", "summary", "evidence", "remedy", "stack")
 
@@ -43,7 +43,7 @@ def json_text(report: Report) -> Iterator[str]:
     yield "]}\n"
 
 
-def memory_json(memory: Memory) -> str:
+def memory_json(memory: ResidentMemory) -> str:
     return json.dumps(
         {
             "rss": memory.rss,

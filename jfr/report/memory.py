@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from jfr.model.memory import Finding, Memory
+from jfr.model.memory import Finding, ResidentMemory
 from jfr.report.findings import finding_of
 from jfr.report.notes import reserved_sentence
 from jfr.report.units import duration, rate, size
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 _STALE_SECONDS = 5
 
 
-def memory_of(judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage) -> Memory:
+def memory_of(judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage) -> ResidentMemory:
     last = snapshots.parts[-1][1]
     counters = snapshots.counters[-1][1] if snapshots.counters else None
     findings = tuple(finding_of(each, snapshots) for each in judged.findings)
-    return Memory(
+    return ResidentMemory(
         rss=last.rss,
         parts=judged.parts,
         seconds=tuple(time for time, _ in snapshots.parts),

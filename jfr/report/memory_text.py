@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jfr.format.text import printable
-from jfr.model.memory import Finding, Memory, Part
+from jfr.model.memory import Finding, ResidentMemory, Part
 from jfr.report import units
 from jfr.report.conclusion import limit_sentence
 from jfr.report.wrapping import wrap
@@ -17,7 +17,7 @@ _SPARK_LENGTH = 16
 PART_COLUMNS = ("Part", "Resident", "Share", "Change", "Growing by", "Over time")
 
 
-def memory_text(memory: Memory, *, unicode: bool = True) -> str:
+def memory_text(memory: ResidentMemory, *, unicode: bool = True) -> str:
     lines = [*_wrapped(memory.conclusion)]
     if memory.limit:
         lines += _wrapped(limit_sentence(memory.limit))
@@ -37,7 +37,7 @@ def memory_text(memory: Memory, *, unicode: bool = True) -> str:
     return "\n".join(lines)
 
 
-def part_cells(part: Part, memory: Memory) -> tuple[str, ...]:
+def part_cells(part: Part, memory: ResidentMemory) -> tuple[str, ...]:
     """A row under PART_COLUMNS."""
     gained = part.bytes - part.history[0]
     return (
@@ -50,7 +50,7 @@ def part_cells(part: Part, memory: Memory) -> tuple[str, ...]:
     )
 
 
-def _table(memory: Memory, unicode: bool) -> Iterator[str]:
+def _table(memory: ResidentMemory, unicode: bool) -> Iterator[str]:
     rows = [PART_COLUMNS, *(part_cells(part, memory) for part in memory.parts)]
     rows.append(("RSS", units.size(memory.rss), "", "", "", ""))
     for name, *figures, spark in rows:

@@ -12,7 +12,7 @@ from recorder.cli.messages import show
 from recorder.doctor import sandbox
 from recorder.doctor.access import examine_access
 from recorder.doctor.coverage import examine_coverage
-from recorder.doctor.finding import Finding
+from recorder.doctor.finding import Check
 from recorder.doctor.machine import examine_machine
 from recorder.errors import RecorderError
 from recorder.jvm.phase import wait_for_start_up
@@ -53,8 +53,8 @@ def command(target: Target | None, as_json: bool) -> int:
     return 0 if will_work else 1
 
 
-def _examine(target: Target) -> list[Finding]:
-    findings: list[Finding] = []
+def _examine(target: Target) -> list[Check]:
+    findings: list[Check] = []
     try:
         process = target.find()
         wait_for_start_up(process)
@@ -62,5 +62,5 @@ def _examine(target: Target) -> list[Finding]:
         findings.extend(examine_coverage(process))
     except RecorderError as error:
         if all(finding.message != str(error) for finding in findings):
-            findings.append(Finding("problem", "Process", str(error)))
+            findings.append(Check("problem", "Process", str(error)))
     return findings

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from recorder.agent.builds import build_for, loaded_agent
 from recorder.attaching import Target, running_status
-from recorder.doctor.finding import Finding, checked
+from recorder.doctor.finding import Check, checked
 from recorder.doctor.sandbox import examine_sandbox
 from recorder.errors import RecorderError
 from recorder.jvm.folder import has_open_socket, temporary_folder
@@ -24,15 +24,15 @@ from recorder.target.process import Process
 _FIRST_JDK_THAT_WARNS = 21
 
 
-def examine_access(process: Process, target: Target) -> Iterator[Finding]:
+def examine_access(process: Process, target: Target) -> Iterator[Check]:
     jvm = describe(process)
     kind = f"Java {jvm.version or 'of unknown version'}, {jvm.main}" if jvm else process.name
     inside = "" if process.inner_pid == process.pid else f", pid {process.inner_pid} inside"
-    yield Finding("ok", "Process", f"{process.pid}: {kind} (uid {process.uid}{inside})")
+    yield Check("ok", "Process", f"{process.pid}: {kind} (uid {process.uid}{inside})")
     if status := running_status(process):
         message = f"one is running, to {status.file}; `recorder stop {target}` ends it"
-        yield Finding("problem", "Recording", message)
-        yield from (Finding("note", "Not seen", notice.message) for notice in status.notices)
+        yield Check("problem", "Recording", message)
+        yield from (Check("note", "Not seen", notice.message) for notice in status.notices)
         return
     yield checked("Agent", lambda: _agent(process))
     folder = temporary_folder(process) if jvm else "/tmp"
@@ -45,7 +45,7 @@ def examine_access(process: Process, target: Target) -> Iterator[Finding]:
     major = re.match(r"\d+", jvm.version or "") if jvm else None  # Also of "28-ea".
     if major and int(major[0]) >= _FIRST_JDK_THAT_WARNS and not loaded_agent(process):
         message = "the JVM prints a warning, unless it has -XX:+EnableDynamicAgentLoading"
-        yield Finding("note", "Attach", message)
+        yield Check("note", "Attach", message)
 
 
 def _agent(process: Process) -> str:

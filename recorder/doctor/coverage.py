@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from jfr.report.units import duration, size
-from recorder.doctor.finding import Finding
+from recorder.doctor.finding import Check
 from recorder.target.memory import Memory, find_symbol
 from recorder.target.platform import platform_of
-from recorder.target.process import Mapping, Process
+from recorder.target.process import MappedRange, Process
 
 _ALLOCATOR_LIBRARY = re.compile(r"lib(jemalloc|tcmalloc|mimalloc|snmalloc|tbbmalloc|hoard)")
 _OTHER_PROFILERS = ("libasyncProfiler", "libjavaProfiler", "libheaptrack")
@@ -25,13 +25,13 @@ _MARKS_OF_AN_ALLOCATOR = (
 _C_LIBRARY = ("libc.", "libc-", "ld-")
 
 
-def examine_coverage(process: Process) -> Iterator[Finding]:
+def examine_coverage(process: Process) -> Iterator[Check]:
     mappings = process.mappings()
     libraries = {m.path: m.name for m in mappings if "x" in m.permissions and m.path[0] == "/"}
     yield from _allocators(process, mappings, libraries)
     resident = process.status_bytes("RssAnon")
     age = duration(process.age_seconds())
-    yield Finding(
+    yield Check(
         "note",
         "Not seen",
         f"what was allocated in the {age} before the attach ({size(resident)} is resident) has no "
@@ -39,33 +39,33 @@ def examine_coverage(process: Process) -> Iterator[Finding]:
     )
     if process.is_jvm():
         message = "objects on the Java heap; `jfr-read --memory` says whether that is what grows"
-        yield Finding("note", "Not seen", message)
+        yield Check("note", "Not seen", message)
     for name in libraries.values():
         if name.startswith(_OTHER_PROFILERS):
             message = f"{name} can hook malloc too: do not record native memory with both at once"
-            yield Finding("note", "Conflict", message)
+            yield Check("note", "Conflict", message)
 
 
 def _allocators(
-    process: Process, mappings: list[Mapping], libraries: dict[str, str]
-) -> Iterator[Finding]:
+    process: Process, mappings: list[MappedRange], libraries: dict[str, str]
+) -> Iterator[Check]:
     program = os.readlink(f"/proc/{process.pid}/exe")
     shared = [m[1] for name in libraries.values() if (m := _ALLOCATOR_LIBRARY.match(name))]
     private = _with_own_allocator(process, mappings, libraries)
     libc = platform_of(process).libc
     if program in private:
-        yield Finding("ok", "Allocator", "the program's own, linked statically")
+        yield Check("ok", "Allocator", "the program's own, linked statically")
     elif shared and _is_linked_at_start(process, shared[0]):
-        yield Finding("ok", "Allocator", shared[0])
+        yield Check("ok", "Allocator", shared[0])
     else:
-        yield Finding("ok", "Allocator", libc + "".join(f"; {n} is loaded too" for n in shared))
+        yield Check("ok", "Allocator", libc + "".join(f"; {n} is loaded too" for n in shared))
         if libc == "glibc" and not shared and "MALLOC_ARENA_MAX" not in process.environment():
             message = "glibc may keep freed memory in up to 8 arenas a core; MALLOC_ARENA_MAX=2"
-            yield Finding("note", "Allocator", f"{message} limits that")
+            yield Check("note", "Allocator", f"{message} limits that")
     for path in private:
         remedy = "add the option `static` to record it" if path == program else "it is not recorded"
         message = f"{libraries[path]} has an allocator of its own; {remedy}"
-        yield Finding("note", "Not seen", message)
+        yield Check("note", "Not seen", message)
 
 
 def _is_linked_at_start(process: Process, allocator: str) -> bool:
@@ -74,7 +74,7 @@ def _is_linked_at_start(process: Process, allocator: str) -> bool:
 
 
 def _with_own_allocator(
-    process: Process, mappings: list[Mapping], libraries: dict[str, str]
+    process: Process, mappings: list[MappedRange], libraries: dict[str, str]
 ) -> list[str]:
     others = [
         path

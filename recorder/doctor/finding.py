@@ -8,16 +8,16 @@ from recorder.errors import RecorderError
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     level: Literal["ok", "note", "problem"]
     """A problem means that attach will fail."""
     topic: str
     message: str
 
 
-def checked(topic: str, check: Callable[[], str]) -> Finding:
+def checked(topic: str, check: Callable[[], str]) -> Check:
     """What the check returns, or the very error that attach would give."""
     try:
-        return Finding("ok", topic, check())
+        return Check("ok", topic, check())
     except RecorderError as error:
-        return Finding("problem", topic, str(error))
+        return Check("problem", topic, str(error))

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from recorder.doctor.finding import Finding
+from recorder.doctor.finding import Check
 from recorder.errors import RecorderError
 from recorder.target.process import Process
 from recorder.target.seccomp import confinement
@@ -11,7 +11,7 @@ from recorder.target.seccomp import confinement
 TOPIC = "Seccomp"
 
 
-def examine_sandbox(process: Process) -> Iterator[Finding]:
+def examine_sandbox(process: Process) -> Iterator[Check]:
     is_confined = []
     for thread in process.threads():
         with contextlib.suppress(RecorderError):  # It has ended.
@@ -21,7 +21,7 @@ def examine_sandbox(process: Process) -> Iterator[Finding]:
     subject = "the process runs"
     if not all(is_confined):
         subject = f"{sum(is_confined)} of the process's {len(is_confined)} threads run"
-    yield Finding(
+    yield Check(
         "note",
         TOPIC,
         f"{subject} under a system-call filter. The agent then makes only calls that both "

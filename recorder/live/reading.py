@@ -12,7 +12,7 @@ OPTIONS = "rotate=4m,keep=1"
 
 @dataclass(frozen=True)
 class Reading:
-    memory: jfr.Memory | None = None
+    memory: jfr.ResidentMemory | None = None
     sites: tuple[jfr.Site, ...] = ()
     problem: str | None = None
     """Why there are no sites to show."""

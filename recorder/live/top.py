@@ -15,7 +15,7 @@ from textual.message import Message
 from textual.widgets import DataTable, Footer, Static
 
 from jfr.format.text import printable
-from jfr.model.memory import Memory
+from jfr.model.memory import ResidentMemory
 from jfr.model.sites import Site
 from jfr.report import units
 from jfr.report.conclusion import limit_sentence
@@ -145,14 +145,14 @@ def _growth(site: Site) -> tuple[bool, float]:
     return site.verdict == "growing", site.bytes_per_second or 0
 
 
-def _conclusion(memory: Memory, problem: str | None) -> Text:
+def _conclusion(memory: ResidentMemory, problem: str | None) -> Text:
     text = Text(printable(memory.conclusion), style="bold")
     if memory.limit and memory.limit.seconds_left is not None:
         text.append(f" {limit_sentence(memory.limit)}", style="not bold")
     return text.append(f" {printable(problem)}" if problem else "", style="not bold")
 
 
-def _parts_table(memory: Memory) -> Table:
+def _parts_table(memory: ResidentMemory) -> Table:
     table = Table(box=None, padding=(0, 1), pad_edge=False)
     for name in PART_COLUMNS:
         is_figure = name not in (PART_COLUMNS[0], PART_COLUMNS[-1])

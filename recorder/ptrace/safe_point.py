@@ -13,7 +13,7 @@ from recorder.errors import RecorderError
 from recorder.ptrace.thread import Registers, StoppedThread
 from recorder.target.memory import Memory, find_symbol
 from recorder.target.platform import is_loader
-from recorder.target.process import Mapping, Process
+from recorder.target.process import MappedRange, Process
 
 _FUTEX, _RECVFROM, _RECVMSG = 202, 45, 47
 # Calls that wait for the outside world: read, poll, select, epoll, accept, receive, sleep, wait,
@@ -53,7 +53,7 @@ def _is_idle_call(number: int, second: int, third: int, fourth: int) -> bool:
     return number in _IDLE_CALLS and not flags & socket.MSG_WAITALL
 
 
-def loader_lock_owners(memory: Memory, mappings: list[Mapping]) -> set[tuple[int, int]]:
+def loader_lock_owners(memory: Memory, mappings: list[MappedRange]) -> set[tuple[int, int]]:
     """The address and the owner of each held lock of glibc's loader.
 
     They are its only recursive mutexes, and are found by their form, which unlike their place is
@@ -125,13 +125,13 @@ class SafePoints:
         entries = self._allocator_entries(code)
         return not entries or address in entries
 
-    def _allocator_entries(self, code: Mapping) -> set[int]:
+    def _allocator_entries(self, code: MappedRange) -> set[int]:
         if code.path not in self._entries:
             found = (find_symbol(self._memory, self._mappings, code.path, n) for n in _ENTRY_POINTS)
             self._entries[code.path] = {address for address in found if address}
         return self._entries[code.path]
 
-    def _code_at(self, address: int) -> Mapping | None:
+    def _code_at(self, address: int) -> MappedRange | None:
         return next((code for code in self._code if code.start <= address < code.end), None)
 
     def _holds_loader_lock(self) -> bool:

@@ -18,7 +18,7 @@ Reader = Callable[[int, int], bytes]
 """Takes an offset and a size."""
 
 
-class Segment(NamedTuple):
+class ProgramHeader(NamedTuple):
     type: int
     offset: int
     address: int
@@ -31,7 +31,7 @@ class Elf:
 
     arch: str | None
     """None for a processor or a word size that the agent is not built for."""
-    segments: tuple[Segment, ...] = ()
+    segments: tuple[ProgramHeader, ...] = ()
     interpreter: str | None = None
     """The dynamic loader; a static program has none."""
 
@@ -47,7 +47,7 @@ def read_elf(read: Reader) -> Elf | None:
         if (word, order) != (_CLASS_64, _LITTLE_ENDIAN):
             return Elf(arch=None)
         entries = read(table, _SEGMENT.size * count) if entry_size == _SEGMENT.size else b""
-        segments = tuple(Segment(*values) for values in _SEGMENT.iter_unpack(entries))
+        segments = tuple(ProgramHeader(*values) for values in _SEGMENT.iter_unpack(entries))
         names = [
             read(s.offset, min(s.size, _LONGEST_PATH)) for s in segments if s.type == PT_INTERP
         ]

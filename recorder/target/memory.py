@@ -7,7 +7,7 @@ import os
 import struct
 
 from recorder.target.elf import PT_DYNAMIC, PT_LOAD, read_elf
-from recorder.target.process import Mapping, Process
+from recorder.target.process import MappedRange, Process
 
 _DYNAMIC = struct.Struct("<qQ")
 _SYMBOL = struct.Struct("<I2xHQ8x")
@@ -44,7 +44,7 @@ class Memory:
         os.pwrite(self._descriptor, data, address)
 
 
-def find_symbol(memory: Memory, mappings: list[Mapping], path: str, name: str) -> int | None:
+def find_symbol(memory: Memory, mappings: list[MappedRange], path: str, name: str) -> int | None:
     """The address of what the library loaded from `path` exports under that name."""
     for start in (m.start for m in mappings if m.path == path and m.offset == 0):
         try:

@@ -14,7 +14,7 @@ _PF_EXITING = 4
 
 
 @dataclass(frozen=True)
-class Mapping:
+class MappedRange:
     """A range of a process's address space."""
 
     start: int
@@ -130,7 +130,7 @@ class Process:
                 continue
         return names
 
-    def mappings(self, containing: str = "") -> list[Mapping]:
+    def mappings(self, containing: str = "") -> list[MappedRange]:
         """The mappings that have a name: files, and the likes of [stack]."""
         found = []
         wanted = os.fsencode(containing)
@@ -139,7 +139,7 @@ class Process:
             if len(columns) == 6:
                 start, end = (int(address, 16) for address in columns[0].split(b"-"))
                 permissions, offset = columns[1].decode(), int(columns[2], 16)
-                found.append(Mapping(start, end, permissions, offset, os.fsdecode(columns[5])))
+                found.append(MappedRange(start, end, permissions, offset, os.fsdecode(columns[5])))
         return found
 
     def is_jvm(self) -> bool:

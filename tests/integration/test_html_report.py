@@ -7,7 +7,7 @@ import pytest
 
 from jfr.export import html
 from jfr.model.estimate import Estimate
-from jfr.model.memory import PART_LABELS, Finding, Limit, Memory, Part
+from jfr.model.memory import PART_LABELS, Finding, Limit, ResidentMemory, Part
 from jfr.model.report import Note
 from jfr.model.sites import BlockClass, Change, Spread
 from jfr.report.units import size
@@ -86,7 +86,7 @@ def growing_heap():
     """Each part has 10 MiB, and the Java heap gains another each second."""
     heap = Part("java_heap", 20 * MIB, tuple(range(10 * MIB, 21 * MIB, MIB)), MIB, growing=True)
     others = [Part(name, 10 * MIB, (10 * MIB,) * 11, 0, growing=False) for name in PART_LABELS]
-    return Memory(
+    return ResidentMemory(
         rss=100 * MIB,
         parts=(heap, *others[1:]),
         seconds=tuple(range(11)),

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import recorder
-from jfr.model.memory import Memory
+from jfr.model.memory import ResidentMemory
 from tests.support import Jdk, Target, java_command, run
 from tests.support.memory import explain
 
@@ -47,7 +47,7 @@ def await_snapshot(session) -> None:
         pass
 
 
-def record(target: Target, path: Path, *lines: str, **options) -> Memory:
+def record(target: Target, path: Path, *lines: str, **options) -> ResidentMemory:
     with recorder.attach(target.pid, path, **options) as session:
         await_snapshot(session)
         for line in lines:
@@ -55,7 +55,7 @@ def record(target: Target, path: Path, *lines: str, **options) -> Memory:
     return explain(path)
 
 
-def gain(report: Memory, name: str) -> int:
+def gain(report: ResidentMemory, name: str) -> int:
     return report.part(name).bytes - report.part(name).history[0]
 
 

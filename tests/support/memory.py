@@ -3,7 +3,7 @@
 import jfr
 
 
-def explain(sources) -> jfr.Memory | None:
+def explain(sources) -> jfr.ResidentMemory | None:
     """None while there is no snapshot."""
     analysis = jfr.Analysis("memory")
     analysis.read(sources)

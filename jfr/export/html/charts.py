@@ -9,7 +9,7 @@ import numpy as np
 
 from jfr.export.stacks import site_label
 from jfr.format.text import printable
-from jfr.model.memory import Memory
+from jfr.model.memory import ResidentMemory
 from jfr.model.report import Report
 from jfr.report.conclusion import limit_sentence
 from jfr.report.units import plural, size
@@ -58,7 +58,7 @@ def timeline_chart(report: Report) -> dict[str, Any] | None:
     return {"times": times, "series": series, "peak": report.peak_time}
 
 
-def memory_chart(memory: Memory) -> dict[str, Any]:
+def memory_chart(memory: ResidentMemory) -> dict[str, Any]:
     limit = memory.limit
     is_near = limit is not None and limit.bytes <= _HIGHEST_LIMIT_DRAWN * memory.rss
     return {
