@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recorder.errors import RecorderError
@@ -11,6 +12,7 @@ _DELETED = " (deleted)"
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _FLAGS, _THREAD_COUNT, _START_TICKS = 0, 6, 17, 19
 _PF_EXITING = 4
+_AGENT_THREAD = "jfr-control"
 
 
 @dataclass(frozen=True)
@@ -156,11 +158,15 @@ class Process:
             line.split(None, 7) for line in self.read("net/unix").split(b"\n") if marker in line
         )
         sockets = {f"socket:[{int(row[6])}]": row[7] for row in rows if len(row) == 8}
-        for name in os.listdir(f"/proc/{self.pid}/fd") if sockets else ():
-            with contextlib.suppress(OSError):
-                if path := sockets.get(os.readlink(f"/proc/{self.pid}/fd/{name}")):
-                    return os.fsdecode(path)
-        return None
+        held = (sockets[file] for file in self._open_files() if file in sockets) if sockets else ()
+        return next(map(os.fsdecode, held), None)
+
+    def _open_files(self) -> Iterator[str]:
+        """The program's, and then the agent's, whose threads have a table of their own."""
+        yield from _links_in(f"/proc/{self.pid}/fd")
+        for thread, name in self.threads().items():
+            if name == _AGENT_THREAD:
+                yield from _links_in(f"/proc/{self.pid}/task/{thread}/fd")
 
     def catches(self, number: signal.Signals) -> bool:
         return bool(int(self.status()["SigCgt"], 16) >> (number - 1) & 1)
@@ -197,6 +203,13 @@ def access_error(pid: int, error: OSError) -> RecorderError:
         f"not allowed to inspect process {pid}, which is another user's or has raised privileges: "
         "run as its user, or as root"
     )
+
+
+def _links_in(folder: str) -> Iterator[str]:
+    with contextlib.suppress(FileNotFoundError):  # The thread has ended.
+        for name in os.listdir(folder):
+            with contextlib.suppress(OSError):
+                yield os.readlink(f"{folder}/{name}")
 
 
 def _read(pid: int, name: str) -> bytes:

@@ -88,6 +88,12 @@ def test_list_and_doctor_leave_a_jvm_untouched(jdk, launch):
     require_undisturbed(jvm)
 
 
+def test_list_shows_which_jvm_is_being_recorded(jdk, launch):
+    jvm = ready(launch(attached_command(jdk, agent="file=out.jfr")))
+    listed = json.loads(recorder("list", "-j").stdout)
+    assert [each["recording"] for each in listed if each["pid"] == jvm.pid] == [True]
+
+
 def test_doctor_names_the_allocator_and_the_flag_to_change(jdk, launch):
     jemalloc = next(Path("/usr/lib").glob("*/libjemalloc.so.2"), None)
     if jemalloc is None:
