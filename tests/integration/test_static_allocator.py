@@ -90,6 +90,18 @@ def test_attaching_patches_busy_threads_and_stopping_restores_the_code(launch, t
         assert jfr_json(path, "--leaks")["total_bytes"] == 7007
 
 
+def test_under_a_seccomp_filter_it_is_patched_at_the_start_and_never_later(launch, tmp_path):
+    command, path = [c_program("no_ptrace"), PROGRAMS["jemalloc"]()], tmp_path / "out.jfr"
+    recorder("run", "-q", "nativemem=0", "static", "-o", path, "--", *command, input="\n")
+    assert sum(site["bytes"] for site in leaks_of(path, 1001, 7007)) == LEAKED
+
+    target = launch([*command, 3])
+    original = target.wait_for("entry")
+    done = recorder("attach", "--pid", target.pid, "static", "-o", path, status=1)
+    assert "seccomp filter, which may kill it" in " ".join(done.stderr.split())
+    assert target.ask("", "entry") == original
+
+
 def test_an_entry_that_cannot_be_moved_is_refused(launch, tmp_path):
     loop = (
         "1: subs x0, x0, #1; b.gt 1b" if platform.machine() == "aarch64" else "1: shr %rdi; jnz 1b"
