@@ -19,8 +19,7 @@ def probe():
 
 def test_glibcs_layouts_are_worked_out_and_unknown_ones_are_not_believed():
     sources = ["agent/libc/arenas.c", "agent/libc/chunks.c", "agent/process/glibc_bins.c"]
-    base = [f"agent/base/{name}.c" for name in ("probe", "memory", "lock")]
-    run([native_test("glibc_layouts", *sources, *base, sanitizer=None)])
+    run([native_test("glibc_layouts", *sources, "agent/base/*.c", sanitizer=None)])
 
 
 def test_the_set_of_ranges_agrees_with_a_plain_array():
