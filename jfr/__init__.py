@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from jfr.format.types import Annotation, Field, Type, Unit
     from jfr.model.estimate import Estimate
     from jfr.model.frames import NamedFrame
-    from jfr.model.memory import Finding, Folder, Limit, ResidentMemory, Part
+    from jfr.model.memory import Finding, Folder, Limit, Part, ResidentMemory
     from jfr.model.processes import Library, RecordedProcess
     from jfr.model.query import QueryOptions
     from jfr.model.report import Note, Report, Skipped, ViewName

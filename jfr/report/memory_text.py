@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jfr.format.text import printable
-from jfr.model.memory import Finding, ResidentMemory, Part
+from jfr.model.memory import Finding, Part, ResidentMemory
 from jfr.report import units
 from jfr.report.conclusion import limit_sentence
 from jfr.report.wrapping import wrap

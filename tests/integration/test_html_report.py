@@ -7,7 +7,7 @@ import pytest
 
 from jfr.export import html
 from jfr.model.estimate import Estimate
-from jfr.model.memory import PART_LABELS, Finding, Limit, ResidentMemory, Part
+from jfr.model.memory import PART_LABELS, Finding, Limit, Part, ResidentMemory
 from jfr.model.report import Note
 from jfr.model.sites import BlockClass, Change, Spread
 from jfr.report.units import size
