@@ -1,6 +1,6 @@
 // Checks the set of ranges against a plain array, over many random changes.
 #undef NDEBUG
-#include "calls/ranges.h"
+#include "mappings/ranges.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,9 +1,10 @@
 // The live table, its filter and its store, with threads that allocate and free against a writer
-// that cuts. Every sample must come out of the cuts once, and every free once, after it.
+// that takes batches. Every sample must come out of the batches once, and every free once, after
+// it.
 #include "base/clock.h"
 #include "base/random.h"
-#include "sampling/filter.h"
-#include "sampling/live.h"
+#include "resources/filter.h"
+#include "resources/live.h"
 
 #include <assert.h>
 #include <pthread.h>
@@ -94,21 +95,21 @@ static void see_free(sample_ref at) {
     frees_seen++;
 }
 
-static void take_cut(void) {
-    struct cut cut;
-    live_cut(&cut);
+static void take_batch(void) {
+    struct batch batch;
+    live_take_batch(&batch);
     for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
-        for (sample_ref at = cut.freed[shard]; at; at = sample_at(at)->next) {
+        for (sample_ref at = batch.freed[shard]; at; at = sample_at(at)->next) {
             assert(sample_at(at)->written_as_live);
             see_free(at);
         }
-        for (sample_ref at = cut.allocated[shard]; at; at = sample_at(at)->next_allocated) {
+        for (sample_ref at = batch.allocated[shard]; at; at = sample_at(at)->next_allocated) {
             struct sample *sample = sample_at(at);
             assert(!sample->written_as_live && sample_inherited(sample) == (sample->size - 1) % 5);
             see(sample, sample->allocated_at);
             sample->written_as_live = true;
             allocations_seen++;
-            if (sample->freed_in_cut) {
+            if (sample->freed_in_batch) {
                 see_free(at);
             }
         }
@@ -124,7 +125,7 @@ int main(void) {
         pthread_create(&threads[i], NULL, work, (void *)(i + 1));
     }
     while (threads_done < THREADS) {
-        take_cut();
+        take_batch();
         sched_yield();
     }
     for (size_t i = 0; i < THREADS; i++) {
@@ -135,12 +136,12 @@ int main(void) {
             allocate(index);
         }
     }
-    take_cut();
+    take_batch();
     for (size_t index = 0; index < ADDRESSES; index++) {
         release(index, 0);
         assert(filter_may_hold(address_of(index)) == (index % 3 != 2));
     }
-    take_cut();
+    take_batch();
     assert(allocations_seen == added && frees_seen == removed && added == removed);
     printf("ok %ld\n", allocations_seen);
 }

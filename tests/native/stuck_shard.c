@@ -1,7 +1,7 @@
 // A thread is suspended for good while it holds a shard of the live table. Others must get on, and
 // once it is back, no free may be missing.
-#include "sampling/filter.h"
-#include "sampling/live.h"
+#include "resources/filter.h"
+#include "resources/live.h"
 
 #include <assert.h>
 #include <pthread.h>

@@ -14,7 +14,7 @@ each_sanitizer = pytest.mark.parametrize("sanitizer", ["address", "thread"])
 
 @each_sanitizer
 def test_no_sample_or_free_is_lost_between_threads_and_cuts(sanitizer):
-    sources = [f"agent/sampling/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
+    sources = [f"agent/resources/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
     program = native_test(
         "sample_store", *sources, "agent/constants/*.c", *BASE, sanitizer=sanitizer
     )
@@ -28,7 +28,7 @@ def test_constants_are_interned_once_and_swept_when_unused(sanitizer):
 
 
 def test_a_suspended_thread_holds_up_no_other_and_costs_no_free():
-    sources = [f"agent/sampling/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
+    sources = [f"agent/resources/{name}.c" for name in ("live", "late_frees", "samples", "filter")]
     program = native_test("stuck_shard", *sources, "agent/constants/*.c", *BASE)
     assert run([program]).stdout == "ok\n"
 

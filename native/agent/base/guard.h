@@ -16,7 +16,7 @@ enum guard {
 };
 
 struct thread_state {
-    uint64_t countdown; // See sampling/countdown.h. 0 under a guard, which closes the fast path.
+    uint64_t countdown; // See allocations/countdown.h. 0 under a guard, which closes the fast path.
     uint8_t guard;
 };
 

@@ -1,5 +1,5 @@
 // Interned names, frames, stacks and threads: equal content gives the same reference.
-// Called inside hooks, within a walk (sampling/site.h), and by the writer. Finding what is
+// Called inside hooks, within a walk (stack/workspace.h), and by the writer. Finding what is
 // already there takes no lock.
 //
 // A reference lasts until the next sweep, which runs while no walk does, and longer only if it

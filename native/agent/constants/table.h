@@ -29,7 +29,7 @@ struct constant {
     uint32_t hash;
     atomic_uint retained;
     uint32_t written_in_chunk;
-    uint32_t site; // For a stack: its place in output/history.c, from 1.
+    uint32_t site; // For a stack: its place in resources/history.c, from 1.
     uint32_t size : 24;
     uint32_t kind : 7;
     uint32_t marked : 1;

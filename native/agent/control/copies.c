@@ -24,7 +24,7 @@ static const char *soname_of(const struct dl_phdr_info *module) {
     // glibc turns the offset into an address, and musl does not.
     strings += loaded_module_holds(module, strings, PF_R) ? 0 : module->dlpi_addr;
     bool is_there = name != 0 && loaded_module_holds(module, strings + name, PF_R);
-    return is_there ? (const char *)strings + name : "";
+    return is_there ? (const char *)(strings + name) : "";
 }
 
 static int find_first(struct dl_phdr_info *module, size_t size, void *path) {

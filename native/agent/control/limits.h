@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "control/options.h"
+#include "options/options.h"
 
 // Lowers `memory_limit` to suit a limit on address space or data, or refuses.
 bool limits_fit_memory(struct options *options, struct failure *failure);

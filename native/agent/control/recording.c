@@ -1,18 +1,18 @@
 #include "control/recording.h"
 
+#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/notice.h"
 #include "constants/table.h"
 #include "control/limits.h"
+#include "control/parts.h"
+#include "description/description.h"
 #include "detour/detour.h"
 #include "elf/modules.h"
 #include "hooks/loader.h"
-#include "output/description.h"
 #include "output/destination.h"
-#include "output/sources.h"
 #include "output/writer.h"
 #include "reachability/reachability.h"
-#include "sampling/sampler.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static void release_resources(void) {
     loader_stop();
     detour_stop();
     if (sources_are_started) {
-        sources_stop();
+        parts_stop();
     }
     sources_are_started = false;
     writer_close();
@@ -59,7 +59,7 @@ static bool acquire_resources(int fd, bool follows_exec, struct failure *failure
     if (!detour_start(&options, failure)) {
         return false;
     }
-    sources_start(&options);
+    parts_start(&options);
     sources_are_started = true;
     return writer_open(&options, failure);
 }
@@ -161,7 +161,7 @@ void recording_poll(void) {
     if (writer_has_ended() || (options.duration && clock_ticks() >= (int64_t)options.duration)) {
         recording_finish();
     } else {
-        sources_poll(false);
+        parts_poll(false);
     }
 }
 
@@ -170,7 +170,7 @@ void recording_after_fork(void) {
     loader_after_fork();
     sampler_after_fork();
     if (sources_are_started) {
-        sources_after_fork();
+        parts_after_fork();
     }
     writer_after_fork();
     state = state == STATE_RUNNING || state == STATE_EXITED ? STATE_FORKED

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "control/options.h"
+#include "options/options.h"
 
 bool recording_may_start(struct failure *failure);
 // The caller then starts the writer. `fd` is -1 or the output. `follows_exec` is explained in

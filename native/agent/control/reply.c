@@ -1,15 +1,15 @@
 #include "control/reply.h"
 
+#include "allocations/rate.h"
+#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/utf8.h"
 #include "control/recording.h"
-#include "output/description.h"
+#include "description/description.h"
+#include "description/statistics.h"
 #include "output/destination.h"
-#include "output/statistics.h"
-#include "sampling/rate.h"
-#include "sampling/sampler.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

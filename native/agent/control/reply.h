@@ -1,7 +1,7 @@
 // The answers to requests: one line of JSON each. The caller holds the control lock.
 #pragma once
 
-#include "control/options.h"
+#include "options/options.h"
 
 enum {
     REPLY_SIZE = 1 << 14

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "control/options.h"
+#include "options/options.h"
 
 // Before sampling starts. Without the option, it only raises a notice about such an allocator.
 bool detour_start(const struct options *options, struct failure *failure);

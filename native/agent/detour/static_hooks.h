@@ -2,9 +2,9 @@
 // The hooks run inside the program's calls, and stay valid for ever.
 #pragma once
 
-#include "hooks/functions.h"
+#include "functions/functions.h"
 
-// Of those in hooks/functions.h, the ones that allocate or free by themselves.
+// Of those in functions/functions.h, the ones that allocate or free by themselves.
 bool static_hook_exists(enum function function);
 
 extern INTERNAL void (*const static_hooks[FUNCTION_COUNT])(void);

@@ -10,7 +10,7 @@ enum {
     RUST_HASH_DIGITS = 16
 };
 
-static bool cut_rust_hash(char *name) {
+static bool strip_rust_hash(char *name) {
     size_t length = strlen(name);
     size_t suffix = strlen("::h") + RUST_HASH_DIGITS;
     if (length <= suffix || strncmp(name + length - suffix, "::h", 3) != 0 ||
@@ -51,7 +51,7 @@ static void undo_rust_escapes(char *name) {
 }
 
 // The parameters are the last parentheses, when nothing but qualifiers follows them.
-static void cut_parameters(char *name) {
+static void strip_parameters(char *name) {
     char *at = strrchr(name, ')');
     if (!at || strpbrk(at, ":>}")) {
         return;
@@ -90,10 +90,10 @@ const char *shorten_name(char *name) {
     if (clone) {
         *clone = '\0';
     }
-    if (cut_rust_hash(name)) {
+    if (strip_rust_hash(name)) {
         undo_rust_escapes(name);
         return name;
     }
-    cut_parameters(name);
+    strip_parameters(name);
     return skip_return_type(name);
 }

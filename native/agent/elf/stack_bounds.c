@@ -30,12 +30,12 @@ static NEVER_INLINE bool extend(struct stack_bounds *bounds, uintptr_t sp) {
         }
         *bounds = (struct stack_bounds){.low = top & ~(page - 1), .high = top};
     }
-    while (sp < bounds->low && !bounds->at_floor) {
+    while (sp < bounds->low && !bounds->at_bottom) {
         uintptr_t below = (bounds->low - 1) & ~(page - 1);
         if (probe_readable(below, 1)) {
             bounds->low = below;
         } else {
-            bounds->at_floor = true;
+            bounds->at_bottom = true;
         }
     }
     return sp >= bounds->low;

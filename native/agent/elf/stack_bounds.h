@@ -10,7 +10,7 @@
 // Zero for a new thread. Whoever knows the thread's stack, as the JVM does, may fill it in.
 struct stack_bounds {
     uintptr_t low, high; // every byte of [low, high) is readable
-    bool at_floor;       // what lies below `low` is not this stack
+    bool at_bottom;      // what lies below `low` is not this stack
 };
 
 // Extends `bounds` down to `sp`, which is the calling thread's. False when `sp` is on some other

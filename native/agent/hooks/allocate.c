@@ -26,7 +26,7 @@ static NEVER_INLINE void *guarded_malloc(size_t size) {
 
 // The hot path: no frame, and a jump to the real function.
 HOT_CODE HOOK void *hook_malloc(size_t size) {
-    if (likely(countdown_pass(size, &countdown_settings.tail_call_floor))) {
+    if (likely(countdown_pass(size, &countdown_settings.tail_call_offset))) {
         return REAL(malloc, size_function)(size);
     }
     return guarded_malloc(size);

@@ -11,5 +11,5 @@ void forward_trace(enum function function, struct arguments arguments, size_t si
     if (error == 0 && block == NULL && size > 0) {
         call.error = errno != 0 ? errno : ENOMEM;
     }
-    calls_trace(&call);
+    trace_call(&call);
 }

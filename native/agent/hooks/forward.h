@@ -1,11 +1,11 @@
 // The steps that allocation hooks take around the real function. Inside hooks only.
 #pragma once
 
-#include "calls/calls.h"
+#include "allocations/countdown.h"
+#include "allocations/sampler.h"
 #include "reachability/inventory.h"
-#include "sampling/countdown.h"
-#include "sampling/filter.h"
-#include "sampling/sampler.h"
+#include "resources/filter.h"
+#include "trace/trace.h"
 
 // Hooks are only ever called through a patched slot, with the real function's own signature.
 #define HOOK INTERNAL __attribute__((used))
@@ -54,7 +54,7 @@ static ALWAYS_INLINE size_t total_size(size_t count, size_t size) {
 // For the commonest functions: true when the call is not sampled and needs only its guard. The
 // caller then leaves `*before` after the real function. Under a guard the countdown passes nothing.
 static ALWAYS_INLINE bool shortcut_begin(size_t size, struct guard_frame *before) {
-    if (unlikely(!countdown_pass(size, &countdown_settings.guarded_call_floor))) {
+    if (unlikely(!countdown_pass(size, &countdown_settings.guarded_call_offset))) {
         return false;
     }
     *before = (struct guard_frame){this_thread.countdown, GUARD_NONE};

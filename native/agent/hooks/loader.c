@@ -4,8 +4,8 @@
 #include "base/loaded.h"
 #include "base/lock.h"
 #include "elf/modules.h"
+#include "elf/slots.h"
 #include "hooks/forward.h"
-#include "hooks/slots.h"
 #include "hotspot/vm.h"
 
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ enum {
     REST_PER_REVIEW = 1000
 };
 
-struct census {
+struct load_counts {
     unsigned long long loads;
     unsigned long long unloads;
 };
@@ -30,12 +30,12 @@ static int64_t next_review;
 
 // Taken inside the loader's own lock, never around it.
 static struct bare_lock lock;
-static struct census patched_census;
+static struct load_counts patched_counts;
 static size_t patched_count;     // New libraries join the end of the loader's list.
 static uint64_t reviewed_digest; // Of all slots, as the last review found them.
 
 struct pass {
-    struct census settled; // Every load up to here has been relocated.
+    struct load_counts settled; // Every load up to here has been relocated.
     bool covers_all;
     bool is_needed;
     size_t index;
@@ -45,12 +45,12 @@ struct pass {
     uint64_t digest;
 };
 
-static int take_census(struct dl_phdr_info *module, size_t size, void *context) {
+static int read_load_counts(struct dl_phdr_info *module, size_t size, void *context) {
     (void)size;
     struct pass *pass = context;
-    pass->settled = (struct census){module->dlpi_adds, module->dlpi_subs};
+    pass->settled = (struct load_counts){module->dlpi_adds, module->dlpi_subs};
     bare_lock_acquire(&lock, LOCK_LOADER);
-    pass->is_needed = memcmp(&pass->settled, &patched_census, sizeof patched_census) != 0;
+    pass->is_needed = memcmp(&pass->settled, &patched_counts, sizeof patched_counts) != 0;
     bare_lock_release(&lock, LOCK_LOADER);
     return 1;
 }
@@ -122,12 +122,12 @@ static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, v
     size_t unsettled = executable->dlpi_adds - pass->settled.loads;
     pass->end -= unsettled < pass->end ? unsettled : pass->end;
 #endif
-    bool list_only_grew = executable->dlpi_subs == patched_census.unloads;
+    bool list_only_grew = executable->dlpi_subs == patched_counts.unloads;
     pass->first = list_only_grew && !pass->covers_all ? patched_count : 0;
     if (atomic_load(&is_active) && has_work(pass)) {
         visit_modules(pass, patch_cxx_runtime);
         visit_modules(pass, patch_module);
-        patched_census = (struct census){pass->settled.loads, executable->dlpi_subs};
+        patched_counts = (struct load_counts){pass->settled.loads, executable->dlpi_subs};
         patched_count = pass->end;
     }
     bare_lock_release(&lock, LOCK_LOADER);
@@ -148,7 +148,7 @@ static void catch_up(bool covers_all) {
     struct guard_frame before = guard_enter(GUARD_AGENT);
     atomic_fetch_add(&threads_catching_up, 1);
     struct pass pass = {.covers_all = covers_all};
-    loaded_for_each(take_census, &pass);
+    loaded_for_each(read_load_counts, &pass);
     if (atomic_load(&is_active) && (pass.is_needed || covers_all)) {
         wait_for_loads_under_way();
         modules_refresh();

@@ -45,7 +45,7 @@ static ALWAYS_INLINE void *plain_new(size_t size, uintptr_t second, uintptr_t th
                                      enum function function) {
     uint64_t left;
     if (likely(atomic_load_explicit(&cxx_runtime_is_hooked, memory_order_relaxed) && size != 0 &&
-               countdown_would_pass(size, &countdown_settings.guarded_call_floor, &left))) {
+               countdown_would_pass(size, &countdown_settings.guarded_call_offset, &left))) {
         return ((new_function *)real_functions[function])(size, second, third);
     }
     return guarded_new(size, second, third, function);

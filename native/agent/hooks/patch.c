@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
-#include "hooks/functions.h"
-#include "hooks/slots.h"
+#include "elf/slots.h"
+#include "functions/functions.h"
 
 #include <errno.h>
 #include <string.h>

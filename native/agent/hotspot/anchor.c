@@ -11,23 +11,23 @@ enum {
 };
 
 static struct registers read_anchor(const struct java_walk *walk, uintptr_t anchor) {
-    struct registers frame = {.sp = trail_read(walk->trail, anchor + layout.anchor.sp)};
+    struct registers frame = {.sp = read_log_read(walk->read_log, anchor + layout.anchor.sp)};
     if (!frame.sp) {
         return frame;
     }
-    frame.fp = trail_read(walk->trail, anchor + layout.anchor.fp);
-    frame.pc = trail_read(walk->trail, anchor + layout.anchor.pc);
+    frame.fp = read_log_read(walk->read_log, anchor + layout.anchor.fp);
+    frame.pc = read_log_read(walk->read_log, anchor + layout.anchor.pc);
     if (!frame.pc && on_stack(walk, walk->stack_low + WORD, frame.sp, 0)) {
-        frame.pc = trail_read(walk->trail, frame.sp - WORD);
+        frame.pc = read_log_read(walk->read_log, frame.sp - WORD);
     }
     frame.pc = strip_return_address(frame.pc);
     return frame;
 }
 
 void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_window *window,
-                     struct trail *trail) {
+                     struct read_log *read_log) {
     walk->window = window;
-    walk->trail = trail;
+    walk->read_log = read_log;
     walk->thread = thread;
     walk->stack_high = load_word(thread + layout.thread.stack_base);
     walk->stack_low = walk->stack_high - load_word(thread + layout.thread.stack_size);
@@ -36,17 +36,18 @@ void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_win
 }
 
 bool java_walk_lacks_anchor(const struct java_walk *walk) {
-    return !walk->at.sp && (int32_t)trail_read(walk->trail, walk->thread + layout.thread.state) ==
-                               layout.thread.in_java;
+    return !walk->at.sp &&
+           (int32_t)read_log_read(walk->read_log, walk->thread + layout.thread.state) ==
+               layout.thread.in_java;
 }
 
-uint32_t real_frame_size(const struct java_walk *walk, uintptr_t sp, struct code_site site) {
-    if (site.kind == CODE_UNKNOWN || !on_stack(walk, sp, sp, site.offset)) {
+uint32_t real_frame_size(const struct java_walk *walk, uintptr_t sp, struct code_position known) {
+    if (known.kind == CODE_UNKNOWN || !on_stack(walk, sp, sp, known.offset)) {
         return 0;
     }
-    return site.kind == CODE_EXTENSIBLE
-               ? extension_real_size(site.offset, load_word(sp + extension_slot(site.offset)))
-               : site.offset;
+    return known.kind == CODE_EXTENSIBLE
+               ? extension_real_size(known.offset, load_word(sp + extension_slot(known.offset)))
+               : known.offset;
 }
 
 // C1 calls G1's barriers through a stub that has a frame pointer, and pushes nothing for it.
@@ -83,7 +84,7 @@ static enum java_end leave_run(struct java_walk *walk, struct registers entry, u
         !on_stack(walk, entry.sp, anchor, layout.anchor.size)) {
         return JAVA_LOST;
     }
-    walk->caller = caller_by_link(walk->trail, entry.fp, slot(entry.fp, LINK_WORDS));
+    walk->caller = caller_by_link(walk->read_log, entry.fp, slot(entry.fp, LINK_WORDS));
     walk->at = read_anchor(walk, anchor);
     return !walk->at.sp || walk->at.sp > entry.fp ? JAVA_CALLED : JAVA_LOST;
 }
@@ -94,7 +95,7 @@ enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry)
         return JAVA_LOST;
     }
     // The wrapper starts with the thread, which shows that it is the wrapper.
-    uintptr_t wrapper = trail_read(walk->trail, wrapper_at);
+    uintptr_t wrapper = read_log_read(walk->read_log, wrapper_at);
     bool is_wrapper = on_stack(walk, entry.fp, wrapper, WORD) && load_word(wrapper) == walk->thread;
     return vm_check_until_passed(CHECK_ENTRY_FRAME, is_wrapper)
                ? leave_run(walk, entry, wrapper + layout.anchor.in_call_wrapper)

@@ -144,35 +144,35 @@ static uint32_t frame_size(uintptr_t blob) {
     return words >= 2 && words < FRAME_WORDS_LIMIT ? words * WORD : 0;
 }
 
-struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
-    struct code_site site = {CODE_UNKNOWN, frame_size(blob)};
+struct code_position blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames) {
+    struct code_position known = {CODE_UNKNOWN, frame_size(blob)};
     if (blob_is_method(blob)) {
-        site.kind = site.offset ? decode_method(blob, pc, site.offset, frames) : CODE_UNKNOWN;
-        if (site.kind == CODE_DEOPTIMIZED) {
-            site.offset = load_u32(blob + layout.nmethod.original_pc);
+        known.kind = known.offset ? decode_method(blob, pc, known.offset, frames) : CODE_UNKNOWN;
+        if (known.kind == CODE_DEOPTIMIZED) {
+            known.offset = load_u32(blob + layout.nmethod.original_pc);
         }
     } else if (name_holds(blob, "upcall_stub")) {
-        site.kind = CODE_UPCALL;
+        known.kind = CODE_UPCALL;
     } else if (name_holds(blob, "g1_pre_barrier_slow") ||
                name_holds(blob, "g1_post_barrier_slow")) {
-        site.kind = CODE_G1_BARRIER;
-    } else if (site.offset) {
-        site.kind = name_holds(blob, "nep_invoker") ? CODE_DOWNCALL : CODE_STUB;
+        known.kind = CODE_G1_BARRIER;
+    } else if (known.offset) {
+        known.kind = name_holds(blob, "nep_invoker") ? CODE_DOWNCALL : CODE_STUB;
     } else if (name_holds(blob, "(continuation")) {
-        site.kind = CODE_RETURN_BARRIER;
+        known.kind = CODE_RETURN_BARRIER;
     }
-    return site;
+    return known;
 }
 
-struct code_site blob_add_outermost(uintptr_t blob, struct frames *frames) {
+struct code_position blob_add_outermost(uintptr_t blob, struct frames *frames) {
     struct method method;
     if (!blob || !blob_is_method(blob) || !frame_size(blob) ||
         !method_read(&method, load_word(blob + layout.nmethod.method))) {
-        return (struct code_site){CODE_UNKNOWN, 0};
+        return (struct code_position){CODE_UNKNOWN, 0};
     }
-    struct code_site site = {kind_of_frame(blob, frame_size(blob)), frame_size(blob)};
-    if (site.kind != CODE_UNKNOWN) {
+    struct code_position known = {kind_of_frame(blob, frame_size(blob)), frame_size(blob)};
+    if (known.kind != CODE_UNKNOWN) {
         frames_add(frames, method_frame(&method, NO_BYTECODE, FRAME_COMPILED));
     }
-    return site;
+    return known;
 }

@@ -2,7 +2,7 @@
 // Inside a hook, for an address that is on the calling thread's stack.
 #pragma once
 
-#include "stack/frames.h"
+#include "frames/frames.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,7 +20,7 @@ enum code_kind {
     CODE_RETURN_BARRIER, // Stands in for frames that are frozen on the Java heap.
 };
 
-struct code_site {
+struct code_position {
     enum code_kind kind;
     // In bytes from the frame's stack pointer: to the real return address for CODE_DEOPTIMIZED,
     // and otherwise to the caller's stack pointer.
@@ -29,7 +29,7 @@ struct code_site {
 
 bool blob_is_method(uintptr_t blob);
 // Adds the frames at `pc`, the inlined ones first, for CODE_JAVA and CODE_EXTENSIBLE only.
-struct code_site blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames);
+struct code_position blob_decode(uintptr_t blob, uintptr_t pc, struct frames *frames);
 // Adds the method that `blob` was compiled from, without a line. CODE_UNKNOWN, with nothing added,
 // for any other blob and for none.
-struct code_site blob_add_outermost(uintptr_t blob, struct frames *frames);
+struct code_position blob_add_outermost(uintptr_t blob, struct frames *frames);

@@ -4,17 +4,17 @@
 
 #include <stdatomic.h>
 
-static const char cut_stacks[] = "Some stacks end early, and are marked truncated";
+static const char short_stacks[] = "Some stacks end early, and are marked truncated";
 
 static const struct {
     const char *code, *effect, *structure;
 } checks[CHECK_COUNT] = {
     [CHECK_THREAD_RECORD] = {"no-java-frames", "Stacks have native frames only", "its threads"},
-    [CHECK_INTERPRETED_FRAME] = {"jvm-frames", cut_stacks, "interpreted frames"},
-    [CHECK_ENTRY_FRAME] = {"jvm-frames", cut_stacks, "calls from native code"},
-    [CHECK_FRAME_SIZE] = {"jvm-frames", cut_stacks, "frames that take value objects"},
-    [CHECK_INLINED_METHODS] = {"jvm-frames", cut_stacks, "the methods of compiled frames"},
-    [CHECK_FROZEN_FRAMES] = {"jvm-frames", cut_stacks, "the frames of virtual threads"},
+    [CHECK_INTERPRETED_FRAME] = {"jvm-frames", short_stacks, "interpreted frames"},
+    [CHECK_ENTRY_FRAME] = {"jvm-frames", short_stacks, "calls from native code"},
+    [CHECK_FRAME_SIZE] = {"jvm-frames", short_stacks, "frames that take value objects"},
+    [CHECK_INLINED_METHODS] = {"jvm-frames", short_stacks, "the methods of compiled frames"},
+    [CHECK_FROZEN_FRAMES] = {"jvm-frames", short_stacks, "the frames of virtual threads"},
     [CHECK_LINE_TABLE] = {"jvm-lines", "Some Java frames have no line", "line numbers"},
     [CHECK_THREAD_OBJECT] = {"jvm-thread-names", "Threads have only the kernel's short names",
                              "Java objects"},

@@ -4,30 +4,30 @@
 #include "hotspot/code_cache.h"
 
 enum {
-    TABLE_SIZE = (COMPILED_WAYS * sizeof(struct compiled_site)) << COMPILED_SET_BITS
+    TABLE_SIZE = (COMPILED_WAYS * sizeof(struct compiled_entry)) << COMPILED_SET_BITS
 };
 
-struct compiled_site *compiled_sites;
+struct compiled_entry *compiled_cache;
 
 bool compiled_start(void) {
-    compiled_sites = memory_map(TABLE_SIZE);
-    return compiled_sites != NULL;
+    compiled_cache = memory_map(TABLE_SIZE);
+    return compiled_cache != NULL;
 }
 
 void compiled_forget(void) {
-    if (compiled_sites) {
-        memory_discard(compiled_sites, TABLE_SIZE);
+    if (compiled_cache) {
+        memory_discard(compiled_cache, TABLE_SIZE);
     }
 }
 
 void compiled_stop(void) {
-    memory_unmap(compiled_sites);
-    compiled_sites = NULL;
+    memory_unmap(compiled_cache);
+    compiled_cache = NULL;
 }
 
 // The entry that this address has, or else an empty one, or else each in turn.
-static struct compiled_site *entry_for(uintptr_t pc) {
-    struct compiled_site *set = compiled_set(pc);
+static struct compiled_entry *entry_for(uintptr_t pc) {
+    struct compiled_entry *set = compiled_set(pc);
     for (int way = 0; way < COMPILED_WAYS; way++) {
         if (!set[way].pc || set[way].pc == pc) {
             return &set[way];
@@ -47,45 +47,45 @@ static struct code_identity identify(uintptr_t blob) {
                                   .block_length = load_u16(block + layout.code.block_length)};
 }
 
-static void remember(uintptr_t blob, uintptr_t pc, struct code_site site,
+static void remember(uintptr_t blob, uintptr_t pc, struct code_position known,
                      const constant_ref *frames, size_t count) {
     struct code_identity identity = identify(blob);
-    struct compiled_site *entry = entry_for(pc);
+    struct compiled_entry *entry = entry_for(pc);
     if (sequence_begin_write(&entry->lock)) {
         entry->count = (uint32_t)count;
         entry->pc = pc;
         entry->identity = identity;
-        entry->site = site;
+        entry->known = known;
         memcpy(entry->frames, frames, count * sizeof *frames);
         sequence_end_write(&entry->lock);
     }
 }
 
-struct code_site compiled_decode(uintptr_t pc, struct frames *frames) {
+struct code_position compiled_decode(uintptr_t pc, struct frames *frames) {
     uintptr_t blob = code_cache_find(pc);
     if (!blob) {
-        return (struct code_site){CODE_UNKNOWN, 0};
+        return (struct code_position){CODE_UNKNOWN, 0};
     }
     size_t before = frames->count;
-    struct code_site site = blob_decode(blob, pc, frames);
+    struct code_position known = blob_decode(blob, pc, frames);
     size_t count = frames->count - before;
-    if (site.kind != CODE_UNKNOWN && count <= COMPILED_FRAME_LIMIT && !frames->incomplete &&
+    if (known.kind != CODE_UNKNOWN && count <= COMPILED_FRAME_LIMIT && !frames->incomplete &&
         !frames_overflowed(frames)) {
-        remember(blob, pc, site, frames->refs + before, count);
+        remember(blob, pc, known, frames->refs + before, count);
     }
-    return site;
+    return known;
 }
 
-void compiled_note(struct trail *trail, uintptr_t pc, enum code_kind kind) {
+void compiled_note(struct read_log *read_log, uintptr_t pc, enum code_kind kind) {
     bool is_plain = kind == CODE_JAVA || kind == CODE_STUB || kind == CODE_DOWNCALL;
-    uintptr_t blob = trail->is_whole && is_plain ? code_cache_find(pc) : 0;
+    uintptr_t blob = read_log->is_whole && is_plain ? code_cache_find(pc) : 0;
     if (!blob) {
-        trail_abandon(trail);
+        read_log_abandon(read_log);
         return;
     }
     for (uintptr_t header = blob - layout.code.block_header_size; header < blob; header += WORD) {
-        trail_read(trail, header);
+        read_log_read(read_log, header);
     }
-    trail_read(trail, blob + layout.blob.name);
-    trail_read(trail, blob + identify(blob).serial_offset);
+    read_log_read(read_log, blob + layout.blob.name);
+    read_log_read(read_log, blob + identify(blob).serial_offset);
 }

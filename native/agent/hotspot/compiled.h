@@ -26,33 +26,34 @@ struct code_identity {
     uint16_t block_length;  // Its low bits.
 };
 
-struct compiled_site {
+struct compiled_entry {
     sequence lock;
     uint32_t count;
     uintptr_t pc;
     struct code_identity identity;
-    struct code_site site;
+    struct code_position known;
     constant_ref frames[COMPILED_FRAME_LIMIT];
 };
 
-_Static_assert(sizeof(struct compiled_site) == (size_t)2 * CACHE_LINE, "a few frames fit one line");
+_Static_assert(sizeof(struct compiled_entry) == (size_t)2 * CACHE_LINE,
+               "a few frames fit one line");
 _Static_assert((int)COMPILED_FRAME_LIMIT <= (int)FRAMES_SLACK, "frames are copied unchecked");
 
-extern INTERNAL struct compiled_site *compiled_sites;
+extern INTERNAL struct compiled_entry *compiled_cache;
 
 // These three run while no walk does.
 bool compiled_start(void);
 void compiled_forget(void);
 void compiled_stop(void);
 
-static inline struct compiled_site *compiled_set(uintptr_t pc) {
+static inline struct compiled_entry *compiled_set(uintptr_t pc) {
     uint64_t hash = pc * UINT64_C(0x9e3779b97f4a7c15);
-    return &compiled_sites[(hash >> (64 - COMPILED_SET_BITS)) * COMPILED_WAYS];
+    return &compiled_cache[(hash >> (64 - COMPILED_SET_BITS)) * COMPILED_WAYS];
 }
 
-struct code_site compiled_decode(uintptr_t pc, struct frames *frames);
+struct code_position compiled_decode(uintptr_t pc, struct frames *frames);
 // Notes the words that code_identity_holds reads for `pc`, if the frame depends on nothing else.
-void compiled_note(struct trail *trail, uintptr_t pc, enum code_kind kind);
+void compiled_note(struct read_log *read_log, uintptr_t pc, enum code_kind kind);
 
 static ALWAYS_INLINE bool code_identity_holds(struct code_identity identity) {
     uintptr_t block = identity.blob - layout.code.block_header_size;
@@ -63,15 +64,15 @@ static ALWAYS_INLINE bool code_identity_holds(struct code_identity identity) {
 }
 
 // As blob_decode. `frames` has not overflowed, and `pc` is not 0.
-static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *frames) {
-    struct compiled_site *entry = compiled_set(pc);
+static ALWAYS_INLINE struct code_position compiled_add(uintptr_t pc, struct frames *frames) {
+    struct compiled_entry *entry = compiled_set(pc);
     if (entry->pc != pc) {
         entry++;
     }
     unsigned seen = sequence_read(&entry->lock);
     bool matches = entry->pc == pc;
     struct code_identity identity = entry->identity;
-    struct code_site site = entry->site;
+    struct code_position known = entry->known;
     size_t count = entry->count;
     constant_ref *out = frames->refs + frames->count;
     memcpy(out, entry->frames, COMPILED_FEW * sizeof *out);
@@ -81,7 +82,7 @@ static ALWAYS_INLINE struct code_site compiled_add(uintptr_t pc, struct frames *
     if (likely(matches && sequence_unchanged(&entry->lock, seen) &&
                code_identity_holds(identity))) {
         frames->count += count;
-        return site;
+        return known;
     }
     return compiled_decode(pc, frames);
 }

@@ -105,22 +105,22 @@ static bool add_interpreted(struct chunk *chunk, struct frozen_frame *frame,
 
 static bool add_compiled(struct chunk *chunk, uintptr_t pc, struct frozen_frame *frame,
                          struct frames *frames) {
-    struct code_site site = compiled_add(pc, frames);
-    if (site.kind == CODE_DEOPTIMIZED) {
-        pc = strip_return_address(word_at(chunk, frame->sp + site.offset / WORD));
-        site = code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : site;
+    struct code_position known = compiled_add(pc, frames);
+    if (known.kind == CODE_DEOPTIMIZED) {
+        pc = strip_return_address(word_at(chunk, frame->sp + known.offset / WORD));
+        known = code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : known;
     }
-    if (site.kind == CODE_EXTENSIBLE) {
-        uintptr_t stored = word_at(chunk, frame->sp + extension_slot(site.offset) / WORD);
-        uint32_t size = chunk->visit->failed ? 0 : extension_real_size(site.offset, stored);
-        site = (struct code_site){size ? CODE_JAVA : CODE_UNKNOWN, size};
+    if (known.kind == CODE_EXTENSIBLE) {
+        uintptr_t stored = word_at(chunk, frame->sp + extension_slot(known.offset) / WORD);
+        uint32_t size = chunk->visit->failed ? 0 : extension_real_size(known.offset, stored);
+        known = (struct code_position){size ? CODE_JAVA : CODE_UNKNOWN, size};
     }
-    int64_t caller_sp = frame->sp + site.offset / WORD;
+    int64_t caller_sp = frame->sp + known.offset / WORD;
     bool is_last = caller_sp >= chunk->end - LINK_WORDS;
     int64_t link = is_last ? chunk->end : caller_sp - LINK_WORDS;
     bool advances = link > frame->link;
     *frame = (struct frozen_frame){link, caller_sp};
-    return advances && (site.kind == CODE_JAVA || site.kind == CODE_STUB);
+    return advances && (known.kind == CODE_JAVA || known.kind == CODE_STUB);
 }
 
 static bool add_chunk(struct chunk *chunk, struct frames *frames) {

@@ -3,7 +3,7 @@
 // chunks. Inside a hook, for the calling thread, once vm_is_ready.
 #pragma once
 
-#include "stack/frames.h"
+#include "frames/frames.h"
 
 #include <stdbool.h>
 #include <stdint.h>

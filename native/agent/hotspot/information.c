@@ -76,4 +76,4 @@ static void begin_chunk(struct buffer *out) {
     flush(out, false);
 }
 
-const struct source vm_source = {.begin_chunk = begin_chunk, .flush = flush};
+const struct part vm_part = {.begin_chunk = begin_chunk, .flush = flush};

@@ -7,27 +7,27 @@
 #include "hotspot/method.h"
 
 enum {
-    TABLE_SIZE = (INTERPRETED_WAYS * sizeof(struct interpreted_site)) << INTERPRETED_SET_BITS,
+    TABLE_SIZE = (INTERPRETED_WAYS * sizeof(struct interpreted_entry)) << INTERPRETED_SET_BITS,
     // Stored where the JVM gives no stamp, which is 0, so that the entry is checked at each use.
     ALWAYS_STALE = 1,
 };
 
-struct interpreted_site *interpreted_sites;
+struct interpreted_entry *interpreted_cache;
 
 bool interpreted_start(void) {
-    interpreted_sites = memory_map(TABLE_SIZE);
-    return interpreted_sites != NULL;
+    interpreted_cache = memory_map(TABLE_SIZE);
+    return interpreted_cache != NULL;
 }
 
 void interpreted_forget(void) {
-    if (interpreted_sites) {
-        memory_discard(interpreted_sites, TABLE_SIZE);
+    if (interpreted_cache) {
+        memory_discard(interpreted_cache, TABLE_SIZE);
     }
 }
 
 void interpreted_stop(void) {
-    memory_unmap(interpreted_sites);
-    interpreted_sites = NULL;
+    memory_unmap(interpreted_cache);
+    interpreted_cache = NULL;
 }
 
 static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci) {
@@ -43,9 +43,9 @@ static bool find_bci(const struct method *method, uintptr_t bcp, int32_t *bci) {
     return index < method->code_size;
 }
 
-// The entry that this site has, or else an empty one, or else each in turn.
-static struct interpreted_site *entry_for(uintptr_t method, uintptr_t bcp) {
-    struct interpreted_site *set = interpreted_set(method, bcp);
+// The entry that this position has, or else an empty one, or else each in turn.
+static struct interpreted_entry *entry_for(uintptr_t method, uintptr_t bcp) {
+    struct interpreted_entry *set = interpreted_set(method, bcp);
     for (int way = 0; way < INTERPRETED_WAYS; way++) {
         if (!set[way].method || (set[way].method == method && set[way].bcp == bcp)) {
             return &set[way];
@@ -65,21 +65,21 @@ bool interpreted_add(struct frames *frames, uintptr_t method, uintptr_t bcp, uin
         return false;
     }
     uint32_t hash = (uint32_t)method_frame_hash(&described, bci);
-    struct interpreted_site *site = entry_for(method, bcp);
-    unsigned seen = sequence_read(&site->lock);
-    constant_ref frame = site->frame;
-    bool is_same = site->method == method && site->bcp == bcp && site->hash == hash &&
-                   sequence_unchanged(&site->lock, seen);
+    struct interpreted_entry *known = entry_for(method, bcp);
+    unsigned seen = sequence_read(&known->lock);
+    constant_ref frame = known->frame;
+    bool is_same = known->method == method && known->bcp == bcp && known->hash == hash &&
+                   sequence_unchanged(&known->lock, seen);
     if (!is_same) {
         frame = method_frame(&described, bci, FRAME_INTERPRETED);
     }
-    if (frame && (stamp || !is_same) && sequence_begin_write(&site->lock)) {
-        site->frame = frame;
-        site->method = method;
-        site->bcp = bcp;
-        site->stamp = stamp ? stamp : ALWAYS_STALE;
-        site->hash = hash;
-        sequence_end_write(&site->lock);
+    if (frame && (stamp || !is_same) && sequence_begin_write(&known->lock)) {
+        known->frame = frame;
+        known->method = method;
+        known->bcp = bcp;
+        known->stamp = stamp ? stamp : ALWAYS_STALE;
+        known->hash = hash;
+        sequence_end_write(&known->lock);
     }
     frames_add(frames, frame);
     return true;

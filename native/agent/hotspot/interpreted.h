@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "frames/frames.h"
 #include "hotspot/sequence.h"
-#include "stack/frames.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,7 +17,7 @@ enum {
     INTERPRETED_WAYS = 2
 };
 
-struct interpreted_site {
+struct interpreted_entry {
     sequence lock;
     constant_ref frame;
     uintptr_t method, bcp;
@@ -25,26 +25,26 @@ struct interpreted_site {
     uint32_t hash;
 };
 
-extern INTERNAL struct interpreted_site *interpreted_sites;
+extern INTERNAL struct interpreted_entry *interpreted_cache;
 
 // These three run while no walk does.
 bool interpreted_start(void);
 void interpreted_forget(void);
 void interpreted_stop(void);
 
-static inline struct interpreted_site *interpreted_set(uintptr_t method, uintptr_t bcp) {
+static inline struct interpreted_entry *interpreted_set(uintptr_t method, uintptr_t bcp) {
     uint64_t hash = (bcp + (method << 7)) * UINT64_C(0x9e3779b97f4a7c15);
-    return &interpreted_sites[(hash >> (64 - INTERPRETED_SET_BITS)) * INTERPRETED_WAYS];
+    return &interpreted_cache[(hash >> (64 - INTERPRETED_SET_BITS)) * INTERPRETED_WAYS];
 }
 
 // `stamp` is vm_safepoint_stamp. NO_CONSTANT when interpreted_add has to be asked.
 static inline constant_ref interpreted_cached(uintptr_t method, uintptr_t bcp, uint32_t stamp) {
-    struct interpreted_site *site = interpreted_set(method, bcp);
-    site += site->bcp != bcp || site->method != method;
-    unsigned seen = sequence_read(&site->lock);
-    constant_ref frame = site->frame;
-    bool matches = site->bcp == bcp && site->method == method && site->stamp == stamp;
-    return likely(matches && sequence_unchanged(&site->lock, seen)) ? frame : NO_CONSTANT;
+    struct interpreted_entry *known = interpreted_set(method, bcp);
+    known += known->bcp != bcp || known->method != method;
+    unsigned seen = sequence_read(&known->lock);
+    constant_ref frame = known->frame;
+    bool matches = known->bcp == bcp && known->method == method && known->stamp == stamp;
+    return likely(matches && sequence_unchanged(&known->lock, seen)) ? frame : NO_CONSTANT;
 }
 
 // False, with nothing added, when these are no method and no place in it.

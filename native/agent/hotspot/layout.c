@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-struct layout layout;
+struct vm_layout layout;
 
 static const char *first_missing;
 

@@ -17,7 +17,7 @@ struct section {
 
 // int32_t members are offsets and sizes in bytes, or VM_ABSENT. uintptr_t members are the
 // addresses of static fields.
-struct layout {
+struct vm_layout {
     struct {
         int32_t anchor, stack_base, stack_size, state, terminated, os_thread, pthread_id;
         int32_t deoptimizing, object, virtual_object;
@@ -71,7 +71,7 @@ struct layout {
     bool numbers_avoid_zero; // See hotspot/stream.h.
 };
 
-extern INTERNAL struct layout layout;
+extern INTERNAL struct vm_layout layout;
 
 // NULL, or the name of something that a walk needs and this JVM does not describe.
 const char *layout_read(void);

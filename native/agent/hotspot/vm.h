@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/compiler.h"
-#include "output/source.h"
+#include "base/part.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -47,4 +47,4 @@ static inline uint64_t vm_safepoint_stamp(void) {
 }
 
 // Writes jdk.JVMInformation.
-extern const struct source vm_source;
+extern const struct part vm_part;

@@ -34,15 +34,15 @@ static bool runs_virtual_thread(const struct java_walk *walk) {
 // While the JVM turns a compiled frame into interpreter frames, those are laid out but not filled.
 static bool is_half_built(const struct java_walk *walk, const struct frames *frames, size_t start) {
     return frames->count == start && walk->is_first_run &&
-           trail_read(walk->trail, walk->thread + layout.thread.deoptimizing);
+           read_log_read(walk->read_log, walk->thread + layout.thread.deoptimizing);
 }
 
 // Until the next safepoint, the address of a method stands for that method.
-static void note_safepoints(struct trail *trail) {
+static void note_safepoints(struct read_log *read_log) {
     if (vm_safepoint_counter) {
-        trail_read(trail, vm_safepoint_counter);
+        read_log_read(read_log, vm_safepoint_counter);
     } else {
-        trail_abandon(trail);
+        read_log_abandon(read_log);
     }
 }
 
@@ -56,19 +56,19 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
     const size_t limit = frames->limit;
     constant_ref *refs = frames->refs;
     size_t count = frames->count;
-    uintptr_t floor = frame->sp;
+    uintptr_t lowest = frame->sp;
     uintptr_t fp = frame->fp;
-    struct trail *trail = walk->trail;
-    if (unlikely(trail)) {
-        note_safepoints(trail);
+    struct read_log *read_log = walk->read_log;
+    if (unlikely(read_log)) {
+        note_safepoints(read_log);
     }
     for (;;) {
-        if (unlikely(fp < slot(floor, -bcp_slot) || fp > last_fp)) {
+        if (unlikely(fp < slot(lowest, -bcp_slot) || fp > last_fp)) {
             frames->count = count;
             return false;
         }
-        uintptr_t method = trail_read(trail, slot(fp, method_slot));
-        uintptr_t bcp = trail_read(trail, slot(fp, bcp_slot));
+        uintptr_t method = read_log_read(read_log, slot(fp, method_slot));
+        uintptr_t bcp = read_log_read(read_log, slot(fp, bcp_slot));
         refs[count] = interpreted_cached(method, bcp, stamp);
         if (unlikely(!refs[count])) {
             frames->count = count;
@@ -77,15 +77,15 @@ static ALWAYS_INLINE bool add_interpreted(const struct java_walk *walk, struct r
             }
         }
         count++;
-        struct registers caller = caller_by_link(trail, fp, 0);
+        struct registers caller = caller_by_link(read_log, fp, 0);
         if (!code_range_holds(interpreter, caller.pc) || count > limit) {
             // A compiled caller's frame was stretched to hold the locals. This is its own sp.
-            caller.sp = trail_read(trail, slot(fp, layout.slot.sender_sp));
+            caller.sp = read_log_read(read_log, slot(fp, layout.slot.sender_sp));
             *frame = caller;
             frames->count = count;
             return caller.sp > fp;
         }
-        floor = fp;
+        lowest = fp;
         fp = caller.fp;
     }
 }
@@ -98,27 +98,27 @@ static ALWAYS_INLINE bool pass_frame(const struct java_walk *walk, struct regist
     }
     uintptr_t link = slot(frame->sp + size, -LINK_WORDS);
     frame->sp += size;
-    frame->pc = strip_return_address(trail_read(walk->trail, slot(link, SLOT_RETURN)));
-    // Compiled code keeps data in the frame pointer, which would spoil a trail for nothing.
-    bool is_noted = walk->trail && (code_range_holds(interpreter, frame->pc) ||
-                                    frame->pc == load_word(layout.code.call_stub_return));
-    frame->fp = trail_read(is_noted ? walk->trail : NULL, slot(link, SLOT_CALLER_FP));
+    frame->pc = strip_return_address(read_log_read(walk->read_log, slot(link, SLOT_RETURN)));
+    // Compiled code keeps data in the frame pointer, which would spoil a read log for nothing.
+    bool is_noted = walk->read_log && (code_range_holds(interpreter, frame->pc) ||
+                                       frame->pc == load_word(layout.code.call_stub_return));
+    frame->fp = read_log_read(is_noted ? walk->read_log : NULL, slot(link, SLOT_CALLER_FP));
     return true;
 }
 
 // Adds the frames at `frame`. If it was deoptimized, they are those of its real return address.
-static ALWAYS_INLINE struct code_site add_generated(const struct java_walk *walk,
-                                                    struct registers frame, struct frames *frames) {
-    struct code_site site = compiled_add(frame.pc, frames);
-    if (unlikely(walk->trail)) {
-        compiled_note(walk->trail, frame.pc, site.kind);
+static ALWAYS_INLINE struct code_position
+add_generated(const struct java_walk *walk, struct registers frame, struct frames *frames) {
+    struct code_position known = compiled_add(frame.pc, frames);
+    if (unlikely(walk->read_log)) {
+        compiled_note(walk->read_log, frame.pc, known.kind);
     }
-    if (unlikely(site.kind == CODE_DEOPTIMIZED) &&
-        on_stack(walk, frame.sp, frame.sp + site.offset, WORD)) {
-        uintptr_t pc = strip_return_address(load_word(frame.sp + site.offset));
-        return code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : site;
+    if (unlikely(known.kind == CODE_DEOPTIMIZED) &&
+        on_stack(walk, frame.sp, frame.sp + known.offset, WORD)) {
+        uintptr_t pc = strip_return_address(load_word(frame.sp + known.offset));
+        return code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : known;
     }
-    return site;
+    return known;
 }
 
 static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
@@ -139,21 +139,21 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
         if (!code_range_holds(code_cache, frame.pc)) {
             break;
         }
-        struct code_site site = add_generated(walk, frame, frames);
-        if (likely(site.kind == CODE_JAVA) || site.kind == CODE_STUB ||
-            site.kind == CODE_DOWNCALL) {
-            goes_on = pass_frame(walk, &frame, site.offset, interpreter);
-        } else if (site.kind == CODE_EXTENSIBLE) {
-            uint32_t size = real_frame_size(walk, frame.sp, site);
+        struct code_position known = add_generated(walk, frame, frames);
+        if (likely(known.kind == CODE_JAVA) || known.kind == CODE_STUB ||
+            known.kind == CODE_DOWNCALL) {
+            goes_on = pass_frame(walk, &frame, known.offset, interpreter);
+        } else if (known.kind == CODE_EXTENSIBLE) {
+            uint32_t size = real_frame_size(walk, frame.sp, known);
             goes_on = size && pass_frame(walk, &frame, size, interpreter);
-        } else if (site.kind == CODE_UPCALL) {
+        } else if (known.kind == CODE_UPCALL) {
             return leave_by_upcall_stub(walk, frame);
-        } else if (site.kind == CODE_CONTINUATION) {
+        } else if (known.kind == CODE_CONTINUATION) {
             if (frames->count > start && runs_virtual_thread(walk)) {
                 return JAVA_STARTED;
             }
-            goes_on = pass_frame(walk, &frame, site.offset, interpreter);
-        } else if (site.kind == CODE_RETURN_BARRIER && frames->count > start) {
+            goes_on = pass_frame(walk, &frame, known.offset, interpreter);
+        } else if (known.kind == CODE_RETURN_BARRIER && frames->count > start) {
             bool is_whole = frozen_add(walk->thread, walk->window, frames);
             return is_whole && runs_virtual_thread(walk) ? JAVA_STARTED : JAVA_LOST;
         } else {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "elf/unwind.h"
-#include "stack/frames.h"
+#include "frames/frames.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,7 +18,7 @@ struct java_walk {
     struct frozen_window *window;
 
     // The rest is private.
-    struct trail *trail;
+    struct read_log *read_log;
     uintptr_t thread, stack_low, stack_high;
     bool is_first_run;
 };
@@ -35,7 +35,7 @@ void java_walks_forget(void);
 void java_walks_stop(void);
 
 void java_walk_begin(struct java_walk *walk, uintptr_t thread, struct frozen_window *window,
-                     struct trail *trail);
+                     struct read_log *read_log);
 // Whether the thread left Java code without an anchor, as for a collector's barrier or a critical
 // downcall. Then unwind the native frames, and pass the first one in the code cache to
 // java_walk_enter, which gives false when the stack is truncated there.

@@ -73,7 +73,7 @@ static void write_at(uint64_t offset, const void *bytes, size_t size) {
         chunk.error =
             is_whole ? destination_write(chunk.place_in_file + offset, bytes, size) : ENOMEM;
         if (chunk.error != 0) {
-            destination_cut(chunk_file_size());
+            destination_truncate(chunk_file_size());
         }
     }
 }

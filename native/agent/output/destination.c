@@ -179,7 +179,7 @@ int destination_write(uint64_t offset, const void *bytes, size_t size) {
     return 0;
 }
 
-void destination_cut(uint64_t size) {
+void destination_truncate(uint64_t size) {
     int number = descriptor_number(DESCRIPTOR_OUTPUT);
     if (number >= 0 && ftruncate(number, (off_t)size) != 0) {
         notice_raise("torn-file", "The file ends in half a write. jfr-read --repair removes that.");

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "control/options.h"
+#include "options/options.h"
 
 // With a descriptor, which it duplicates, the agent writes there and never opens a name itself.
 // `follows_exec` lets it replace what this process wrote before it became another program.
@@ -17,7 +17,7 @@ const char *destination_name(void);
 
 // 0, or an errno.
 int destination_write(uint64_t offset, const void *bytes, size_t size);
-void destination_cut(uint64_t size);
+void destination_truncate(uint64_t size);
 // Such an errno in the user's words.
 const char *destination_explain(int error);
 

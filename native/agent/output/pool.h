@@ -1,7 +1,7 @@
 // Writes the constants that events have referred to, as checkpoints. Writer thread only.
 #pragma once
 
-#include "output/source.h"
+#include "base/part.h"
 
 // Every chunk repeats the constants that it needs.
 void pool_begin_chunk(void);

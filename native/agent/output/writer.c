@@ -1,17 +1,17 @@
 #include "output/writer.h"
 
+#include "allocations/rate.h"
+#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "constants/table.h"
-#include "output/allocations.h"
+#include "control/parts.h"
+#include "description/statistics.h"
 #include "output/chunk.h"
 #include "output/destination.h"
-#include "output/sources.h"
-#include "output/statistics.h"
-#include "sampling/rate.h"
-#include "sampling/sampler.h"
-#include "sampling/site.h"
+#include "resources/events.h"
+#include "stack/workspace.h"
 
 #include <errno.h>
 #include <string.h>
@@ -60,13 +60,13 @@ static void commit(bool is_last) {
 }
 
 static void flush(bool ends_recording) {
-    sources_flush(chunk_events(), ends_recording);
+    parts_flush(chunk_events(), ends_recording);
     commit(ends_recording);
 }
 
 static void begin_chunk(bool in_new_file) {
     chunk_begin(writer.flushed_at, in_new_file);
-    sources_begin_chunk(chunk_events());
+    parts_begin_chunk(chunk_events());
     commit(false);
     writer.chunk_opening_size = chunk_size();
 }
@@ -88,7 +88,7 @@ static bool rotation_is_due(void) {
 // The new file begins with all that is still live, so that it can be read alone.
 static void begin_file(void) {
     begin_chunk(true);
-    sources_carry_over(chunk_events());
+    parts_carry_over(chunk_events());
     commit(false);
     note_file_opened();
 }
@@ -112,11 +112,11 @@ static bool replace_spoiled_file(void) {
 }
 
 static void sweep_constants(void) {
-    sites_pause();
+    workspaces_pause();
     allocations_mark_constants();
     table_sweep();
     stack_forget_constants();
-    sites_resume(true);
+    workspaces_resume(true);
 }
 
 static void flush_and_tidy(void) {
@@ -143,7 +143,7 @@ static void finish(void) {
         // The last poll may wait for a lock that an exiting thread holds, so samples go first.
         flush(false);
         wakeup_send(&writer.progress);
-        sources_poll(true);
+        parts_poll(true);
         replace_spoiled_file();
         flush(true);
     }

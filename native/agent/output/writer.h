@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "control/options.h"
+#include "options/options.h"
 
 // These are for one controlling thread at a time, and not for use inside a hook.
 // Writes the first chunk, so that a file that cannot be written is a failure to start.
@@ -25,6 +25,6 @@ void writer_close(void);
 void writer_after_fork(void);
 
 // For a hook that has no room for its sample: read the progress first, then try, then wait outside
-// of any site. False when the writer has stalled. Keeps errno.
+// of any workspace. False when the writer has stalled. Keeps errno.
 unsigned writer_progress(void);
 bool writer_await_progress(unsigned seen);

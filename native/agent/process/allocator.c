@@ -2,7 +2,7 @@
 
 #include "base/notice.h"
 #include "base/probe.h"
-#include "hooks/functions.h"
+#include "functions/functions.h"
 #include "process/glibc_bins.h"
 #include "process/glibc_totals.h"
 #include "process/libraries.h"

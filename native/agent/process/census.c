@@ -18,7 +18,7 @@
 #define LARGEST_SPARSE_AREA (UINT64_C(256) << 30)
 
 struct census {
-    struct layout layout;
+    struct process_layout layout;
     struct owners owners;
     uint64_t unexplained_at_search;
     struct pages pages;

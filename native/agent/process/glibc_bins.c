@@ -4,7 +4,7 @@
 
 static bool take_step(struct bin_walk *walk) {
     if (walk->steps_left == 0) {
-        walk->cut_short = true;
+        walk->is_partial = true;
         return false;
     }
     walk->steps_left--;
@@ -22,7 +22,7 @@ static void walk_bin(struct bin_walk *walk, uintptr_t unsorted, uintptr_t bin, u
         bool is_other_bin = at - unsorted < (size_t)UNUSED_BIN * BIN_SIZE;
         if (is_other_bin || !probe_read(&chunk, at, sizeof chunk) ||
             (chunk.previous != before && !may_be_overtaken)) {
-            walk->cut_short = true;
+            walk->is_partial = true;
             return;
         }
         if (walk->visit != NULL) {
@@ -71,7 +71,7 @@ static void count_arena(const struct arena *arena, void *walk) {
 
 void glibc_walk_bins(struct arenas arenas, struct bin_walk *walk) {
     if (!arenas_for_each(arenas, walk_arena, walk)) {
-        walk->cut_short = true;
+        walk->is_partial = true;
     }
 }
 

@@ -14,7 +14,7 @@ struct bin_walk {
     size_t steps_left;
     void (*visit)(uintptr_t address, size_t size, bool is_top, void *context); // May be NULL.
     void *context;
-    bool cut_short; // By a change, or for lack of steps.
+    bool is_partial; // By a change, or for lack of steps.
 };
 
 // In each arena: the top chunk, the bins from the largest down to `first_bin`, and the unsorted

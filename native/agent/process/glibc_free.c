@@ -36,7 +36,7 @@ uint64_t glibc_absent_free_bytes(struct pages *pages, struct arenas arenas, uint
     struct survey survey = {pages, .largest = free_bytes};
     struct bin_walk walk = {FIRST_BIN_OF_PAGES, MOST_STEPS, count_chunk, .context = &survey};
     glibc_walk_bins(arenas, &walk);
-    if (walk.cut_short && survey.seen > 0) {
+    if (walk.is_partial && survey.seen > 0) {
         return (uint64_t)((double)survey.absent / (double)survey.seen * (double)free_bytes);
     }
     return survey.absent < free_bytes ? survey.absent : free_bytes;
@@ -44,7 +44,8 @@ uint64_t glibc_absent_free_bytes(struct pages *pages, struct arenas arenas, uint
 
 // The resident bytes of the small free chunks that start in one sample. A chunk is free if the
 // next in its list points back to it.
-static uint64_t free_in_sample(struct pages *pages, const struct layout *layout, uintptr_t start) {
+static uint64_t free_in_sample(struct pages *pages, const struct process_layout *layout,
+                               uintptr_t start) {
     uintptr_t words[(SAMPLE_SIZE + CHUNK_ALIGNMENT) / sizeof(uintptr_t)];
     if (!pages_peek(pages, words, start, sizeof words)) {
         return 0;
@@ -69,7 +70,7 @@ static uint64_t samples_in(const struct area *area) {
 }
 
 uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct arenas arenas,
-                                            const struct layout *layout) {
+                                            const struct process_layout *layout) {
     const struct area *areas = layout_areas(layout);
     uint64_t total = 0;
     for (size_t i = 0; i < layout_count(layout); i++) {

@@ -11,4 +11,4 @@ uint64_t glibc_absent_free_bytes(struct pages *pages, struct arenas arenas, uint
 // For when there are no totals. Large free chunks are counted, and the others estimated from a
 // sample of the heaps' pages. Chunks in the fast bins look as if they were in use.
 uint64_t glibc_estimate_resident_free_bytes(struct pages *pages, struct arenas arenas,
-                                            const struct layout *layout);
+                                            const struct process_layout *layout);

@@ -7,7 +7,7 @@ enum {
     CHUNKS_TO_CHECK = 4
 };
 
-void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
+void glibc_claim_arenas(struct process_layout *layout, const struct pages *pages) {
     for (size_t i = 0; i < layout_count(layout); i++) {
         const struct area *area = &layout_areas(layout)[i];
         if (area->owner != OWNER_NONE || !area_is_plain(area)) {
@@ -29,7 +29,7 @@ void glibc_claim_arenas(struct layout *layout, const struct pages *pages) {
 }
 
 // 0 when no such block starts there. The program may have split it by mprotect or madvise.
-static size_t large_block_at(const struct layout *layout, const struct pages *pages,
+static size_t large_block_at(const struct process_layout *layout, const struct pages *pages,
                              uintptr_t start) {
     size_t size = pages_has(pages, start) ? chunk_mapping_at(start) : 0;
     for (uintptr_t at = start; at - start < size;) {
@@ -42,7 +42,8 @@ static size_t large_block_at(const struct layout *layout, const struct pages *pa
     return size;
 }
 
-uint64_t glibc_claim_large_blocks(struct layout *layout, struct pages *pages, uint64_t missing) {
+uint64_t glibc_claim_large_blocks(struct process_layout *layout, struct pages *pages,
+                                  uint64_t missing) {
     uint64_t found = 0;
     size_t searched = 0;
     uintptr_t at = 0;
@@ -77,7 +78,8 @@ static bool starts_chunks(uintptr_t at, uintptr_t limit, uintptr_t top) {
            (count > 0 && (at + SMALLEST_CHUNK) % memory_page_size() == 0);
 }
 
-void glibc_claim_main_mappings(struct layout *layout, struct pages *pages, struct arenas arenas) {
+void glibc_claim_main_mappings(struct process_layout *layout, struct pages *pages,
+                               struct arenas arenas) {
     struct main_arena main = arenas_main(arenas);
     uintptr_t top = main.top;
     const struct area *newest = layout_find(layout, top);

@@ -25,7 +25,7 @@ struct object {
 };
 
 struct search {
-    const struct layout *layout;
+    const struct process_layout *layout;
     const struct pages *pages;
     bool has_arenas;
     size_t object_count, candidate_count;
@@ -44,7 +44,7 @@ bool jvm_spaces_is_archive(uintptr_t start, uint64_t file) {
 }
 
 // All of it is mapped, and is the JVM's or nobody's.
-static bool may_be_space(const struct layout *layout, struct span span) {
+static bool may_be_space(const struct process_layout *layout, struct span span) {
     for (uintptr_t at = span.start; at < span.end;) {
         const struct area *area = layout_find(layout, at);
         if (area == NULL || (area->owner != OWNER_NONE && area->owner != OWNER_JVM) ||
@@ -78,7 +78,7 @@ static bool add_candidate(struct search *search, uintptr_t start, uintptr_t end)
 }
 
 // A thread has such a pair too, but it describes what lies below the address.
-static bool is_stack_top_and_size(const struct layout *layout, uintptr_t top, size_t size) {
+static bool is_stack_top_and_size(const struct process_layout *layout, uintptr_t top, size_t size) {
     const struct area *stack = layout_find(layout, top - 1);
     return stack != NULL && stack->owner == OWNER_STACK && size <= top - stack->start + MOST_GUARD;
 }
@@ -134,8 +134,8 @@ static bool is_edge(const struct search *search, uintptr_t address, bool is_star
     return false;
 }
 
-void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const struct pages *pages,
-                     struct span jvm_data, bool has_arenas) {
+void jvm_spaces_find(struct buffer *spaces, const struct process_layout *layout,
+                     const struct pages *pages, struct span jvm_data, bool has_arenas) {
     struct search *search = memory_map(sizeof *search);
     if (search == NULL) {
         notice_raise("no-jvm-search", "There was no memory to look for the JVM's older spaces, so "
@@ -166,7 +166,7 @@ void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const s
     memory_unmap(search);
 }
 
-void jvm_spaces_claim(struct buffer *spaces, struct layout *layout) {
+void jvm_spaces_claim(struct buffer *spaces, struct process_layout *layout) {
     struct span *spans = (struct span *)spaces->bytes;
     size_t kept = 0;
     for (size_t i = 0; i < spaces->size / sizeof *spans; i++) {

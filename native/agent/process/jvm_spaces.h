@@ -13,7 +13,7 @@
 bool jvm_spaces_is_archive(uintptr_t start, uint64_t file);
 // Replaces the spans in `spaces`. Other owners must have claimed their areas. With `has_arenas`,
 // malloc's memory is among those.
-void jvm_spaces_find(struct buffer *spaces, const struct layout *layout, const struct pages *pages,
-                     struct span jvm_data, bool has_arenas);
+void jvm_spaces_find(struct buffer *spaces, const struct process_layout *layout,
+                     const struct pages *pages, struct span jvm_data, bool has_arenas);
 // Also forgets the spans that the JVM has since given up.
-void jvm_spaces_claim(struct buffer *spaces, struct layout *layout);
+void jvm_spaces_claim(struct buffer *spaces, struct process_layout *layout);

@@ -2,12 +2,12 @@
 
 #include "base/radix_sort.h"
 
-void layout_clear(struct layout *layout) {
+void layout_clear(struct process_layout *layout) {
     layout->areas.size = 0;
     layout->claims.size = 0;
 }
 
-void layout_add(struct layout *layout, struct area area) {
+void layout_add(struct process_layout *layout, struct area area) {
     size_t count = layout_count(layout);
     if (count > 0 && area.start < layout_areas(layout)[count - 1].end) {
         area.start = layout_areas(layout)[count - 1].end;
@@ -17,7 +17,7 @@ void layout_add(struct layout *layout, struct area area) {
     }
 }
 
-const struct area *layout_find(const struct layout *layout, uintptr_t address) {
+const struct area *layout_find(const struct process_layout *layout, uintptr_t address) {
     const struct area *areas = layout_areas(layout);
     for (size_t low = 0, high = layout_count(layout); low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -32,12 +32,12 @@ const struct area *layout_find(const struct layout *layout, uintptr_t address) {
     return NULL;
 }
 
-void layout_claim(struct layout *layout, uintptr_t start, uintptr_t end, enum owner owner) {
+void layout_claim(struct process_layout *layout, uintptr_t start, uintptr_t end, enum owner owner) {
     struct area claim = {start, end, .owner = (uint8_t)owner};
     buffer_bytes(&layout->claims, &claim, sizeof claim);
 }
 
-void layout_claim_with_files(struct layout *layout, uintptr_t start, uintptr_t end,
+void layout_claim_with_files(struct process_layout *layout, uintptr_t start, uintptr_t end,
                              enum owner owner) {
     struct area claim = {start, end, .owner = (uint8_t)owner, .flags = AREA_FILE};
     buffer_bytes(&layout->claims, &claim, sizeof claim);
@@ -48,7 +48,8 @@ static uint64_t start_of(const void *area) {
 }
 
 // Moves the start of `area`, up to `end`, to the new list.
-static void cut_front(struct layout *layout, struct area *area, uintptr_t end, uint8_t owner) {
+static void split_front(struct process_layout *layout, struct area *area, uintptr_t end,
+                        uint8_t owner) {
     struct area front = *area;
     front.end = end < area->end ? end : area->end;
     front.owner = owner;
@@ -58,7 +59,7 @@ static void cut_front(struct layout *layout, struct area *area, uintptr_t end, u
     }
 }
 
-void layout_settle(struct layout *layout) {
+void layout_settle(struct process_layout *layout) {
     struct area *claims = (struct area *)layout->claims.bytes;
     size_t claim_count = layout->claims.size / sizeof *claims;
     layout->spare.size = 0;
@@ -83,19 +84,19 @@ void layout_settle(struct layout *layout) {
         for (size_t c = first;
              area.owner == OWNER_NONE && c < claim_count && claims[c].start < area.end; c++) {
             if ((area.flags & AREA_FILE & ~claims[c].flags) == 0) {
-                cut_front(layout, &area, claims[c].start, OWNER_NONE);
-                cut_front(layout, &area, claims[c].end, claims[c].owner);
+                split_front(layout, &area, claims[c].start, OWNER_NONE);
+                split_front(layout, &area, claims[c].end, claims[c].owner);
             }
         }
-        cut_front(layout, &area, area.end, area.owner);
+        split_front(layout, &area, area.end, area.owner);
     }
 }
 
-bool layout_is_whole(const struct layout *layout) {
+bool layout_is_whole(const struct process_layout *layout) {
     return !layout->areas.overflowed && !layout->claims.overflowed && !layout->spare.overflowed;
 }
 
-void layout_free(struct layout *layout) {
+void layout_free(struct process_layout *layout) {
     buffer_free(&layout->areas);
     buffer_free(&layout->claims);
     buffer_free(&layout->spare);

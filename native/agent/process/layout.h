@@ -37,15 +37,15 @@ struct area {
     uint8_t flags;
 };
 
-struct layout {
+struct process_layout {
     struct buffer areas, claims, spare;
 };
 
-static inline size_t layout_count(const struct layout *layout) {
+static inline size_t layout_count(const struct process_layout *layout) {
     return layout->areas.size / sizeof(struct area);
 }
 
-static inline struct area *layout_areas(const struct layout *layout) {
+static inline struct area *layout_areas(const struct process_layout *layout) {
     return (struct area *)layout->areas.bytes;
 }
 
@@ -54,19 +54,19 @@ static inline bool area_is_plain(const struct area *area) {
     return (area->flags & ~AREA_BREAK) == (AREA_ACCESSIBLE | AREA_WRITABLE);
 }
 
-void layout_clear(struct layout *layout);
+void layout_clear(struct process_layout *layout);
 // In order of address. What overlaps the area before it is dropped.
-void layout_add(struct layout *layout, struct area area);
+void layout_add(struct process_layout *layout, struct area area);
 // NULL where nothing is mapped.
-const struct area *layout_find(const struct layout *layout, uintptr_t address);
+const struct area *layout_find(const struct process_layout *layout, uintptr_t address);
 
 // Claims take effect together at layout_settle, on what has no owner yet. Only `with_files` claims
 // take pages that a file backs.
-void layout_claim(struct layout *layout, uintptr_t start, uintptr_t end, enum owner owner);
-void layout_claim_with_files(struct layout *layout, uintptr_t start, uintptr_t end,
+void layout_claim(struct process_layout *layout, uintptr_t start, uintptr_t end, enum owner owner);
+void layout_claim_with_files(struct process_layout *layout, uintptr_t start, uintptr_t end,
                              enum owner owner);
-void layout_settle(struct layout *layout);
+void layout_settle(struct process_layout *layout);
 
 // False when memory ran out on the way.
-bool layout_is_whole(const struct layout *layout);
-void layout_free(struct layout *layout);
+bool layout_is_whole(const struct process_layout *layout);
+void layout_free(struct process_layout *layout);

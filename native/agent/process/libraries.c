@@ -12,7 +12,7 @@ struct search {
 };
 
 struct claiming {
-    struct layout *layout;
+    struct process_layout *layout;
     struct span jvm_data;
 };
 
@@ -67,7 +67,7 @@ static int claim(struct dl_phdr_info *library, size_t size, void *context) {
     return 0;
 }
 
-struct span libraries_claim(struct layout *layout) {
+struct span libraries_claim(struct process_layout *layout) {
     struct claiming claiming = {.layout = layout};
     loaded_for_each(claim, &claiming);
     layout_settle(layout);

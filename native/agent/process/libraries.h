@@ -13,4 +13,4 @@ struct library_spans {
 struct library_spans libraries_find(uintptr_t address);
 // The agent's own library goes to the agent. Zeroed data, which no file backs, goes to the JVM for
 // libjvm and with the files for the others. Gives libjvm's data, or zeros.
-struct span libraries_claim(struct layout *layout);
+struct span libraries_claim(struct process_layout *layout);

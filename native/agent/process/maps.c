@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct reading {
-    struct layout *layout;
+    struct process_layout *layout;
     struct folders *folders;
     struct maps_summary summary;
 };
@@ -17,7 +17,7 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool cut_ending(char *text, const char *ending) {
+static bool strip_ending(char *text, const char *ending) {
     size_t length = strlen(text);
     if (length < strlen(ending) || strcmp(text + length - strlen(ending), ending) != 0) {
         return false;
@@ -27,7 +27,7 @@ static bool cut_ending(char *text, const char *ending) {
 }
 
 static void classify(struct area *area, char *name, uint64_t file, struct folders *folders) {
-    bool deleted = cut_ending(name, " (deleted)");
+    bool deleted = strip_ending(name, " (deleted)");
     if (*name == '\0' || starts_with(name, "[anon") || strcmp(name, "/dev/zero") == 0) {
         return;
     }
@@ -41,7 +41,7 @@ static void classify(struct area *area, char *name, uint64_t file, struct folder
         area->flags |= AREA_FILE;
         if (starts_with(name, "/memfd:java_heap")) { // ZGC
             area->owner = OWNER_JAVA_HEAP;
-        } else if (jvm_spaces_is_archive(area->start, file) || cut_ending(name, ".jsa")) {
+        } else if (jvm_spaces_is_archive(area->start, file) || strip_ending(name, ".jsa")) {
             // Shared classes, unless they lie in the Java heap. JDK 8 and 11 give only the name.
             area->flags |= AREA_CLASSES;
         } else if (*name == '/') {
@@ -80,7 +80,7 @@ static void take_line(char *line, void *context) {
     }
 }
 
-struct maps_summary maps_read(struct layout *layout, struct folders *folders) {
+struct maps_summary maps_read(struct process_layout *layout, struct folders *folders) {
     struct reading reading = {layout, folders, {0}};
     layout_clear(layout);
     folders_clear(folders);

@@ -15,4 +15,4 @@ struct maps_summary {
 };
 
 // Areas whose name tells their owner get it.
-struct maps_summary maps_read(struct layout *layout, struct folders *folders);
+struct maps_summary maps_read(struct process_layout *layout, struct folders *folders);

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/notice.h"
-#include "calls/ledger.h"
 #include "hotspot/vm.h"
+#include "mappings/ledger.h"
 #include "process/glibc_heap.h"
 #include "process/jvm_spaces.h"
 #include "process/libraries.h"
@@ -16,7 +16,7 @@ enum {
 };
 
 static void claim_agent_region(uintptr_t start, size_t size, void *context) {
-    struct layout *layout = context;
+    struct process_layout *layout = context;
     // The list may not grow now: that would map memory under the lock that is held.
     if (layout->claims.capacity - layout->claims.size >= sizeof(struct area)) {
         layout_claim(layout, start, start + size, OWNER_AGENT);
@@ -28,7 +28,7 @@ static void claim_recorded(const struct range *range, void *context) {
                  range->owner == RANGE_OF_JVM ? OWNER_JVM : OWNER_MAPPING);
 }
 
-static void give_files_away(struct layout *layout) {
+static void give_files_away(struct process_layout *layout) {
     for (size_t i = 0; i < layout_count(layout); i++) {
         struct area *area = &layout_areas(layout)[i];
         if (area->owner == OWNER_NONE && (area->flags & AREA_FILE) != 0) {
@@ -49,7 +49,7 @@ static void check_large_blocks(struct owners *owners, const struct allocator_tot
     }
 }
 
-void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
+void owners_assign(struct owners *owners, struct process_layout *layout, struct pages *pages,
                    struct arenas arenas, const struct allocator_totals *totals) {
     bool glibc = arenas.main != 0;
     buffer_reserve(&layout->claims, MOST_AGENT_REGIONS * sizeof(struct area));

@@ -18,5 +18,5 @@ struct owners {
 };
 
 // `totals` may be NULL. `arenas` are zeros unless the allocator is glibc's.
-void owners_assign(struct owners *owners, struct layout *layout, struct pages *pages,
+void owners_assign(struct owners *owners, struct process_layout *layout, struct pages *pages,
                    struct arenas arenas, const struct allocator_totals *totals);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/memory.h"
-#include "hooks/functions.h"
+#include "functions/functions.h"
 #include "process/allocator.h"
 #include "process/census.h"
 #include "process/cgroup.h"
@@ -191,7 +191,7 @@ static void stop(void) {
     }
 }
 
-const struct source process_source = {
+const struct part process_part = {
     .start = start,
     .poll = poll_process,
     .carry_over = carry_over,

@@ -1,7 +1,7 @@
 // Periodic snapshots of the whole process. They are taken in `poll`, so no flush waits for one.
 #pragma once
 
-#include "output/source.h"
+#include "base/part.h"
 
 // Writes profiler.AllocatorTotals, ProcessMemory, ResidentParts and MappedFolder.
-extern const struct source process_source;
+extern const struct part process_part;

@@ -49,8 +49,8 @@ static void take_line(char *line, void *context) {
     }
 }
 
-// Owners have cut the kernel's mappings into areas, so neighbours that are alike count as one.
-static uint64_t largest_mapping(const struct layout *layout) {
+// Owners have split the kernel's mappings into areas, so neighbours that are alike count as one.
+static uint64_t largest_mapping(const struct process_layout *layout) {
     const struct area *areas = layout_areas(layout);
     uint64_t largest = 0;
     uint64_t size = 0;
@@ -63,8 +63,8 @@ static uint64_t largest_mapping(const struct layout *layout) {
     return largest;
 }
 
-bool smaps_count(const struct layout *layout, uint64_t rss, struct tally tallies[OWNER_COUNT],
-                 struct folders *folders) {
+bool smaps_count(const struct process_layout *layout, uint64_t rss,
+                 struct tally tallies[OWNER_COUNT], struct folders *folders) {
     if (rss > MOST_IN_ONE_MAPPING && largest_mapping(layout) > MOST_IN_ONE_MAPPING) {
         notice_raise("no-resident-parts",
                      "The process may not read its own /proc/self/pagemap, as after a change of "

@@ -19,8 +19,8 @@ enum {
 };
 
 // Zeros unless the descriptor there is of a stack that is mapped, and that has no owner yet.
-static struct span unclaimed_stack_at(const struct layout *layout, const struct pages *pages,
-                                      uintptr_t address) {
+static struct span unclaimed_stack_at(const struct process_layout *layout,
+                                      const struct pages *pages, uintptr_t address) {
     const struct area *area = layout_find(layout, address);
     if (area == NULL || area->owner != OWNER_NONE || !area_is_plain(area) ||
         !pages_has(pages, address)) {
@@ -32,7 +32,7 @@ static struct span unclaimed_stack_at(const struct layout *layout, const struct 
                                                                               : (struct span){0};
 }
 
-static bool claim(struct layout *layout, struct span stack) {
+static bool claim(struct process_layout *layout, struct span stack) {
     if (stack.end != 0) {
         layout_claim(layout, stack.start, stack.end, OWNER_STACK);
     }
@@ -40,7 +40,7 @@ static bool claim(struct layout *layout, struct span stack) {
 }
 
 // The kernel knows where each thread's list of robust mutexes starts, which is in its descriptor.
-size_t stacks_claim_running(struct layout *layout, const struct pages *pages) {
+size_t stacks_claim_running(struct process_layout *layout, const struct pages *pages) {
     int tasks = file_open("/proc/self/task");
     if (tasks < 0) {
         return 1;
@@ -76,7 +76,7 @@ static size_t descriptor_from_top(void) {
                                                                       : THREAD_DESCRIPTOR_SIZE;
 }
 
-size_t stacks_claim_ended(struct layout *layout, const struct pages *pages) {
+size_t stacks_claim_ended(struct process_layout *layout, const struct pages *pages) {
     size_t from_top = descriptor_from_top();
     size_t count = 0;
     for (size_t i = 0; i < layout_count(layout); i++) {

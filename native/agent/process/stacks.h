@@ -6,5 +6,5 @@
 
 // Both give the count of stacks. The second looks at the top of each area that has no owner, so it
 // finds more once the neighbours have theirs.
-size_t stacks_claim_running(struct layout *layout, const struct pages *pages);
-size_t stacks_claim_ended(struct layout *layout, const struct pages *pages);
+size_t stacks_claim_running(struct process_layout *layout, const struct pages *pages);
+size_t stacks_claim_ended(struct process_layout *layout, const struct pages *pages);

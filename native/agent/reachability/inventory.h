@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/compiler.h"
-#include "hooks/functions.h"
+#include "functions/functions.h"
 
 #include <stdatomic.h>
 

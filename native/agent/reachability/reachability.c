@@ -7,10 +7,10 @@
 #include "base/thread.h"
 #include "freeze/freeze.h"
 #include "hooks/loader.h"
+#include "hooks/loader_heap.h"
 #include "reachability/inventory.h"
-#include "reachability/loader_heap.h"
 #include "reachability/scan.h"
-#include "sampling/live.h"
+#include "resources/live.h"
 #include "schema.h"
 
 #include <dlfcn.h>
@@ -119,5 +119,5 @@ static void stop(void) {
     stock.has_result = false;
 }
 
-const struct source reachability_source = {
+const struct part reachability_part = {
     .start = start, .flush = flush, .stop = stop, .after_fork = inventory_after_fork};

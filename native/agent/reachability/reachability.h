@@ -2,11 +2,11 @@
 // Not for use inside a hook.
 #pragma once
 
-#include "output/source.h"
+#include "base/part.h"
 
 // Once, when the recording is about to end, while the hooks still record. `is_exit`: exit has run
 // every handler and destructor, so the C and C++ runtimes may be told to free their own blocks.
 void reachability_conclude(bool is_exit);
 
 // Writes profiler.HeapTotals and profiler.Reachability.
-extern const struct source reachability_source;
+extern const struct part reachability_part;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "detour/detour.h"
 #include "elf/loaded.h"
-#include "hooks/functions.h"
+#include "functions/functions.h"
 #include "reachability/heaps.h"
 #include "reachability/stacks.h"
 

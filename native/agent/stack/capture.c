@@ -12,12 +12,12 @@
 
 enum {
     CALLED_FUNCTION_LIMIT = 256,
-    TRAILS = 16
+    READ_LOGS = 16
 };
 
 struct walker {
     struct walker *next;
-    struct trail trails[TRAILS];
+    struct read_log read_logs[READ_LOGS];
     struct frozen_window window;
     constant_ref frames[];
 };
@@ -56,9 +56,9 @@ void stack_stop(void) {
 
 void stack_forget_constants(void) {
     for (struct walker *walker = walkers; walker; walker = walker->next) {
-        for (size_t i = 0; i < TRAILS; i++) {
-            if (walker->trails[i].is_whole) { // Pages that were never written stay that way.
-                trail_abandon(&walker->trails[i]);
+        for (size_t i = 0; i < READ_LOGS; i++) {
+            if (walker->read_logs[i].is_whole) { // Pages that were never written stay that way.
+                read_log_abandon(&walker->read_logs[i]);
             }
         }
     }
@@ -91,12 +91,13 @@ static NEVER_INLINE constant_ref name_top_frame(const struct called_function *to
 }
 
 static NEVER_INLINE constant_ref walk_stack(struct walker *walker, const struct mixed_walk *walk,
-                                            struct trail *trail, struct trail_start start) {
+                                            struct read_log *read_log,
+                                            struct read_log_start start) {
     struct frames frames = {.refs = walker->frames, .limit = depth};
-    trail_abandon(trail);
-    if (trail->stack_repeated && start.thread) {
-        trail_begin(trail, start, &walk->start.fp);
-        frames.trail = trail;
+    read_log_abandon(read_log);
+    if (read_log->stack_repeated && start.thread) {
+        read_log_begin(read_log, start, &walk->start.fp);
+        frames.read_log = read_log;
     }
     frames_add(&frames, start.top_frame);
     bool is_whole = mixed_walk(walk, &frames) && !frames_overflowed(&frames);
@@ -104,10 +105,10 @@ static NEVER_INLINE constant_ref walk_stack(struct walker *walker, const struct 
     constant_ref stack =
         frames.incomplete ? NO_CONSTANT : constants_stack(frames.refs, count, !is_whole);
     if (!stack || !(is_whole || frames_overflowed(&frames))) {
-        trail_abandon(trail);
+        read_log_abandon(read_log);
     }
-    trail->stack_repeated = stack == trail->stack;
-    trail->stack = stack;
+    read_log->stack_repeated = stack == read_log->stack;
+    read_log->stack = stack;
     return stack;
 }
 
@@ -120,11 +121,11 @@ constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
                               .java_thread = can_walk_java ? identity_java_thread(memo) : 0,
                               .window = &walker->window};
     UNWIND_HERE(walk.start);
-    struct trail_start start = {walk.start.sp, walk.java_thread, memo->thread, top_frame};
-    struct trail *trail = &walker->trails[hash_mix(start.sp, top->index) % TRAILS];
-    if (trail_holds(trail, start)) {
-        trail->stack_repeated = true;
-        return trail->stack;
+    struct read_log_start start = {walk.start.sp, walk.java_thread, memo->thread, top_frame};
+    struct read_log *read_log = &walker->read_logs[hash_mix(start.sp, top->index) % READ_LOGS];
+    if (read_log_holds(read_log, start)) {
+        read_log->stack_repeated = true;
+        return read_log->stack;
     }
-    return walk_stack(walker, &walk, trail, start);
+    return walk_stack(walker, &walk, read_log, start);
 }

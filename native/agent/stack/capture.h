@@ -1,10 +1,10 @@
 // The calling thread's stack and identity, as constants.
 #pragma once
 
+#include "base/part.h"
 #include "constants/constants.h"
-#include "control/options.h"
 #include "elf/stack_bounds.h"
-#include "output/source.h"
+#include "options/options.h"
 
 #include <stdint.h>
 
@@ -37,7 +37,7 @@ void stack_stop(void);
 // While no walk runs: constants were swept, so drop every cached reference (elf/'s too).
 void stack_forget_constants(void);
 // Makes threads read their names again each second.
-extern const struct source thread_names_source;
+extern const struct part thread_names_part;
 
 // The rest runs inside hooks, where the caller keeps errno and guards against re-entry.
 // NULL without memory. stack_stop frees the walkers.

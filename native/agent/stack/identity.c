@@ -25,7 +25,7 @@ static void count_seconds(bool last) {
     }
 }
 
-const struct source thread_names_source = {.poll = count_seconds};
+const struct part thread_names_part = {.poll = count_seconds};
 
 // A thread that leaves the JVM keeps its Java name for what it still allocates on its way out.
 void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread) {

@@ -33,8 +33,8 @@ add_native(struct unwinder *native, const struct java_walk *java, struct frames 
         constant_ref frame = NO_CONSTANT;
         struct registers before = native->at;
         enum unwind_result result = unwind_step(native, &frame);
-        if (frames && unlikely(frames->trail)) {
-            trail_note_native_step(frames->trail, before, native->at, result);
+        if (frames && unlikely(frames->read_log)) {
+            read_log_note_native_step(frames->read_log, before, native->at, result);
         }
         if (frame && frames) {
             frames->refs[frames->count++] = frame;
@@ -51,7 +51,7 @@ add_native(struct unwinder *native, const struct java_walk *java, struct frames 
 // The Java frames are found without the native ones, so the stack goes on after this marker.
 static NEVER_INLINE void add_gap(struct frames *frames) {
     static const char name[] = "[frames lost]";
-    trail_abandon(frames->trail);
+    read_log_abandon(frames->read_log);
     constant_ref function = constants_function(constants_library("[unknown]", "", 0),
                                                constants_symbol(name, strlen(name)));
     frames_add(frames, constants_frame(function, -1, -1, FRAME_NATIVE));
@@ -74,7 +74,7 @@ static bool add_native_run(struct unwinder *native, const struct java_walk *java
 // A signal may have stopped Java code between two frames, so no walk starts from there.
 static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk, struct java_walk *java,
                                               struct frames *frames) {
-    trail_abandon(frames->trail);
+    read_log_abandon(frames->read_log);
     struct unwinder native;
     unwind_begin(&native, walk->start, UNWIND_BY_EH_FRAME, walk->bounds);
     return add_native(&native, java, walk->mode == CSTACK_NO ? NULL : frames) ==
@@ -88,11 +88,11 @@ bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
         unwind_begin(&native, walk->start,
                      walk->mode == CSTACK_FP ? UNWIND_BY_FRAME_POINTER : UNWIND_BY_EH_FRAME,
                      walk->bounds);
-        // Any other stack, such as a coroutine's, may be gone by the time a trail is followed.
+        // Any other stack, such as a coroutine's, may be gone by the time a read log is followed.
         bool is_own_stack =
             walk->start.sp >= walk->bounds->low && walk->start.sp < walk->bounds->high;
         if (walk->mode == CSTACK_FP || !is_own_stack) {
-            trail_abandon(frames->trail);
+            read_log_abandon(frames->read_log);
         }
     }
     if (!walk->java_thread) {
@@ -104,7 +104,7 @@ bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
     }
 
     struct java_walk java;
-    java_walk_begin(&java, walk->java_thread, walk->window, frames->trail);
+    java_walk_begin(&java, walk->java_thread, walk->window, frames->read_log);
     bool goes_on = java_walk_lacks_anchor(&java)
                        ? enter_without_anchor(walk, &java, frames)
                        : walk->mode == CSTACK_NO || add_native_run(&native, &java, frames);
@@ -115,8 +115,8 @@ bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
         }
         if (walk->mode == CSTACK_VMX) {
             unwind_move(&native, java.caller);
-            if (frames->trail) {
-                frames->trail->fp_source = 0; // The Java walk has noted it.
+            if (frames->read_log) {
+                frames->read_log->fp_source = 0; // The Java walk has noted it.
             }
             goes_on = add_native_run(&native, &java, frames);
         }

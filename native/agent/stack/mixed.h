@@ -1,10 +1,10 @@
 // Joins the native unwinder and the Java walker into one list of frames. Inside a hook.
 #pragma once
 
-#include "control/options.h"
 #include "elf/unwind.h"
+#include "frames/frames.h"
 #include "hotspot/frozen.h"
-#include "stack/frames.h"
+#include "options/options.h"
 
 struct mixed_walk {
     enum cstack mode;
