@@ -17,8 +17,6 @@ enum {
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1)))
 
-const struct hooked_function hooked_functions[FUNCTION_COUNT];
-
 static size_t sizes[THREADS][PLACES]; // One more than the block's size; 0 for no block.
 static atomic_uint_fast64_t allocations;
 

@@ -23,7 +23,7 @@ def test_glibcs_layouts_are_worked_out_and_unknown_ones_are_not_believed():
 
 
 def test_the_set_of_ranges_agrees_with_a_plain_array():
-    run([native_test("ranges_model", "agent/calls/ranges.c", "agent/base/*.c")])
+    run([native_test("ranges_model", "agent/mappings/ranges.c", "agent/base/*.c")])
 
 
 @pytest.mark.parametrize(

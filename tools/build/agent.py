@@ -1,11 +1,12 @@
 """Builds the agent from `native/agent` and the schema that is generated from `jfr/events`."""
 
+import dataclasses
 import runpy
 import tempfile
 from pathlib import Path
 
 from tools import BUILD, ROOT
-from tools.build.compiler import C_FLAGS, build_library, is_stale, write_if_changed
+from tools.build.compiler import C_FLAGS, build_library, compile_all, is_stale, write_if_changed
 from tools.build.toolchain import Toolchain, host_platform
 
 SOURCES = ROOT / "native" / "agent"
@@ -37,11 +38,30 @@ def agent_path(platform: str | None = None, root: Path = ROOT) -> Path:
 
 def build_agent(toolchain: Toolchain, *, into: Path = ROOT, strict: bool = False) -> Path:
     """Build into the tree at `into`; `strict` adds -Werror."""
-    generate_schema()
-    sources = sorted([*SOURCES.rglob("*.[cS]"), *GENERATED.glob("*.c")])
     output = agent_path(toolchain.platform, into)
     flags = [*AGENT_FLAGS, *(["-Werror"] if strict else [])]
-    return build_library(output, sources, toolchain, flags, LINK_FLAGS)
+    return build_library(output, _sources(), toolchain, flags, LINK_FLAGS)
+
+
+def build_debug_agent(toolchain: Toolchain) -> Path:
+    """An agent that stops the process when it takes its locks out of order."""
+    output = BUILD / "debug" / "libjfr-recorder.so"
+    return build_library(output, _sources(), _debugging(toolchain), AGENT_FLAGS, LINK_FLAGS)
+
+
+def debug_objects(toolchain: Toolchain) -> list[Path]:
+    """The same, for a test to link with."""
+    return compile_all(_sources(), _debugging(toolchain), AGENT_FLAGS)
+
+
+def _debugging(toolchain: Toolchain) -> Toolchain:
+    command = (*toolchain.command, "-DAGENT_DEBUG")
+    return dataclasses.replace(toolchain, name=f"{toolchain.name}-debug", command=command)
+
+
+def _sources() -> list[Path]:
+    generate_schema()
+    return sorted([*SOURCES.rglob("*.[cS]"), *GENERATED.glob("*.c")])
 
 
 def generate_schema() -> None:

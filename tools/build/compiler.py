@@ -44,13 +44,7 @@ def write_if_changed(path: Path, text: str) -> Path:
     return path
 
 
-def build_library(
-    output: Path,
-    sources: Sequence[Path],
-    toolchain: Toolchain,
-    flags: Sequence[str],
-    link_flags: Sequence[str],
-) -> Path:
+def compile_all(sources: Sequence[Path], toolchain: Toolchain, flags: Sequence[str]) -> list[Path]:
     work = BUILD / "objects" / toolchain.name
     compiler = [*toolchain.command, *flags]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -58,7 +52,18 @@ def build_library(
     if failures := [str(job.exception()) for job in jobs if job.exception()]:
         raise BuildError("\n".join(failures))
 
-    objects = [job.result() for job in jobs]
+    return [job.result() for job in jobs]
+
+
+def build_library(
+    output: Path,
+    sources: Sequence[Path],
+    toolchain: Toolchain,
+    flags: Sequence[str],
+    link_flags: Sequence[str],
+) -> Path:
+    objects = compile_all(sources, toolchain, flags)
+    work = BUILD / "objects" / toolchain.name
     linked = work / output.name
     link = [*toolchain.command, "-shared", *map(str, objects), *link_flags, "-o", str(linked)]
     recipe = write_if_changed(linked.with_suffix(".command"), shlex.join(link))

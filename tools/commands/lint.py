@@ -12,6 +12,7 @@ from tools import ROOT
 from tools.build.agent import AGENT_FLAGS, generate_schema
 from tools.build.decoder import DECODER_FLAGS
 from tools.imports import wrong_imports
+from tools.includes import wrong_includes
 from tools.java_classes import JavaError, stale_classes
 from tools.linters import checkstyle, eslint, exempt_files
 from tools.provision import ProvisionError
@@ -46,7 +47,7 @@ def lint(paths: tuple[str, ...]) -> None:
 
 def run_linters(paths: Sequence[str] = ()) -> bool:
     files = _files(paths)
-    complaints = list(wrong_imports(ROOT, files))
+    complaints = [*wrong_imports(ROOT, files), *wrong_includes(ROOT, files)]
     try:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             complaints += filter(None, pool.map(_complaint, _checks(files)))

@@ -65,6 +65,19 @@ struct span loaded_span(uintptr_t bias, const Elf64_Phdr *headers, size_t count,
     return span;
 }
 
+static int widen_to_library(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    struct span *span = context;
+    bool is_found = loaded_module_holds(module, span->start, 0);
+    *span = is_found ? loaded_module_span(module) : *span;
+    return is_found;
+}
+
+struct span loaded_span_at(uintptr_t address) {
+    struct span span = {address, address};
+    return loaded_for_each(widen_to_library, &span) != 0 ? span : (struct span){0};
+}
+
 void loaded_before_fork(void) {
     atomic_fetch_add(&forks, 1);
     await_zero(&iterations);

@@ -22,6 +22,9 @@ static inline struct span loaded_module_span(const struct dl_phdr_info *module) 
     return loaded_span(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, 0);
 }
 
+// That of the library which holds the address, or zeros.
+struct span loaded_span_at(uintptr_t address);
+
 void loaded_before_fork(void);
 void loaded_after_fork_in_parent(void);
 void loaded_after_fork_in_child(void);

@@ -206,3 +206,8 @@ void memory_for_each(void (*visit)(uintptr_t start, size_t size, void *context),
     }
     lock_release(LOCK_REGIONS);
 }
+
+bool memory_or_fail(bool is_there, struct failure *failure) {
+    return is_there ||
+           fail(failure, "the process has no address space to spare; set a lower memlimit");
+}

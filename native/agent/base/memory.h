@@ -2,6 +2,8 @@
 // Any thread, also inside a hook. Mapping and unmapping cost a few system calls.
 #pragma once
 
+#include "base/failure.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,6 +30,9 @@ bool memory_extend(struct reserve *reserve, size_t size);
 void memory_unmap(void *start);
 // Gives the whole pages in this range back to the kernel. They then read as zeros.
 void memory_discard(void *start, size_t size);
+
+// For a part that cannot start without its tables. Gives `is_there`.
+bool memory_or_fail(bool is_there, struct failure *failure);
 
 size_t memory_page_size(void);
 // Asks the kernel, so not for a hook. False when that does not tell.

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/notice.h"
+#include "options/options.h"
 
 #include <string.h>
 
@@ -186,3 +187,9 @@ void table_sweep(void) {
     }
     plan_next_sweep(in_use);
 }
+
+static bool start(const struct options *options, struct failure *failure) {
+    return memory_or_fail(table_open(options->memory_limit / 4), failure);
+}
+
+const struct part constants_part = {.start = start, .stop = table_close};

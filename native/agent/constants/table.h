@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "base/part.h"
 #include "constants/constants.h"
 
 #include <stdatomic.h>
@@ -75,3 +76,5 @@ bool table_wants_sweep(void);
 // Both only while nothing interns. The sweep drops all that is neither marked nor retained.
 void table_mark(constant_ref constant);
 void table_sweep(void);
+
+extern const struct part constants_part;

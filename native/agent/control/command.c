@@ -37,14 +37,14 @@ static int start_threads(void) {
     return server_start();
 }
 
-bool command_start(const struct options *options, struct start how, struct failure *failure) {
+bool command_start(const struct options *options, struct failure *failure) {
     if (!recording_may_start(failure) || !reach_descriptors(failure)) {
         return false;
     }
     if (!thread_is_agents() && !limits_allow_threads()) {
         return refuse_threads(failure, EAGAIN);
     }
-    if (!recording_start(options, how.fd, how.follows_exec, failure)) {
+    if (!recording_start(options, failure)) {
         return false;
     }
     server_expect_start(false);
@@ -54,7 +54,7 @@ bool command_start(const struct options *options, struct start how, struct failu
                      "stop do not reach this recording.",
                      strerror(errno));
     }
-    if (how.is_unattended) {
+    if (options->is_unattended) {
         messages_follow_recording();
     }
     int error = start_threads();
@@ -102,8 +102,9 @@ static bool act(const char *request, int fd, struct options *options, struct fai
     }
     text = argument_of(request, "start");
     if (text != NULL) {
-        return options_parse(options, text, failure) &&
-               command_start(options, (struct start){.fd = fd}, failure);
+        bool is_parsed = options_parse(options, text, failure);
+        options->output_fd = fd;
+        return is_parsed && command_start(options, failure);
     }
     if (strcmp(request, "dump") == 0) {
         return dump(failure);

@@ -12,14 +12,8 @@ extern INTERNAL struct bare_lock control_lock;
 // `fd` is -1 or a file, which stays the caller's. True when the reply says "ok".
 bool command_run(const char *request, int fd, struct reply *reply);
 
-struct start {
-    int fd; // As above.
-    bool follows_exec;
-    bool is_unattended; // No `recorder` watches it.
-};
-
 struct failure;
 // Starts a recording and the agent's threads.
-bool command_start(const struct options *options, struct start how, struct failure *failure);
+bool command_start(const struct options *options, struct failure *failure);
 // Starts the control thread and its socket, for a `start` that is to come. 0, or an errno.
 int command_listen(void);

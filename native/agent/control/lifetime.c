@@ -9,6 +9,7 @@
 #include "control/messages.h"
 #include "control/recording.h"
 #include "control/server.h"
+#include "hooks/loader.h"
 #include "output/file_name.h"
 #include "reachability/reachability.h"
 
@@ -118,9 +119,10 @@ bool lifetime_start_unattended(const char *text, bool is_child, bool follows_exe
     if (parsed && is_child && !options.children) {
         return true;
     }
-    struct start how = {.fd = -1, .follows_exec = follows_exec, .is_unattended = true};
+    options.follows_exec = follows_exec;
+    options.is_unattended = true;
     if (!parsed || (is_child && !name_for_child(&options, &failure)) ||
-        !command_start(&options, how, &failure)) {
+        !command_start(&options, &failure)) {
         messages_say(failure.message);
         return false;
     }
@@ -132,7 +134,7 @@ void lifetime_exit(bool is_last) {
     if (agent_try_enter(&caller)) {
         // A signal handler may have interrupted a hook that holds what the count needs.
         if (recording_is_running() && caller.before.guard == GUARD_NONE) {
-            reachability_conclude(is_last);
+            reachability_conclude(is_last ? loader_freeze : NULL);
         }
         recording_finish_file();
         server_shut_down();

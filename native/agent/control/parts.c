@@ -1,55 +1,59 @@
 #include "control/parts.h"
 
+#include "allocations/sampler.h"
+#include "constants/table.h"
 #include "description/description.h"
+#include "description/jvm.h"
 #include "description/libraries.h"
 #include "description/statistics.h"
-#include "hotspot/vm.h"
+#include "detour/detour.h"
+#include "elf/modules.h"
+#include "functions/functions.h"
+#include "hooks/loader.h"
+#include "hooks/loader_heap.h"
 #include "mappings/mappings.h"
+#include "output/destination.h"
+#include "output/writer.h"
 #include "process/process.h"
 #include "reachability/reachability.h"
 #include "resources/collections.h"
 #include "resources/events.h"
-#include "stack/capture.h"
+#include "stack/identity.h"
+#include "stack/workspace.h"
 #include "trace/trace.h"
 
-// Statistics and notices come last, so that they cover the same flush.
-static const struct part *const sources[] = {
-    &description_part, &vm_part,           &libraries_part,  &thread_names_part,
-    &allocations_part, &collections_part,  &mappings_part,   &trace_part,
-    &process_part,     &reachability_part, &statistics_part,
+// They start in this order, and stop in the opposite one.
+static const struct part *const parts[] = {
+    // What a hook needs.
+    &functions_part,
+    &constants_part,
+    &modules_part,
+    &stack_part,
+    &thread_names_part,
+    &resources_part,
+    &allocations_part,
+    &workspaces_part,
+    // Nothing is patched for a file that cannot be made.
+    &destination_part,
+    // Every free is hooked before sampling begins. This also finds the JVM.
+    &loader_part,
+    &detour_part,
+    // The other events.
+    &description_part,
+    &jvm_part,
+    &libraries_part,
+    &collections_part,
+    &mappings_part,
+    &trace_part,
+    &process_part,
+    &reachability_part,
+    &loader_heap_part,
+    // After those, so that the counts and notices cover the same flush.
+    &statistics_part,
+    // It writes the first chunk.
+    &writer_part,
 };
 
-#define CALL_EACH(step, ...)                                                                       \
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {                                               \
-        if (sources[i]->step != NULL) {                                                            \
-            sources[i]->step(__VA_ARGS__);                                                         \
-        }                                                                                          \
-    }
-
-void parts_start(const struct options *options) {
-    CALL_EACH(start, options)
-}
-
-void parts_poll(bool last) {
-    CALL_EACH(poll, last)
-}
-
-void parts_begin_chunk(struct buffer *out) {
-    CALL_EACH(begin_chunk, out)
-}
-
-void parts_carry_over(struct buffer *out) {
-    CALL_EACH(carry_over, out)
-}
-
-void parts_flush(struct buffer *out, bool last) {
-    CALL_EACH(flush, out, last)
-}
-
-void parts_stop(void) {
-    CALL_EACH(stop, )
-}
-
-void parts_after_fork(void) {
-    CALL_EACH(after_fork, )
+bool parts_start_all(const struct options *options, struct failure *failure) {
+    return parts_start(parts, COUNT_OF(parts), options, failure);
 }

@@ -1,14 +1,10 @@
 #include "control/recording.h"
 
-#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/notice.h"
-#include "constants/table.h"
 #include "control/limits.h"
 #include "control/parts.h"
 #include "description/description.h"
-#include "detour/detour.h"
-#include "elf/modules.h"
 #include "hooks/loader.h"
 #include "output/destination.h"
 #include "output/writer.h"
@@ -22,47 +18,10 @@ static enum {
     STATE_RUNNING,
     STATE_ENDED,  // By its duration or a failure. No `stop` has come for it yet.
     STATE_EXITED, // The program or its JVM is ending. The file is done, and the hooks remain.
-    STATE_FORKED, // The recording is the parent's. Its memory and hooks remain.
 } state;
 static struct options options;
-static bool sources_are_started;
 static int64_t ended_at;
 static struct failure early_end;
-
-static void release_resources(void) {
-    loader_stop();
-    detour_stop();
-    if (sources_are_started) {
-        parts_stop();
-    }
-    sources_are_started = false;
-    writer_close();
-    destination_close();
-    sampler_close();
-    stack_stop();
-    modules_release();
-    table_close();
-}
-
-static bool acquire_resources(int fd, bool follows_exec, struct failure *failure) {
-    functions_resolve();
-    stack_start(&options);
-    if (!table_open(options.memory_limit / 4) || !sampler_open(&options)) {
-        return fail(failure, "the process has no address space to spare; set a lower memlimit");
-    }
-    if (!destination_open(&options, fd, follows_exec, failure)) {
-        return false;
-    }
-    // Every free is hooked before the first sample is taken.
-    loader_start(
-        (struct patch_scope){.mappings = !options.nommap, .deletes = sampler_sees_every_call()});
-    if (!detour_start(&options, failure)) {
-        return false;
-    }
-    parts_start(&options);
-    sources_are_started = true;
-    return writer_open(&options, failure);
-}
 
 bool recording_may_start(struct failure *failure) {
     if (state == STATE_RUNNING) {
@@ -74,25 +33,18 @@ bool recording_may_start(struct failure *failure) {
                 destination_name());
 }
 
-bool recording_start(const struct options *given, int fd, bool follows_exec,
-                     struct failure *failure) {
-    if (state == STATE_EXITED || state == STATE_FORKED) {
-        release_resources();
-    }
+bool recording_start(const struct options *given, struct failure *failure) {
+    parts_stop(); // They outlast a recording in a forked child, and when its JVM has ended.
     state = STATE_IDLE;
     options = *given;
     early_end.message[0] = '\0';
     notice_clear();
     clock_start();
-    if (!limits_fit_memory(&options, failure)) {
-        return false;
-    }
-    if (!acquire_resources(fd, follows_exec, failure)) {
-        release_resources();
+    if (!limits_fit_memory(&options, failure) || !parts_start_all(&options, failure)) {
         return false;
     }
     state = STATE_RUNNING;
-    sampler_start();
+    parts_begin_sampling();
     return true;
 }
 
@@ -113,13 +65,13 @@ static void note_end(void) {
 
 void recording_finish(void) {
     if (state == STATE_RUNNING) {
-        reachability_conclude(false);
+        reachability_conclude(NULL);
         // The hooks go before the wait, which a stuck disk can make a long one.
-        sampler_stop();
+        parts_end_sampling();
         loader_stop();
         writer_finish(true);
         note_end();
-        release_resources();
+        parts_stop();
         state = STATE_ENDED;
     }
 }
@@ -133,7 +85,7 @@ void recording_end_early(const char *reason, int error) {
 }
 
 bool recording_stop(void) {
-    if (state == STATE_IDLE || state == STATE_FORKED) {
+    if (state == STATE_IDLE) {
         return false;
     }
     recording_finish();
@@ -167,15 +119,8 @@ void recording_poll(void) {
 
 void recording_after_fork(void) {
     notice_clear();
-    loader_after_fork();
-    sampler_after_fork();
-    if (sources_are_started) {
-        parts_after_fork();
-    }
-    writer_after_fork();
-    state = state == STATE_RUNNING || state == STATE_EXITED ? STATE_FORKED
-            : state == STATE_ENDED                          ? STATE_IDLE
-                                                            : state;
+    parts_after_fork();
+    state = STATE_IDLE;
     early_end.message[0] = '\0';
 }
 

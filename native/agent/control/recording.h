@@ -6,10 +6,8 @@
 #include "options/options.h"
 
 bool recording_may_start(struct failure *failure);
-// The caller then starts the writer. `fd` is -1 or the output. `follows_exec` is explained in
-// output/destination.h.
-bool recording_start(const struct options *options, int fd, bool follows_exec,
-                     struct failure *failure);
+// The caller then starts the writer.
+bool recording_start(const struct options *options, struct failure *failure);
 // Finishes the file, restores the slots and gives the memory back.
 void recording_finish(void);
 // The same, for a reason that the user is told. `error` is an errno.
@@ -20,7 +18,7 @@ bool recording_stop(void);
 void recording_cancel(void);
 // At exit: only finishes the file, and gives up if that stalls.
 void recording_finish_file(void);
-// On the control thread: the sources' slow work, then the duration and any write failure.
+// On the control thread: the parts' slow work, then the duration and any write failure.
 void recording_poll(void);
 // In the child of a fork: the parent's recording is not this process's.
 void recording_after_fork(void);

@@ -1,15 +1,16 @@
 #include "control/reply.h"
 
 #include "allocations/rate.h"
-#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/utf8.h"
 #include "control/recording.h"
 #include "description/description.h"
-#include "description/statistics.h"
 #include "output/destination.h"
+#include "output/writer.h"
+#include "resources/counts.h"
+#include "resources/resource.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -85,7 +86,7 @@ void reply_checked(struct reply *reply, const struct options *options) {
     begin(reply, true);
     text_field(reply, "file", options->file[0] != '\0' ? options->file : NULL);
     number_field(reply, "duration_ms", options->duration / MILLISECOND);
-    flag_field(reply, "rotates", options->rotate_size > 0 || options->rotate_period > 0);
+    flag_field(reply, "rotates", options_rotate(options));
     number_field(reply, "keep", options->keep);
     end(reply);
 }
@@ -108,18 +109,18 @@ void reply_status(struct reply *reply) {
     text_field(reply, "options", recording_options()->text);
     number_field(reply, "started_ms", (uint64_t)(clock_start_epoch_nanos() / MILLISECOND));
     number_field(reply, "elapsed_ms", (uint64_t)(recording_elapsed() / MILLISECOND));
-    number_field(reply, "samples", (uint64_t)statistics.samples);
-    number_field(reply, "live_samples", (uint64_t)statistics.live_samples);
-    number_field(reply, "live_bytes", (uint64_t)statistics.live_bytes);
-    number_field(reply, "declined_samples", sampler_declined_samples());
-    number_field(reply, "declined_bytes", sampler_declined_bytes());
-    number_field(reply, "truncated_stacks", (uint64_t)statistics.truncated_stacks);
+    number_field(reply, "samples", (uint64_t)sample_counts.samples);
+    number_field(reply, "live_samples", (uint64_t)sample_counts.live_samples);
+    number_field(reply, "live_bytes", (uint64_t)sample_counts.live_bytes);
+    number_field(reply, "declined_samples", resources_declined_samples());
+    number_field(reply, "declined_bytes", resources_declined_bytes());
+    number_field(reply, "truncated_stacks", (uint64_t)sample_counts.truncated_stacks);
     number_field(reply, "interval", rate_interval());
     size_t memory;
     if (memory_resident(&memory)) {
         number_field(reply, "memory", memory);
     }
-    number_field(reply, "file_bytes", (uint64_t)statistics.file_bytes);
+    number_field(reply, "file_bytes", writer_file_bytes());
     number_field(reply, "file_index", destination_index());
     flag_field(reply, "wants_file", recording_is_running() && destination_wants_file());
     flag_field(reply, "file_is_lost", recording_is_running() && destination_is_lost());

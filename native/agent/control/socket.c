@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/random.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "functions/functions.h"
+#include "options/options.h"
 #include "output/destination.h"
 #include "schema.h"
 
@@ -17,11 +18,13 @@ static const struct options *options;
 static char recording_id[33];
 static int64_t process_start_millis;
 
-static void start(const struct options *given) {
+static bool start(const struct options *given, struct failure *failure) {
+    (void)failure;
     options = given;
     process_start_millis = clock_process_start_epoch_nanos() / MILLISECOND;
     snprintf(recording_id, sizeof recording_id, "%016" PRIx64 "%016" PRIx64, random_seed(),
              hash_mix(random_seed(), (uint64_t)getpid()));
+    return true;
 }
 
 const char *description_recording_id(void) {

@@ -65,9 +65,11 @@ static int list_module(struct dl_phdr_info *module, size_t size, void *context) 
     return 0;
 }
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     (void)options;
     written = memory_map(REMEMBERED * sizeof *written);
+    return true;
 }
 
 static void begin_chunk(struct buffer *out) {

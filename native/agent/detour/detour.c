@@ -6,6 +6,7 @@
 #include "detour/static_hooks.h"
 #include "elf/symbol_table.h"
 #include "freeze/freeze.h"
+#include "options/options.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ static const struct {
 
 // The program never changes, so neither does any of this once it is known.
 static struct {
-    bool has_looked, is_planned, is_installed;
+    bool has_looked, is_planned;
     struct loaded_library program;
     const char *prefix; // NULL when the program has no allocator of its own.
     struct entry_plan plans[FUNCTION_COUNT];
@@ -108,7 +109,7 @@ static bool plan(struct failure *failure) {
 
 static bool install(struct failure *failure) {
     int error = entries_write(detour.plans, detour.plan_count, true);
-    detour.is_installed = error == 0;
+    linked_in_allocator_is_hooked = error == 0;
     if (error == FREEZE_UNDER_FILTER) {
         return fail(failure, "the process runs under a seccomp filter, which may kill it for "
                              "stopping its threads with ptrace to patch its allocator; start it "
@@ -122,7 +123,8 @@ static bool install(struct failure *failure) {
                               strerror(error), error == EBUSY ? "try again" : "leave out `static`");
 }
 
-bool detour_start(const struct options *options, struct failure *failure) {
+// Without the option, it only raises a notice about such an allocator.
+static bool start(const struct options *options, struct failure *failure) {
     if (!detour.has_looked) {
         look_for_allocator();
     }
@@ -136,16 +138,15 @@ bool detour_start(const struct options *options, struct failure *failure) {
                      "frees are not seen, and blocks that it frees may look leaked. Add the option "
                      "`static` to record them.");
     }
-    return !detour.prefix || !options->static_allocator || detour.is_installed ||
+    return !detour.prefix || !options->static_allocator || linked_in_allocator_is_hooked ||
            ((detour.is_planned || plan(failure)) && install(failure));
 }
 
-void detour_stop(void) {
-    if (detour.is_installed) {
-        detour.is_installed = entries_write(detour.plans, detour.plan_count, false) != 0;
+// Entries that cannot be restored stay patched, which is harmless.
+static void stop(void) {
+    if (linked_in_allocator_is_hooked) {
+        linked_in_allocator_is_hooked = entries_write(detour.plans, detour.plan_count, false) != 0;
     }
 }
 
-bool detour_is_installed(void) {
-    return detour.is_installed;
-}
+const struct part detour_part = {.start = start, .stop = stop};

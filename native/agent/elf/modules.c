@@ -24,3 +24,6 @@ void modules_release(void) {
     naming_release();
     loaded_release();
 }
+
+const struct part modules_part = {.forget_constants = modules_forget_constants,
+                                  .stop = modules_release};

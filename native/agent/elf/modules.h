@@ -1,6 +1,7 @@
 // The libraries that are loaded, as the unwinder knows them.
 #pragma once
 
+#include "base/part.h"
 #include "constants/constants.h"
 #include "elf/demangle.h"
 
@@ -14,3 +15,5 @@ constant_ref modules_library_at(uintptr_t address);
 void modules_forget_constants(void);
 // After the last walk of a recording. Gives all memory back.
 void modules_release(void);
+
+extern const struct part modules_part;

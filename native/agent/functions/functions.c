@@ -2,19 +2,13 @@
 
 #include "base/loaded.h"
 #include "elf/slots.h"
+#include "functions/selection.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
-// Their types differ, and only their addresses are needed.
-#define DECLARE_HOOK(id, ...) extern INTERNAL const char hook_##id##_code[] __asm__("hook_" #id);
-HOOKED_FUNCTIONS(DECLARE_HOOK)
-
-#define AS_ENTRY(id, symbol, name, role, origin)                                                   \
-    {symbol, name, ROLE_##role, FROM_##origin, (uintptr_t)hook_##id##_code},
-const struct hooked_function hooked_functions[FUNCTION_COUNT] = {HOOKED_FUNCTIONS(AS_ENTRY)};
-
+bool linked_in_allocator_is_hooked;
 HOT_DATA uintptr_t real_functions[FUNCTION_COUNT];
 
 static uintptr_t public_addresses[FUNCTION_COUNT];
@@ -155,7 +149,9 @@ static void identify_allocator(void) {
 
 // glibc keeps a library loaded for as long as one that found a symbol in it by RTLD_DEFAULT, and
 // the agent is never unloaded.
-void functions_resolve(void) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
+    selection_set(options);
     if (allocator_base == NULL) {
         identify_allocator();
     }
@@ -176,7 +172,10 @@ void functions_resolve(void) {
         cxx_is_stock = is_cxx_runtime(runtime) && all_operators_are_in(runtime);
     }
     dlerror();
+    return true;
 }
+
+const struct part functions_part = {.start = start};
 
 bool functions_cxx_is_stock(void) {
     return cxx_is_stock;

@@ -14,7 +14,7 @@
 extern INTERNAL atomic_bool cxx_runtime_is_hooked;
 
 struct allocation {
-    struct new_block block;
+    struct taking block;
     struct guard_frame before;
 };
 
@@ -41,7 +41,7 @@ INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t thir
                                    uintptr_t function);
 
 static ALWAYS_INLINE bool is_traced(struct guard_frame before) {
-    return unlikely(atomic_load_explicit(&sampler_is_tracing, memory_order_relaxed)) &&
+    return unlikely(atomic_load_explicit(&trace_is_on, memory_order_relaxed)) &&
            before.guard == GUARD_NONE;
 }
 
@@ -77,8 +77,8 @@ static ALWAYS_INLINE void *allocation_end_with(struct allocation call, void *blo
     }
     guard_leave(call.before);
     if (unlikely(call.block.weight > 0) && block != NULL && call.block.size > 0) {
-        struct new_block sampled = call.block;
-        sampled.address = (uintptr_t)block;
+        struct taking sampled = call.block;
+        sampled.key = (uintptr_t)block;
         sampler_allocated(&sampled);
     }
     if (is_traced(call.before)) {

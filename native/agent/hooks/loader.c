@@ -5,8 +5,11 @@
 #include "base/lock.h"
 #include "elf/modules.h"
 #include "elf/slots.h"
+#include "hooks/addresses.h"
 #include "hooks/forward.h"
-#include "hotspot/vm.h"
+#include "hooks/patch.h"
+#include "hotspot/hotspot.h"
+#include "options/options.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -189,13 +192,17 @@ static void join_global_scope(void) {
     }
 }
 
-void loader_start(struct patch_scope scope) {
-    least_scope = scope;
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
+    // Deletes that are not asked for are still hooked, unless they are sure to reach free.
+    least_scope = (struct patch_scope){.mappings = !options->nommap,
+                                       .deletes = options_need_every_call(options)};
     reviewed_digest = 0;
     atomic_store(&cxx_runtime_is_hooked, false);
     join_global_scope();
     atomic_store(&is_active, true);
     catch_up(true);
+    return true;
 }
 
 static int restore_module(struct dl_phdr_info *module, size_t size, void *context) {
@@ -219,11 +226,13 @@ void loader_stop(void) {
     loaded_for_each(restore_module, NULL);
 }
 
-void loader_after_fork(void) {
+static void after_fork(void) {
     atomic_store(&is_active, false);
     atomic_store(&threads_catching_up, 0);
     bare_lock_reset(&lock);
 }
+
+const struct part loader_part = {.start = start, .stop = loader_stop, .after_fork = after_fork};
 
 HOOK int hook_dlclose(void *handle) {
     int result = REAL(dlclose, __typeof__(dlclose))(handle);
@@ -245,7 +254,7 @@ static uintptr_t hook_for_lookup(void *handle, const char *symbol, uintptr_t cal
         return 0;
     }
     bool is_real = (uintptr_t)dlsym(handle, symbol) == real_functions[function];
-    return is_real ? hooked_functions[function].hook : 0;
+    return is_real ? hook_addresses[function] : 0;
 }
 
 // Called by hook_dlsym, in trampolines.S.

@@ -4,10 +4,10 @@
 // library is noticed before its constructors, at the next dlsym, or else by loader_poll.
 #pragma once
 
-#include "hooks/patch.h"
+#include "base/part.h"
 
-// Where `scope` leaves the deletes out, they are still hooked unless they are sure to reach free.
-void loader_start(struct patch_scope scope);
+extern const struct part loader_part;
+
 // Patches what is new. Any thread, also one that is inside dlopen. Keeps errno.
 void loader_catch_up(void);
 // On the control thread. Now and then it also looks over the old libraries.
@@ -16,4 +16,3 @@ void loader_poll(void);
 void loader_freeze(void);
 // The same, and restores the slots.
 void loader_stop(void);
-void loader_after_fork(void);

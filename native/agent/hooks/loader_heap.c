@@ -6,6 +6,8 @@
 #include "base/probe.h"
 #include "elf/loaded.h"
 #include "functions/functions.h"
+#include "hooks/addresses.h"
+#include "options/options.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -60,7 +62,7 @@ static uintptr_t *find_pointer(enum function function) {
     uintptr_t public_address = functions_public_address(function);
     uintptr_t *words = (uintptr_t *)(loader.layout.bias + fixed->p_vaddr);
     for (size_t i = 0; i < fixed->p_memsz / sizeof *words; i++) {
-        if (words[i] == real_functions[function] || words[i] == hooked_functions[function].hook ||
+        if (words[i] == real_functions[function] || words[i] == hook_addresses[function] ||
             words[i] == public_address) {
             return &words[i];
         }
@@ -70,10 +72,7 @@ static uintptr_t *find_pointer(enum function function) {
 
 static uintptr_t *pointers[COUNT_OF(functions)];
 
-void loader_heap_hook(void) {
-    if (!loader_has_pointers()) {
-        return;
-    }
+static void hook(void) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         pointers[i] = find_pointer(functions[i]);
         if (!pointers[i]) {
@@ -87,15 +86,25 @@ void loader_heap_hook(void) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         // One that leads to the program's own stub passes a slot that is hooked already.
         if (*pointers[i] == real_functions[functions[i]]) {
-            store(pointers[i], hooked_functions[functions[i]].hook);
+            store(pointers[i], hook_addresses[functions[i]]);
         }
     }
 }
 
-void loader_heap_unhook(void) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
+    if ((options->totals || options->exit_scan) && loader_has_pointers()) {
+        hook();
+    }
+    return true;
+}
+
+static void stop(void) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (pointers[i] && *pointers[i] == hooked_functions[functions[i]].hook) {
+        if (pointers[i] && *pointers[i] == hook_addresses[functions[i]]) {
             store(pointers[i], real_functions[functions[i]]);
         }
     }
 }
+
+const struct part loader_heap_part = {.start = start, .stop = stop};

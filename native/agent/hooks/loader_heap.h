@@ -3,5 +3,6 @@
 // relocation. Not for use inside a hook.
 #pragma once
 
-void loader_heap_hook(void);
-void loader_heap_unhook(void);
+#include "base/part.h"
+
+extern const struct part loader_heap_part;

@@ -6,6 +6,7 @@
 #include "base/probe.h"
 #include "elf/slots.h"
 #include "functions/functions.h"
+#include "hooks/addresses.h"
 
 #include <errno.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static bool binds_globally(const struct job *job, const struct slot *slot, uintp
 
 static enum binding binding_of(const struct job *job, const struct slot *slot,
                                enum function function, uintptr_t value) {
-    if (value == hooked_functions[function].hook) {
+    if (value == hook_addresses[function]) {
         return BOUND_TO_HOOK;
     }
     if (value == real_functions[function]) {
@@ -125,7 +126,7 @@ static void install_slot(const struct slot *slot, void *context) {
     enum binding binding = binding_of(job, slot, function, value);
     bool is_safe =
         binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && !job->has_own_allocator);
-    if (is_safe && !swap(job, slot, value, hooked_functions[function].hook)) {
+    if (is_safe && !swap(job, slot, value, hook_addresses[function])) {
         notice_raise("unpatched-library",
                      "%s could not be patched, so its calls are not seen, and blocks that it "
                      "frees may look leaked.",
@@ -183,8 +184,8 @@ bool patch_is_complete(const struct dl_phdr_info *module) {
 
 static void remove_slot(const struct slot *slot, void *context) {
     enum function function = hooked_function_of(slot);
-    if (function != FUNCTION_COUNT && load(slot) == hooked_functions[function].hook) {
-        swap(context, slot, hooked_functions[function].hook, real_functions[function]);
+    if (function != FUNCTION_COUNT && load(slot) == hook_addresses[function]) {
+        swap(context, slot, hook_addresses[function], real_functions[function]);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "hotspot/blob.h"
 #include "hotspot/frame.h"
-#include "hotspot/walk.h"
+#include "hotspot/hotspot.h"
 
 // Whether `size` bytes at `address` are on the stack, at or beyond the frame whose sp is `lowest`.
 static inline bool on_stack(const struct java_walk *walk, uintptr_t lowest, uintptr_t address,

@@ -47,7 +47,7 @@ static struct code_identity identify(uintptr_t blob) {
                                   .block_length = load_u16(block + layout.code.block_length)};
 }
 
-static void remember(uintptr_t blob, uintptr_t pc, struct code_position known,
+static void remember(uintptr_t blob, uintptr_t pc, struct code_position position,
                      const constant_ref *frames, size_t count) {
     struct code_identity identity = identify(blob);
     struct compiled_entry *entry = entry_for(pc);
@@ -55,7 +55,7 @@ static void remember(uintptr_t blob, uintptr_t pc, struct code_position known,
         entry->count = (uint32_t)count;
         entry->pc = pc;
         entry->identity = identity;
-        entry->known = known;
+        entry->position = position;
         memcpy(entry->frames, frames, count * sizeof *frames);
         sequence_end_write(&entry->lock);
     }
@@ -67,13 +67,13 @@ struct code_position compiled_decode(uintptr_t pc, struct frames *frames) {
         return (struct code_position){CODE_UNKNOWN, 0};
     }
     size_t before = frames->count;
-    struct code_position known = blob_decode(blob, pc, frames);
+    struct code_position position = blob_decode(blob, pc, frames);
     size_t count = frames->count - before;
-    if (known.kind != CODE_UNKNOWN && count <= COMPILED_FRAME_LIMIT && !frames->incomplete &&
+    if (position.kind != CODE_UNKNOWN && count <= COMPILED_FRAME_LIMIT && !frames->incomplete &&
         !frames_overflowed(frames)) {
-        remember(blob, pc, known, frames->refs + before, count);
+        remember(blob, pc, position, frames->refs + before, count);
     }
-    return known;
+    return position;
 }
 
 void compiled_note(struct read_log *read_log, uintptr_t pc, enum code_kind kind) {

@@ -31,7 +31,7 @@ struct compiled_entry {
     uint32_t count;
     uintptr_t pc;
     struct code_identity identity;
-    struct code_position known;
+    struct code_position position;
     constant_ref frames[COMPILED_FRAME_LIMIT];
 };
 
@@ -72,7 +72,7 @@ static ALWAYS_INLINE struct code_position compiled_add(uintptr_t pc, struct fram
     unsigned seen = sequence_read(&entry->lock);
     bool matches = entry->pc == pc;
     struct code_identity identity = entry->identity;
-    struct code_position known = entry->known;
+    struct code_position position = entry->position;
     size_t count = entry->count;
     constant_ref *out = frames->refs + frames->count;
     memcpy(out, entry->frames, COMPILED_FEW * sizeof *out);
@@ -82,7 +82,7 @@ static ALWAYS_INLINE struct code_position compiled_add(uintptr_t pc, struct fram
     if (likely(matches && sequence_unchanged(&entry->lock, seen) &&
                code_identity_holds(identity))) {
         frames->count += count;
-        return known;
+        return position;
     }
     return compiled_decode(pc, frames);
 }

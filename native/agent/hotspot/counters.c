@@ -1,4 +1,5 @@
-#include "hotspot/counters.h"
+// The JVM's performance counters, which jstat shows.
+#include "hotspot/hotspot.h"
 
 #include "hotspot/load.h"
 #include "hotspot/structs.h"

@@ -6,9 +6,9 @@
 #include "hotspot/fields.h"
 #include "hotspot/frame.h"
 #include "hotspot/heap.h"
+#include "hotspot/hotspot.h"
 #include "hotspot/interpreted.h"
 #include "hotspot/structs.h"
-#include "hotspot/vm.h"
 
 enum {
     LOOK_BACK_WORDS = 16, // A frame's slots are not read in the order of their addresses.

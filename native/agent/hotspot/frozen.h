@@ -3,19 +3,10 @@
 // chunks. Inside a hook, for the calling thread, once vm_is_ready.
 #pragma once
 
-#include "frames/frames.h"
+#include "hotspot/hotspot.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-enum {
-    FROZEN_WINDOW_WORDS = 512
-};
-
-// Scratch space for a copy of part of a chunk, which is too large for a hook's stack.
-struct frozen_window {
-    uintptr_t words[FROZEN_WINDOW_WORDS];
-};
 
 // False when they could not all be read, as during a collection. Those that were added are right.
 bool frozen_add(uintptr_t thread, struct frozen_window *window, struct frames *frames);

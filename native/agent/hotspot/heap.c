@@ -1,11 +1,11 @@
 #include "hotspot/heap.h"
 
 #include "base/probe.h"
+#include "hotspot/hotspot.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
 #include "hotspot/metadata.h"
 #include "hotspot/structs.h"
-#include "hotspot/vm.h"
 
 enum {
     MARK_FORWARDED = 3, // In an object's first word, whose other bits are then its new address.

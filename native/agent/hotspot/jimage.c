@@ -1,4 +1,5 @@
-#include "hotspot/jimage.h"
+// Tells whether libjimage is the caller.
+#include "hotspot/hotspot.h"
 
 #include "elf/loaded.h"
 

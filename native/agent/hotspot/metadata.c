@@ -2,9 +2,9 @@
 
 #include "base/hash.h"
 #include "base/probe.h"
+#include "hotspot/hotspot.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
-#include "hotspot/vm.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,9 @@
 // Lookups by name in VMStructs, the tables in which HotSpot describes its own data for debuggers.
 // Any thread, also inside a hook. Each is a linear search, so keep the answer. They mean something
-// once vm_is_ready (hotspot/vm.h) has said so, and stay right for the life of the process.
+// once vm_is_ready (hotspot/hotspot.h) has said so, and stay right for the life of the process.
 #pragma once
+
+#include "hotspot/hotspot.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,11 +19,6 @@ uintptr_t vm_static_field(const char *names); // its address, or 0
 int32_t vm_type_size(const char *names);      // or VM_ABSENT
 bool vm_field_is(const char *names, const char *type);
 int64_t vm_constant(const char *names, int64_t fallback);
-
-// The address of the value of a -XX flag such as "MaxHeapSize", or 0.
-uintptr_t vm_flag(const char *name);
-// False too when this JVM has no such flag.
-bool vm_flag_is_on(const char *name);
 
 struct jvm_library;
 

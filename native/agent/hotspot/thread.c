@@ -1,11 +1,11 @@
-#include "hotspot/thread.h"
+// The JVM's own record of the calling thread.
+#include "hotspot/hotspot.h"
 
 #include "base/probe.h"
 #include "hotspot/check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
-#include "hotspot/vm.h"
 
 #include <limits.h>
 #include <pthread.h>

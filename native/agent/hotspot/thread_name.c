@@ -1,4 +1,5 @@
-#include "hotspot/thread_name.h"
+// Reads the calling thread's java.lang.Thread.
+#include "hotspot/hotspot.h"
 
 #include "base/utf8.h"
 #include "hotspot/check.h"

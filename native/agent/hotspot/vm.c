@@ -1,11 +1,11 @@
-#include "hotspot/vm.h"
+// Finds the JVM, and tells what it has reserved and counted.
+#include "hotspot/hotspot.h"
 
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "hotspot/check.h"
 #include "hotspot/code_cache.h"
-#include "hotspot/counters.h"
 #include "hotspot/heap.h"
 #include "hotspot/layout.h"
 #include "hotspot/library.h"

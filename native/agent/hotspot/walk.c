@@ -1,11 +1,11 @@
-#include "hotspot/walk.h"
+// Walks the calling thread's Java frames.
+#include "hotspot/hotspot.h"
 
 #include "hotspot/anchor.h"
 #include "hotspot/compiled.h"
 #include "hotspot/frozen.h"
 #include "hotspot/interpreted.h"
 #include "hotspot/structs.h"
-#include "hotspot/vm.h"
 
 bool java_walks_start(void) {
     return interpreted_start() && compiled_start();
@@ -109,16 +109,16 @@ static ALWAYS_INLINE bool pass_frame(const struct java_walk *walk, struct regist
 // Adds the frames at `frame`. If it was deoptimized, they are those of its real return address.
 static ALWAYS_INLINE struct code_position
 add_generated(const struct java_walk *walk, struct registers frame, struct frames *frames) {
-    struct code_position known = compiled_add(frame.pc, frames);
+    struct code_position position = compiled_add(frame.pc, frames);
     if (unlikely(walk->read_log)) {
-        compiled_note(walk->read_log, frame.pc, known.kind);
+        compiled_note(walk->read_log, frame.pc, position.kind);
     }
-    if (unlikely(known.kind == CODE_DEOPTIMIZED) &&
-        on_stack(walk, frame.sp, frame.sp + known.offset, WORD)) {
-        uintptr_t pc = strip_return_address(load_word(frame.sp + known.offset));
-        return code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : known;
+    if (unlikely(position.kind == CODE_DEOPTIMIZED) &&
+        on_stack(walk, frame.sp, frame.sp + position.offset, WORD)) {
+        uintptr_t pc = strip_return_address(load_word(frame.sp + position.offset));
+        return code_range_holds(code_cache, pc) ? compiled_add(pc, frames) : position;
     }
-    return known;
+    return position;
 }
 
 static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
@@ -139,21 +139,21 @@ static enum java_end add_run(struct java_walk *walk, struct frames *frames) {
         if (!code_range_holds(code_cache, frame.pc)) {
             break;
         }
-        struct code_position known = add_generated(walk, frame, frames);
-        if (likely(known.kind == CODE_JAVA) || known.kind == CODE_STUB ||
-            known.kind == CODE_DOWNCALL) {
-            goes_on = pass_frame(walk, &frame, known.offset, interpreter);
-        } else if (known.kind == CODE_EXTENSIBLE) {
-            uint32_t size = real_frame_size(walk, frame.sp, known);
+        struct code_position position = add_generated(walk, frame, frames);
+        if (likely(position.kind == CODE_JAVA) || position.kind == CODE_STUB ||
+            position.kind == CODE_DOWNCALL) {
+            goes_on = pass_frame(walk, &frame, position.offset, interpreter);
+        } else if (position.kind == CODE_EXTENSIBLE) {
+            uint32_t size = real_frame_size(walk, frame.sp, position);
             goes_on = size && pass_frame(walk, &frame, size, interpreter);
-        } else if (known.kind == CODE_UPCALL) {
+        } else if (position.kind == CODE_UPCALL) {
             return leave_by_upcall_stub(walk, frame);
-        } else if (known.kind == CODE_CONTINUATION) {
+        } else if (position.kind == CODE_CONTINUATION) {
             if (frames->count > start && runs_virtual_thread(walk)) {
                 return JAVA_STARTED;
             }
-            goes_on = pass_frame(walk, &frame, known.offset, interpreter);
-        } else if (known.kind == CODE_RETURN_BARRIER && frames->count > start) {
+            goes_on = pass_frame(walk, &frame, position.offset, interpreter);
+        } else if (position.kind == CODE_RETURN_BARRIER && frames->count > start) {
             bool is_whole = frozen_add(walk->thread, walk->window, frames);
             return is_whole && runs_virtual_thread(walk) ? JAVA_STARTED : JAVA_LOST;
         } else {

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/notice.h"
 #include "mappings/range_events.h"
+#include "output/writer.h"
 
 enum {
     MOST_RANGES = 1 << 18,

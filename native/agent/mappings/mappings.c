@@ -1,12 +1,12 @@
 #include "mappings/mappings.h"
 
-#include "allocations/sampler.h"
+#include "base/loaded.h"
 #include "base/memory.h"
 #include "elf/unwind.h"
-#include "hotspot/jimage.h"
-#include "hotspot/vm.h"
+#include "functions/selection.h"
+#include "hotspot/hotspot.h"
 #include "mappings/ledger.h"
-#include "process/libraries.h"
+#include "options/options.h"
 #include "stack/workspace.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ static enum range_owner owner_of(uintptr_t caller, size_t size) {
     if (vm_contains(caller)) {
         return RANGE_OF_JVM;
     }
-    return sampler_selects(FUNCTION_mmap, size) ? RANGE_OF_PROGRAM : RANGE_FILTERED_OUT;
+    return selection_admits(FUNCTION_mmap, size) ? RANGE_OF_PROGRAM : RANGE_FILTERED_OUT;
 }
 
 static bool enter(struct workspace_hold *hold) {
@@ -212,12 +212,13 @@ void mappings_remapped(struct mapping_call call, struct remapping before, uintpt
     workspace_leave(&hold);
 }
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     records = !options->nommap && ledger_start(options);
     allocator_runs_unguarded = functions_allocator_is_jemalloc();
-    allocator = functions_allocator_is_libc()
-                    ? (struct span){0}
-                    : libraries_find(real_functions[FUNCTION_malloc]).whole;
+    allocator = functions_allocator_is_libc() ? (struct span){0}
+                                              : loaded_span_at(real_functions[FUNCTION_malloc]);
+    return true;
 }
 
 const struct part mappings_part = {

@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "constants/table.h"
 #include "mappings/ledger.h"
+#include "output/pool.h"
 #include "schema.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/failure.h"
-#include "functions/functions.h"
+#include "base/function_list.h"
 #include "options/option_table.h"
 #include "options/quantity.h"
 
@@ -22,6 +22,7 @@ static void set_defaults(struct options *options) {
     options->flush_period = 500 * MILLISECOND;
     options->chunk_size = 32 << 20;
     options->memory_limit = 256 << 20;
+    options->output_fd = -1;
 }
 
 static bool set_flag(bool *flag, const char *value) {

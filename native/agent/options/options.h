@@ -49,7 +49,20 @@ struct options {
     size_t label_count;
     char labels[LABEL_LIMIT][LABEL_SIZE];
     char text[OPTIONS_TEXT_SIZE];
+
+    // Not from the text, but from whoever starts the recording.
+    int output_fd;      // -1, or a file that stays the caller's. The agent then opens no name.
+    bool follows_exec;  // What this process wrote before it became another program may be replaced.
+    bool is_unattended; // No `recorder` watches it.
 };
+
+static inline bool options_need_every_call(const struct options *options) {
+    return options->trace || options->totals || options->exit_scan;
+}
+
+static inline bool options_rotate(const struct options *options) {
+    return options->rotate_size > 0 || options->rotate_period > 0;
+}
 
 struct failure;
 

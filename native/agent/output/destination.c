@@ -93,11 +93,11 @@ static bool borrow(enum descriptor into, int fd, struct failure *failure) {
            fail(failure, "cannot keep the output open: %s", strerror(errno));
 }
 
-bool destination_open(const struct options *options, int fd, bool follows_exec,
-                      struct failure *failure) {
+static bool start(const struct options *options, struct failure *failure) {
+    int fd = options->output_fd;
     const char *name = options->file[0] != '\0' ? options->file : "out.jfr";
     files.is_supplied = fd >= 0;
-    files.rotates = options->rotate_size > 0 || options->rotate_period > 0;
+    files.rotates = options_rotate(options);
     files.keep = options->keep;
     atomic_store(&files.index, 0);
     files.is_lost = files.has_moved = false;
@@ -110,7 +110,7 @@ bool destination_open(const struct options *options, int fd, bool follows_exec,
         return borrow(DESCRIPTOR_OUTPUT, fd, failure);
     }
     files.path_is_known = true;
-    if (!free_the_name(follows_exec, failure)) {
+    if (!free_the_name(options->follows_exec, failure)) {
         return false;
     }
     snprintf(files.draft_path, sizeof files.draft_path, "%s.part", files.path);
@@ -124,6 +124,8 @@ void destination_close(void) {
     descriptor_close(DESCRIPTOR_NEXT_OUTPUT);
     atomic_store(&files.has_next, false);
 }
+
+const struct part destination_part = {.start = start, .stop = destination_close};
 
 void destination_remove(void) {
     if (!files.is_supplied) {

@@ -2,13 +2,11 @@
 // the thread that starts or ends the recording, unless a comment says otherwise.
 #pragma once
 
-#include "base/failure.h"
+#include "base/part.h"
 #include "options/options.h"
 
-// With a descriptor, which it duplicates, the agent writes there and never opens a name itself.
-// `follows_exec` lets it replace what this process wrote before it became another program.
-bool destination_open(const struct options *options, int fd, bool follows_exec,
-                      struct failure *failure);
+extern const struct part destination_part;
+
 void destination_close(void);
 // Removes a file that the agent created itself, and that holds nothing worth keeping.
 void destination_remove(void);

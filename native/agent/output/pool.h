@@ -1,7 +1,12 @@
 // Writes the constants that events have referred to, as checkpoints. Writer thread only.
 #pragma once
 
-#include "base/part.h"
+#include "constants/constants.h"
+#include "output/buffer.h"
+
+// The key by which an event refers to a constant. The flush then writes the constant, if this
+// chunk lacks it. 0 for NO_CONSTANT.
+uint64_t pool_key(constant_ref constant);
 
 // Every chunk repeats the constants that it needs.
 void pool_begin_chunk(void);

@@ -1,16 +1,11 @@
 #include "output/writer.h"
 
-#include "allocations/rate.h"
-#include "allocations/sampler.h"
 #include "base/clock.h"
 #include "base/thread.h"
 #include "base/wakeup.h"
 #include "constants/table.h"
-#include "control/parts.h"
-#include "description/statistics.h"
 #include "output/chunk.h"
 #include "output/destination.h"
-#include "resources/events.h"
 #include "stack/workspace.h"
 
 #include <errno.h>
@@ -34,6 +29,7 @@ static struct {
     struct wakeup progress;
     atomic_uint wakes_served;
     atomic_uint stalled_at;
+    atomic_uint_fast64_t file_bytes;
     int64_t next_flush;
     int64_t flushed_at;
     int64_t file_began_at;
@@ -56,7 +52,7 @@ void writer_spill(struct buffer *out) {
 static void commit(bool is_last) {
     writer.flushed_at = clock_ticks();
     chunk_commit(writer.flushed_at, is_last);
-    atomic_store(&statistics.file_bytes, (int64_t)chunk_file_size());
+    atomic_store(&writer.file_bytes, chunk_file_size());
 }
 
 static void flush(bool ends_recording) {
@@ -113,16 +109,15 @@ static bool replace_spoiled_file(void) {
 
 static void sweep_constants(void) {
     workspaces_pause();
-    allocations_mark_constants();
+    parts_mark_constants();
     table_sweep();
-    stack_forget_constants();
-    workspaces_resume(true);
+    parts_forget_constants();
+    workspaces_resume();
 }
 
 static void flush_and_tidy(void) {
     replace_spoiled_file();
     flush(false);
-    rate_review();
     if (chunk_error() != 0) {
         return;
     }
@@ -137,7 +132,7 @@ static void flush_and_tidy(void) {
 }
 
 static void finish(void) {
-    sampler_stop();
+    parts_end_sampling();
     replace_spoiled_file();
     if (chunk_error() == 0) {
         // The last poll may wait for a lock that an exiting thread holds, so samples go first.
@@ -178,7 +173,7 @@ static void run(void) {
     finish();
 }
 
-bool writer_open(const struct options *options, struct failure *failure) {
+static bool start(const struct options *options, struct failure *failure) {
     writer.options = options;
     writer.flushed_at = 0;
     atomic_store(&writer.wakes_served, wakeup_read(&writer.wake));
@@ -273,10 +268,12 @@ int writer_error(void) {
     return destination_is_lost() ? ENOENT : chunk_error();
 }
 
-void writer_close(void) {
-    chunk_close();
+uint64_t writer_file_bytes(void) {
+    return atomic_load(&writer.file_bytes);
 }
 
-void writer_after_fork(void) {
+static void after_fork(void) {
     atomic_store(&writer.state, WRITER_ENDED);
 }
+
+const struct part writer_part = {.start = start, .stop = chunk_close, .after_fork = after_fork};

@@ -1,12 +1,13 @@
 // The writer thread: flushes, starts chunks, rotates files and sweeps the constants.
 #pragma once
 
-#include "base/failure.h"
+#include "base/part.h"
 #include "options/options.h"
 
+// Its start writes the first chunk, so that a file that cannot be written is a failure to start.
+extern const struct part writer_part;
+
 // These are for one controlling thread at a time, and not for use inside a hook.
-// Writes the first chunk, so that a file that cannot be written is a failure to start.
-bool writer_open(const struct options *options, struct failure *failure);
 // Starts the thread, on one that has the agent's descriptors. 0, or an errno.
 int writer_spawn(void);
 // Ends the thread until the next writer_spawn. False when it has stalled, and so goes on.
@@ -21,8 +22,14 @@ bool writer_finish(bool is_patient);
 bool writer_has_ended(void);
 // The errno of that write, ENOENT for a file that is gone, or 0. Once the writer has ended.
 int writer_error(void);
-void writer_close(void);
-void writer_after_fork(void);
+// As of the last flush. Any thread.
+uint64_t writer_file_bytes(void);
+
+// For a part's flush: lets the writer move what `out` holds to the file. Call it between the events
+// of a long run.
+void writer_spill(struct buffer *out);
+// Asks for a flush now. Any thread, also inside a hook.
+void writer_wake(void);
 
 // For a hook that has no room for its sample: read the progress first, then try, then wait outside
 // of any workspace. False when the writer has stalled. Keeps errno.

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
 
 enum {
     MOST_DEPTH = 3,

@@ -2,7 +2,7 @@
 
 #include "base/loaded.h"
 #include "base/memory.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
 
 #include <link.h>
 

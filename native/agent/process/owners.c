@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/notice.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
 #include "mappings/ledger.h"
 #include "process/glibc_heap.h"
 #include "process/jvm_spaces.h"

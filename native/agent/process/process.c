@@ -145,7 +145,8 @@ static void poll_process(bool last) {
     watcher->cost = cost_before + thread_cpu_time() - began;
 }
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     (void)options;
     watcher = memory_map(sizeof *watcher);
     if (watcher != NULL) {
@@ -159,6 +160,7 @@ static void start(const struct options *options) {
     if (watcher == NULL || watcher->census == NULL) {
         census_say_no_memory();
     }
+    return true;
 }
 
 static void carry_over(struct buffer *out) {

@@ -6,8 +6,9 @@
 #include "base/notice.h"
 #include "base/thread.h"
 #include "freeze/freeze.h"
-#include "hooks/loader.h"
-#include "hooks/loader_heap.h"
+#include "options/options.h"
+#include "output/pool.h"
+#include "output/writer.h"
 #include "reachability/inventory.h"
 #include "reachability/scan.h"
 #include "resources/live.h"
@@ -24,13 +25,14 @@ static struct {
     struct blocks blocks;
 } stock;
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     stock.scans = options->exit_scan;
     stock.counts = options->totals || options->exit_scan;
     if (stock.counts) {
         inventory_open(stock.scans);
-        loader_heap_hook();
     }
+    return true;
 }
 
 static bool is_alone(void) {
@@ -42,7 +44,6 @@ static void let_runtimes_free(void) {
     void *functions[] = {dlsym(RTLD_DEFAULT, "_ZN9__gnu_cxx9__freeresEv"),
                          dlsym(RTLD_DEFAULT, "__libc_freeres")};
     dlerror();
-    loader_freeze();
     uint8_t guard = this_thread.guard;
     this_thread.guard = GUARD_FORWARDING; // Under which frees are seen.
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
@@ -53,14 +54,15 @@ static void let_runtimes_free(void) {
     this_thread.guard = guard;
 }
 
-void reachability_conclude(bool is_exit) {
+void reachability_conclude(void (*leave_loader_alone)(void)) {
     if (!stock.counts || stock.has_result) {
         return;
     }
     struct own_stack own_stack;
     own_stack_capture(&own_stack);
     bool alone = is_alone();
-    if (is_exit && alone) {
+    if (leave_loader_alone != NULL && alone) {
+        leave_loader_alone();
         let_runtimes_free();
     }
     inventory_hold();
@@ -111,7 +113,6 @@ static void flush(struct buffer *out, bool last) {
 // The retained stacks go with the table of constants.
 static void stop(void) {
     if (stock.counts) {
-        loader_heap_unhook();
         inventory_close();
         blocks_free(&stock.blocks);
     }

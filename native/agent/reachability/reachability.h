@@ -4,9 +4,10 @@
 
 #include "base/part.h"
 
-// Once, when the recording is about to end, while the hooks still record. `is_exit`: exit has run
-// every handler and destructor, so the C and C++ runtimes may be told to free their own blocks.
-void reachability_conclude(bool is_exit);
+// Once, when the recording is about to end, while the hooks still record. Once exit has run
+// every handler and destructor, the C and C++ runtimes may be told to free their own blocks. The
+// caller then gives a function that ends all use of the loader's lists, and otherwise NULL.
+void reachability_conclude(void (*leave_loader_alone)(void));
 
 // Writes profiler.HeapTotals and profiler.Reachability.
 extern const struct part reachability_part;

@@ -3,7 +3,6 @@
 
 #include "base/loaded.h"
 #include "base/memory.h"
-#include "detour/detour.h"
 #include "elf/loaded.h"
 #include "functions/functions.h"
 #include "reachability/heaps.h"
@@ -86,7 +85,7 @@ static uintptr_t end_of_program_part(const struct roots *roots, const struct are
 
 void roots_scan(struct roots *roots, struct other_threads others) {
     const struct areas *areas = &roots->marker->areas;
-    bool has_other_allocator = !roots->allocator_is_glibc || detour_is_installed();
+    bool has_other_allocator = !roots->allocator_is_glibc || linked_in_allocator_is_hooked;
     heaps_leave_out(roots, !has_other_allocator);
     stacks_scan(roots, others);
     for (const struct area *area = areas->all; area < areas->all + areas->count; area++) {

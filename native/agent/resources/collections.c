@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/lock.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
 #include "schema.h"
 
 #include <string.h>
@@ -32,10 +32,12 @@ uint16_t collections_now(void) {
     return (uint16_t)count;
 }
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     (void)options;
     noticed_count = 0;
     atomic_store(&known_count, vm_collection_count());
+    return true;
 }
 
 static void look(bool last) {

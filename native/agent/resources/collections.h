@@ -3,6 +3,8 @@
 
 #include "base/part.h"
 
+#include <stdint.h>
+
 // The low bits of the count. Any thread, also inside a hook: asking at each sampled free stamps a
 // collection no later than the frees that it caused.
 uint16_t collections_now(void);

@@ -1,9 +1,6 @@
-// Turns the samples of each batch into Malloc and Free events.
+// Keeps the tables of samples, and turns each batch of them into their kinds' events.
 #pragma once
 
 #include "base/part.h"
 
-extern const struct part allocations_part;
-
-// While no hook holds a workspace: marks the constants that samples refer to, for a sweep.
-void allocations_mark_constants(void);
+extern const struct part resources_part;

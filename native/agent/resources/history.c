@@ -5,6 +5,8 @@
 #include "base/notice.h"
 #include "base/part.h"
 #include "constants/table.h"
+#include "output/pool.h"
+#include "output/writer.h"
 #include "schema.h"
 
 #include <string.h>
@@ -68,7 +70,8 @@ static uint32_t new_site(constant_ref stack) {
 }
 
 void history_allocated(struct sample *sample) {
-    if (history.sites == NULL || sample->stack == NO_CONSTANT) {
+    if (history.sites == NULL || sample->stack == NO_CONSTANT ||
+        sample->resource != RESOURCE_MALLOC) {
         return;
     }
     uint32_t *index = &table_at(sample->stack)->site;

@@ -10,6 +10,7 @@ struct late_free {
     uintptr_t address;
     int64_t time; // The block is no younger than this.
     uint16_t collections;
+    uint8_t resource;
 };
 
 // One shard's list. Zeroed, it is empty.

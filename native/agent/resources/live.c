@@ -72,9 +72,10 @@ static sample_ref *bucket_of(struct shard *shard, uintptr_t address) {
 }
 
 // The link that leads to the block, or the one that ends its bucket.
-static sample_ref *link_to(struct shard *shard, uintptr_t address) {
+static sample_ref *link_to(struct shard *shard, unsigned resource, uintptr_t address) {
     sample_ref *link = bucket_of(shard, address);
-    while (*link != NO_SAMPLE && sample_at(*link)->address != address) {
+    while (*link != NO_SAMPLE &&
+           (sample_at(*link)->address != address || sample_at(*link)->resource != resource)) {
         link = &sample_at(*link)->next;
     }
     return link;
@@ -141,9 +142,9 @@ static void remove_block(struct shard *shard, sample_ref *link, struct release r
 
 // A realloc is noted only after it has freed the address, which a younger block may have by then.
 static void apply_late_free(const struct late_free *late, void *shard) {
-    sample_ref *link = link_to(shard, late->address);
+    sample_ref *link = link_to(shard, late->resource, late->address);
     if (*link != NO_SAMPLE && sample_at(*link)->allocated_at <= late->time) {
-        remove_block(shard, link, (struct release){NO_CONSTANT, late->collections});
+        remove_block(shard, link, (struct release){NO_CONSTANT, late->collections, late->resource});
     }
 }
 
@@ -163,12 +164,12 @@ static struct shard *lock_shard_of(uintptr_t address) {
     return shard;
 }
 
-static NEVER_INLINE void free_later(uintptr_t address, int64_t time, uint16_t collections) {
-    late_frees_add(&shard_of(address)->late, (struct late_free){address, time, collections});
+static NEVER_INLINE void free_later(struct late_free late) {
+    late_frees_add(&shard_of(late.address)->late, late);
 }
 
 static void retire_earlier_block(struct shard *shard, struct sample *sample) {
-    sample_ref *link = link_to(shard, sample->address);
+    sample_ref *link = link_to(shard, sample->resource, sample->address);
     if (*link != NO_SAMPLE) {
         // A realloc that is still under way has succeeded, since its address is free again.
         struct sample *earlier = sample_at(*link);
@@ -235,10 +236,10 @@ enum shortage live_add(const struct sample *sample, uint64_t inherited) {
 void live_remove(uintptr_t address, struct release release) {
     struct shard *shard = lock_shard_of(address);
     if (shard == NULL) {
-        free_later(address, INT64_MAX, release.collections);
+        free_later((struct late_free){address, INT64_MAX, release.collections, release.resource});
         return;
     }
-    sample_ref *link = link_to(shard, address);
+    sample_ref *link = link_to(shard, release.resource, address);
     if (*link != NO_SAMPLE) {
         remove_block(shard, link, release);
     }
@@ -250,7 +251,7 @@ constant_ref live_retain_stack_of(uintptr_t address) {
     if (shard == NULL) {
         return NO_CONSTANT;
     }
-    sample_ref sample = *link_to(shard, address);
+    sample_ref sample = *link_to(shard, RESOURCE_MALLOC, address);
     constant_ref stack = sample != NO_SAMPLE ? sample_at(sample)->stack : NO_CONSTANT;
     constants_retain(stack);
     bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
@@ -263,7 +264,7 @@ struct resize live_begin_resize(uintptr_t address, struct release release) {
     if (shard == NULL) {
         return (struct resize){.stamp = -clock_ticks()};
     }
-    sample_ref *link = link_to(shard, address);
+    sample_ref *link = link_to(shard, RESOURCE_MALLOC, address);
     if (*link != NO_SAMPLE && sample_at(*link)->fate == FATE_RESIZING) {
         // Another thread's realloc gave the address to this block. This thread's own has only
         // called the next function down, as reallocarray does.
@@ -285,11 +286,12 @@ void live_end_resize(uintptr_t address, struct resize resize, bool succeeded,
     struct shard *shard = resize.stamp > 0 ? lock_shard_of(address) : NULL;
     if (shard == NULL) {
         if (succeeded) {
-            free_later(address, llabs(resize.stamp), collections);
+            free_later(
+                (struct late_free){address, llabs(resize.stamp), collections, RESOURCE_MALLOC});
         }
         return;
     }
-    sample_ref *link = link_to(shard, address);
+    sample_ref *link = link_to(shard, RESOURCE_MALLOC, address);
     struct sample *sample = sample_at(*link);
     if (*link != NO_SAMPLE && sample->fate == FATE_RESIZING && sample->freed_at == resize.stamp) {
         if (succeeded) {

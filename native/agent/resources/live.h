@@ -10,10 +10,11 @@ enum {
     LIVE_SHARDS = 64
 };
 
-// Who frees a block, and how many collections there have been by then.
+// Who frees a block, how many collections there have been by then, and its kind of resource.
 struct release {
     constant_ref thread;
     uint16_t collections;
+    uint8_t resource;
 };
 
 // Under `nofree` no table is kept, and samples only pass through.

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/part.h"
+#include "output/writer.h"
 
 enum {
     GROUP = 64,

@@ -11,6 +11,12 @@ enum {
     NO_SAMPLE = 0
 };
 
+// A sample's kind of resource, by resource_declare's number.
+enum {
+    RESOURCE_MALLOC = 0,
+    RESOURCE_KINDS = 16
+};
+
 enum sample_fate {
     FATE_LIVE,
     FATE_RESIZING, // Inside realloc. `freed_at` holds if that succeeds.
@@ -21,7 +27,7 @@ enum sample_fate {
 // One cache line.
 struct sample {
     // Fixed once the sample is in the table.
-    uintptr_t address;
+    uintptr_t address; // Or whatever key its kind of resource has.
     uint64_t size;
     int64_t allocated_at;
     float weight;
@@ -31,6 +37,7 @@ struct sample {
     uint16_t collections; // The low bits of the JVM's count, at the allocation.
     bool shows_unseen_free : 1;
     bool inherits : 1;
+    unsigned resource : 4;
     bool freed_in_batch; // In the same batch as its allocation. Final once that batch is taken.
 
     // Hooks change these under the shard's lock. The writer reads them once a batch has the free.
@@ -65,6 +72,11 @@ static inline int64_t weighted_bytes(uint64_t size, float weight) {
 // The bytes that a sample stands for.
 static inline int64_t sample_bytes(const struct sample *sample) {
     return weighted_bytes(sample->size, sample->weight);
+}
+
+// Its share of the peak, and of the live bytes.
+static inline int64_t sample_malloc_bytes(const struct sample *sample) {
+    return sample->resource == RESOURCE_MALLOC ? sample_bytes(sample) : 0;
 }
 
 enum shortage {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
+#include "output/buffer.h"
 #include "schema.h"
 
 #include <math.h>
@@ -81,14 +82,14 @@ static void find_peak(struct buffer *out, const struct batch *batch, int64_t liv
     for (size_t shard = 0; shard < LIVE_SHARDS; shard++) {
         for (sample_ref at = batch->allocated[shard]; at; at = sample_at(at)->next_allocated) {
             const struct sample *sample = sample_at(at);
-            note_change(sample->allocated_at, sample_bytes(sample));
+            note_change(sample->allocated_at, sample_malloc_bytes(sample));
             if (sample->freed_in_batch) {
-                note_change(sample->freed_at, -sample_bytes(sample));
+                note_change(sample->freed_at, -sample_malloc_bytes(sample));
             }
-            ceiling += sample_bytes(sample);
+            ceiling += sample_malloc_bytes(sample);
         }
         for (sample_ref at = batch->freed[shard]; at; at = sample_at(at)->next) {
-            note_change(sample_at(at)->freed_at, -sample_bytes(sample_at(at)));
+            note_change(sample_at(at)->freed_at, -sample_malloc_bytes(sample_at(at)));
         }
     }
     if (live > thinning.highest) {

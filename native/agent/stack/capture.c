@@ -4,7 +4,8 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "elf/modules.h"
-#include "hotspot/walk.h"
+#include "hotspot/hotspot.h"
+#include "options/options.h"
 #include "stack/identity.h"
 #include "stack/mixed.h"
 
@@ -34,7 +35,8 @@ static void forget_top_frames(void) {
     }
 }
 
-void stack_start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     mode = options->cstack;
     depth = options->depth;
     forget_top_frames();
@@ -43,9 +45,10 @@ void stack_start(const struct options *options) {
         notice_raise("no-java-frames",
                      "Stacks have native frames only: there was no memory for the Java ones.");
     }
+    return true;
 }
 
-void stack_stop(void) {
+static void stop(void) {
     for (struct walker *walker = atomic_exchange(&walkers, NULL); walker;) {
         struct walker *next = walker->next;
         memory_unmap(walker);
@@ -54,7 +57,7 @@ void stack_stop(void) {
     java_walks_stop();
 }
 
-void stack_forget_constants(void) {
+static void forget_constants(void) {
     for (struct walker *walker = walkers; walker; walker = walker->next) {
         for (size_t i = 0; i < READ_LOGS; i++) {
             if (walker->read_logs[i].is_whole) { // Pages that were never written stay that way.
@@ -64,8 +67,9 @@ void stack_forget_constants(void) {
     }
     forget_top_frames();
     java_walks_forget();
-    modules_forget_constants();
 }
+
+const struct part stack_part = {.start = start, .forget_constants = forget_constants, .stop = stop};
 
 struct walker *stack_new_walker(void) {
     struct walker *walker =

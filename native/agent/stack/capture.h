@@ -8,8 +8,8 @@
 
 #include <stdint.h>
 
-// Scratch space for one walk at a time. There are up to 64, made when first needed; a
-// thread keeps to the same one while it can.
+// Scratch space for one walk at a time. There are as many as workspaces, made when first
+// needed.
 struct walker;
 
 // What walks remember about a thread. It lives in static TLS, so it stays under 48 bytes. It is
@@ -31,16 +31,10 @@ struct called_function {
     unsigned index;    // Under 256, and the same for the same name: a key for caches.
 };
 
-// Not inside a hook. `stack_stop` comes after the last walk and gives all memory back.
-void stack_start(const struct options *options);
-void stack_stop(void);
-// While no walk runs: constants were swept, so drop every cached reference (elf/'s too).
-void stack_forget_constants(void);
-// Makes threads read their names again each second.
-extern const struct part thread_names_part;
+extern const struct part stack_part;
 
 // The rest runs inside hooks, where the caller keeps errno and guards against re-entry.
-// NULL without memory. stack_stop frees the walkers.
+// NULL without memory. The part's stop frees the walkers.
 struct walker *stack_new_walker(void);
 // `top`, then its callers, without the agent's own frames. NO_CONSTANT when the table is full.
 constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,

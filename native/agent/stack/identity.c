@@ -3,7 +3,7 @@
 #include "stack/identity.h"
 
 #include "base/clock.h"
-#include "hotspot/thread_name.h"
+#include "hotspot/hotspot.h"
 
 #include <string.h>
 #include <sys/prctl.h>

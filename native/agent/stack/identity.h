@@ -1,8 +1,8 @@
 // What the calling thread is to the JVM. Inside a hook.
 #pragma once
 
-#include "hotspot/thread.h"
-#include "hotspot/vm.h"
+#include "base/part.h"
+#include "hotspot/hotspot.h"
 #include "stack/capture.h"
 
 void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread);
@@ -15,3 +15,6 @@ static inline uintptr_t identity_java_thread(struct thread_memo *memo) {
     }
     return memo->is_java ? vm_thread : 0;
 }
+
+// Makes threads read their names again each second.
+extern const struct part thread_names_part;

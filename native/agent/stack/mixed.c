@@ -1,8 +1,6 @@
 #include "stack/mixed.h"
 
-#include "hotspot/code_cache.h"
-#include "hotspot/thread.h"
-#include "hotspot/walk.h"
+#include "hotspot/hotspot.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "elf/unwind.h"
 #include "frames/frames.h"
-#include "hotspot/frozen.h"
+#include "hotspot/hotspot.h"
 #include "options/options.h"
 
 struct mixed_walk {

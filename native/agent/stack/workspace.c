@@ -125,18 +125,12 @@ constant_ref workspace_stack_with(struct workspace_hold *hold, enum function cal
     return walker != NULL ? stack_capture(walker, &remembered.memo, &top) : NO_CONSTANT;
 }
 
-void workspaces_open(void) {
+static void open_all(void) {
     for (size_t i = 0; i < WORKSPACES; i++) {
         workspaces[i].walker = NULL;
     }
     memo_generation++;
     atomic_store(&is_open, true);
-}
-
-void workspaces_close(void) {
-    atomic_store(&is_open, false);
-    workspaces_pause();
-    workspaces_resume(false);
 }
 
 void workspaces_pause(void) {
@@ -145,16 +139,26 @@ void workspaces_pause(void) {
     }
 }
 
-void workspaces_resume(bool swept) {
-    memo_generation += swept;
+void workspaces_resume(void) {
+    memo_generation++;
     for (size_t i = 0; i < WORKSPACES; i++) {
         bare_lock_release(&workspaces[i].lock, LOCK_WORKSPACE);
     }
 }
 
-void workspaces_after_fork(void) {
+// Returns once no hook records any more.
+static void close_all(void) {
+    atomic_store(&is_open, false);
+    workspaces_pause();
+    workspaces_resume();
+}
+
+static void after_fork(void) {
     atomic_store(&is_open, false);
     for (size_t i = 0; i < WORKSPACES; i++) {
         bare_lock_reset(&workspaces[i].lock);
     }
 }
+
+const struct part workspaces_part = {
+    .begin_sampling = open_all, .end_sampling = close_all, .after_fork = after_fork};

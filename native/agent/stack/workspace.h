@@ -4,8 +4,10 @@
 #pragma once
 
 #include "base/guard.h"
+#include "base/part.h"
 #include "constants/constants.h"
 #include "functions/functions.h"
+#include "stack/capture.h"
 
 struct workspace;
 
@@ -30,11 +32,9 @@ constant_ref workspace_stack(struct workspace_hold *hold, enum function called);
 constant_ref workspace_stack_with(struct workspace_hold *hold, enum function called,
                                   bool is_linked_in);
 
-// The rest is for the agent's own threads.
-void workspaces_open(void);
-// Both return once no hook is between workspace_enter and workspace_leave.
-void workspaces_close(void);
+// For the writer. The first returns once no hook has a workspace. After the second, threads forget
+// the constants that they remember.
 void workspaces_pause(void);
-// `swept` tells threads to forget the constants that they remember.
-void workspaces_resume(bool swept);
-void workspaces_after_fork(void);
+void workspaces_resume(void);
+
+extern const struct part workspaces_part;

@@ -5,10 +5,12 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/memory.h"
+#include "functions/selection.h"
+#include "options/options.h"
+#include "output/pool.h"
+#include "output/writer.h"
 #include "schema.h"
 #include "stack/workspace.h"
-
-#include <fnmatch.h>
 
 enum {
     QUEUE_SIZE = 1 << 15
@@ -20,8 +22,8 @@ struct entry {
     constant_ref thread, stack;
 };
 
+atomic_bool trace_is_on;
 static atomic_bool is_wanted[FUNCTION_COUNT];
-static uint64_t min_size, max_size;
 
 // Hooks fill one half of `entries` while the writer empties the other.
 static struct entry *entries;
@@ -56,7 +58,7 @@ void trace_call(const struct traced_call *call) {
         return;
     }
     // Asked again, since this may be another recording by now.
-    if (is_wanted[call->function] && call->size >= min_size && call->size <= max_size) {
+    if (is_wanted[call->function] && selection_admits(call->function, call->size)) {
         if (filled < QUEUE_SIZE) {
             enqueue(&hold, call);
         } else {
@@ -66,19 +68,19 @@ void trace_call(const struct traced_call *call) {
     workspace_leave(&hold);
 }
 
-static void start(const struct options *options) {
+static bool start(const struct options *options, struct failure *failure) {
+    (void)failure;
     entries = filling = options->trace ? memory_map(2 * QUEUE_SIZE * sizeof *entries) : NULL;
     filled = 0;
     lost = 0;
-    min_size = options->min_size;
-    max_size = options->max_size;
+    trace_is_on = options->trace;
     // A free has no size that could be within bounds.
-    bool bounded = min_size > 0 || max_size < UINT64_MAX;
-    const char *glob = options->function_glob[0] != '\0' ? options->function_glob : "*";
+    bool bounded = options->min_size > 0 || options->max_size < UINT64_MAX;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
-        is_wanted[i] = entries != NULL && fnmatch(glob, hooked_functions[i].name, 0) == 0 &&
+        is_wanted[i] = entries != NULL && selection_has((enum function)i) &&
                        !(bounded && hooked_functions[i].role == ROLE_FREES);
     }
+    return true;
 }
 
 static void emit_entry(struct buffer *out, const struct entry *entry) {
@@ -123,6 +125,7 @@ static void flush(struct buffer *out, bool last) {
 }
 
 static void stop(void) {
+    trace_is_on = false;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
         is_wanted[i] = false;
     }

@@ -1,10 +1,13 @@
 // Traced calls.
 #pragma once
 
+#include "base/compiler.h"
 #include "base/part.h"
 #include "functions/functions.h"
 
 #include <stdint.h>
+
+#include <stdatomic.h>
 
 struct traced_call {
     enum function function;
@@ -13,6 +16,8 @@ struct traced_call {
     uint64_t result;       // The block; 0 for a failure or a free.
     int error;             // Why it failed, or 0.
 };
+
+extern INTERNAL atomic_bool trace_is_on;
 
 // Inside a hook, after each call that the program made (before it, for a free), failed ones too.
 // Does nothing without the `trace` option, applies the option's filters, and keeps errno.

@@ -1,9 +1,8 @@
-// Writes jdk.JVMInformation once in each chunk. Writer thread only.
+#include "description/jvm.h"
+
 #include "base/clock.h"
-#include "hotspot/counters.h"
-#include "hotspot/load.h"
-#include "hotspot/structs.h"
-#include "hotspot/vm.h"
+#include "hotspot/hotspot.h"
+#include "output/buffer.h"
 #include "schema.h"
 
 #include <stdio.h>
@@ -12,20 +11,12 @@
 
 static bool chunk_has_it;
 
-static const char *static_text(const char *field) {
-    uintptr_t address = vm_static_field(field);
-    return address ? (const char *)load_word(address) : NULL;
-}
-
 // NULL for an empty list, as the JDK has it.
-static const char *join(struct buffer *text, const char *list_field, const char *count_field) {
-    uintptr_t list = vm_static_field(list_field);
-    uintptr_t count = vm_static_field(count_field);
-    int32_t length = list && count ? load_i32(count) : 0;
-    for (int32_t i = 0; i < length; i++) {
-        const char *word = (const char *)load_word(slot(load_word(list), i));
+static const char *join(struct buffer *text, struct vm_words list) {
+    for (int32_t i = 0; i < list.count; i++) {
+        const char *word = list.words[i];
         buffer_bytes(text, word, strlen(word));
-        buffer_byte(text, i + 1 < length ? ' ' : '\0');
+        buffer_byte(text, i + 1 < list.count ? ' ' : '\0');
     }
     return text->overflowed ? NULL : (const char *)text->bytes;
 }
@@ -33,7 +24,7 @@ static const char *join(struct buffer *text, const char *list_field, const char 
 // 0 while the JVM is still starting and may yet tell. Otherwise the process's start stands in.
 static int64_t start_millis(bool last) {
     uintptr_t counter = vm_counter("sun.rt.createVmBeginTime");
-    int64_t started = counter ? (int64_t)load_word(counter) : 0;
+    int64_t started = counter ? *(const volatile int64_t *)counter : 0;
     bool may_come = !last && vm_flag_is_on("UsePerfData");
     return started || may_come ? started : clock_process_start_epoch_nanos() / MILLISECOND;
 }
@@ -46,8 +37,9 @@ static void flush(struct buffer *out, bool last) {
     if (!started) {
         return;
     }
+    struct vm_about about = vm_about();
     // It reads "OpenJDK 64-Bit Server VM (17.0.18+8) for linux-amd64 ...".
-    const char *version = static_text("Abstract_VM_Version::_s_internal_vm_info_string");
+    const char *version = about.version;
     const char *name_end = version ? strstr(version, " (") : NULL;
     char name[128] = "";
     if (name_end) {
@@ -59,9 +51,9 @@ static void flush(struct buffer *out, bool last) {
         .start_time = clock_ticks(),
         .jvm_name = name,
         .jvm_version = version,
-        .jvm_arguments = join(&arguments, "Arguments::_jvm_args_array", "Arguments::_num_jvm_args"),
-        .jvm_flags = join(&flags, "Arguments::_jvm_flags_array", "Arguments::_num_jvm_flags"),
-        .java_arguments = static_text("Arguments::_java_command"),
+        .jvm_arguments = join(&arguments, about.arguments),
+        .jvm_flags = join(&flags, about.flags),
+        .java_arguments = about.command,
         .jvm_start_time = started,
         .pid = getpid(),
     };
@@ -76,4 +68,4 @@ static void begin_chunk(struct buffer *out) {
     flush(out, false);
 }
 
-const struct part vm_part = {.begin_chunk = begin_chunk, .flush = flush};
+const struct part jvm_part = {.begin_chunk = begin_chunk, .flush = flush};

@@ -1,0 +1,18 @@
+// What has become of the samples, as of the last flush. The writer counts; any thread may read.
+#pragma once
+
+#include "base/compiler.h"
+
+#include <stdatomic.h>
+
+struct sample_counts {
+    atomic_int_fast64_t samples;
+    atomic_int_fast64_t live_samples;
+    atomic_int_fast64_t live_bytes;
+    atomic_int_fast64_t thinned_samples;
+    atomic_int_fast64_t truncated_stacks;
+    atomic_int_fast64_t stackless_samples;
+    atomic_int_fast64_t unseen_frees;
+};
+
+extern INTERNAL struct sample_counts sample_counts;
