@@ -36,7 +36,7 @@ from tests.support import (
 )
 from tests.support.attaching import require_ptrace
 from tests.support.commands import JFR_READ, RECORDER
-from tests.support.examples import PAGES, blocks, commands
+from tests.support.examples import PAGES, blocks, broken_links, commands
 from tools import ROOT
 
 MOMENT = "300ms"
@@ -237,5 +237,19 @@ def test_the_parquet_table_is_documented_column_by_column():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", re.sub(r"(?s)```.*?```", "", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert broken_links(page) == []
+
+
+def test_a_broken_link_would_be_noticed(tmp_path):
+    (tmp_path / "other.md").write_text("## The agent's `rate`\n```sh\n# comment\n```\n")
+    good = ["other.md", "other.md#the-agents-rate", "#here", "https://example.org/#top"]
+    bad = ["gone.md", "gone.md#here", "other.md#here", "other.md#comment", "#the-agents-rate"]
+    page = tmp_path / "page.md"
+    page.write_text("# Here\n" + " ".join(f"[text]({link})" for link in good + bad))
+    assert broken_links(page) == bad
+
+
+def test_the_readme_lists_each_page_once():
+    table = (ROOT / "README.md").read_text().partition("## Docs")[2]
+    listed = re.findall(r"\]\((docs/[^)#]+)", table)
+    assert sorted(ROOT / name for name in listed) == sorted(ROOT.glob("docs/*.md"))

@@ -1,4 +1,4 @@
-"""Finds the examples in the README and the docs."""
+"""Finds the examples and links in the README and the docs."""
 
 import re
 import shlex
@@ -52,3 +52,25 @@ def commands(block: Block) -> list[Command]:
             words = takewhile(lambda word: word not in _OPERATORS, shlex.split(line, comments=True))
             found.append(Command(tuple(words), runs=block.runs and not is_remote))
     return found
+
+
+def broken_links(page: Path) -> list[str]:
+    """The relative links whose file or heading does not exist."""
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)", _prose(page))
+    return [link for link in links if not _resolves(page, link)]
+
+
+def _resolves(page: Path, link: str) -> bool:
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in _anchors(target))
+
+
+def _anchors(page: Path) -> set[str]:
+    """As GitHub makes them: lower case, without punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"(?m)^#+ (.+)", _prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def _prose(page: Path) -> str:
+    return _BLOCK.sub("", page.read_text(encoding="utf-8"))
