@@ -30,11 +30,11 @@ static struct {
     uint8_t code[32];
 } method = {.stubs = sizeof method};
 
-static struct compiled_site no_sites[COMPILED_WAYS << COMPILED_SET_BITS];
-struct compiled_site *compiled_sites = no_sites;
-struct interpreted_site *interpreted_sites;
+static struct compiled_entry no_entries[COMPILED_WAYS << COMPILED_SET_BITS];
+struct compiled_entry *compiled_cache = no_entries;
+struct interpreted_entry *interpreted_cache;
 uintptr_t vm_safepoint_counter;
-struct layout layout;
+struct vm_layout layout;
 struct code_range code_cache;
 static int failed_checks;
 
@@ -47,11 +47,11 @@ static enum extension extension(void) {
     return extension_of((uintptr_t)&method, (uintptr_t)method.code, FRAME_SIZE);
 }
 
-struct code_site compiled_decode(uintptr_t pc, struct frames *frames) {
+struct code_position compiled_decode(uintptr_t pc, struct frames *frames) {
     constant_ref frame = (constant_ref)(pc - (uintptr_t)method.code);
     frames_add(frames, frame);
     bool is_extensible = frame == IN_CALLEE && extension() == EXTENSION_POSSIBLE;
-    return (struct code_site){is_extensible ? CODE_EXTENSIBLE : CODE_JAVA, FRAME_SIZE};
+    return (struct code_position){is_extensible ? CODE_EXTENSIBLE : CODE_JAVA, FRAME_SIZE};
 }
 
 // The frame after the callee's, or 0.
