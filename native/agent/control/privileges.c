@@ -7,18 +7,28 @@
 #include "base/thread.h"
 #include "control/lifetime.h"
 #include "control/server.h"
+#include "freeze/freeze.h"
 #include "hooks/forward.h"
 
 #include <errno.h>
 #include <sched.h>
 
-typedef int any_function(uintptr_t, uintptr_t, uintptr_t);
+// Old headers lack CLONE_NEWTIME.
+enum {
+    NEW_TIME_NAMESPACE = 0x80
+};
 
-static int call(enum function function, bool (*needs_pause)(uintptr_t first), uintptr_t first,
-                uintptr_t second, uintptr_t third) {
+typedef int any_function(uintptr_t, uintptr_t, uintptr_t);
+typedef bool need(uintptr_t first, uintptr_t second);
+
+static int call(enum function function, need *needs_pause, uintptr_t first, uintptr_t second,
+                uintptr_t third) {
     any_function *real = (any_function *)real_functions[function];
     struct caller caller;
-    if (this_thread.guard != GUARD_NONE || !needs_pause(first) || !agent_try_enter(&caller)) {
+    int saved_errno = errno;
+    bool is_needed = this_thread.guard == GUARD_NONE && needs_pause(first, second);
+    errno = saved_errno;
+    if (!is_needed || !agent_try_enter(&caller)) {
         return real(first, second, third);
     }
     server_pause();
@@ -32,21 +42,27 @@ static int call(enum function function, bool (*needs_pause)(uintptr_t first), ui
     return result;
 }
 
-static bool privileges_differ(uintptr_t first) {
+static bool privileges_differ(uintptr_t first, uintptr_t second) {
     (void)first;
-    int saved_errno = errno;
-    bool differ = !threads_have_callers_privileges();
-    errno = saved_errno;
-    return differ;
+    (void)second;
+    return !threads_have_callers_privileges();
 }
 
-static bool wants_one_thread(uintptr_t flags) {
-    return (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM)) != 0;
+// With other threads of the program's own, the kernel's answer does not depend on ours.
+static bool may_be_alone(void) {
+    return threads_count() <= thread_agent_count() + 1;
 }
 
-static bool always(uintptr_t first) {
-    (void)first;
-    return true;
+static bool unsharing_wants_one_thread(uintptr_t flags, uintptr_t second) {
+    (void)second;
+    return (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM)) && may_be_alone();
+}
+
+// A type of 0 stands for any.
+static bool entering_wants_one_thread(uintptr_t fd, uintptr_t type) {
+    (void)fd;
+    return ((int)type == 0 || (type & (CLONE_NEWUSER | CLONE_NEWNS | NEW_TIME_NAMESPACE))) &&
+           may_be_alone();
 }
 
 // None has more than three arguments, and all of them come in registers.
@@ -65,5 +81,5 @@ PAUSING_HOOK(setregid, privileges_differ)
 PAUSING_HOOK(setresgid, privileges_differ)
 PAUSING_HOOK(setgroups, privileges_differ)
 PAUSING_HOOK(initgroups, privileges_differ)
-PAUSING_HOOK(unshare, wants_one_thread)
-PAUSING_HOOK(setns, always)
+PAUSING_HOOK(unshare, unsharing_wants_one_thread)
+PAUSING_HOOK(setns, entering_wants_one_thread)

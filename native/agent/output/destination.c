@@ -189,7 +189,8 @@ void destination_truncate(uint64_t size) {
 }
 
 const char *destination_explain(int error) {
-    return error == EBADF   ? "the program closed it"
+    return error == EBADF       ? "the program closed it"
+           : error == ETIMEDOUT ? "the writer stood still for too long"
            : error == EFBIG ? "File too large for the process's limit (ulimit -f), or for its disk"
                             : strerror(error);
 }
