@@ -14,6 +14,7 @@
 #define NO_PEAK INT64_MIN
 enum {
     MOST_ROUNDS = 16,
+    MOST_PER_KEPT = 1024,
     SMALLEST_GIANT_POWER = 20
 };
 
@@ -161,7 +162,8 @@ static struct candidates candidates_at(const struct batch *batch, double thresho
 static void choose_threshold(const struct batch *batch) {
     struct candidates candidates = candidates_at(batch, INFINITY);
     thinning.threshold = 0;
-    double wanted = fmax(thinning.allowance, 1);
+    // If a large batch could leave no sample at all, no interval would show what is missing.
+    double wanted = fmax(thinning.allowance, fmax(1, candidates.count / MOST_PER_KEPT));
     thinning.allowance -= fmin(candidates.count, wanted);
     for (int round = 0; round < MOST_ROUNDS && candidates.count > wanted; round++) {
         double sure_before = candidates.sure_count;
