@@ -272,3 +272,9 @@ def test_fifty_thousand_stacks_keep_the_page_small(show):
     page.click("th >> text=Bytes")
     assert column(page, "Bytes")[0] == "32 B"
     assert page.evaluate("document.querySelectorAll('*').length") < 2000
+
+
+def test_a_size_halfway_between_two_figures_reads_as_in_the_text(show):
+    sizes = [int(5.625 * MIB), int(5.375 * MIB), int(10.25 * MIB), int(100.5 * MIB), 1023]
+    page = show(shop_report())
+    assert page.evaluate("sizes => sizes.map(formatSize)", sizes) == list(map(size, sizes))

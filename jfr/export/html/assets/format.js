@@ -1,13 +1,23 @@
 // Numbers as people read them.
 
 const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+// Halves go to the even digit, as in the text report.
+const SIZE_FORMATS = [0, 1, 2].map(
+  (digits) =>
+    new Intl.NumberFormat("en-US", {
+      minimumFractionDigits: digits,
+      maximumFractionDigits: digits,
+      roundingMode: "halfEven",
+      useGrouping: false,
+    }),
+);
 
 function formatSize(bytes) {
   let value = Math.abs(bytes);
   let unit = 0;
   for (; value >= 1023.5 && unit < SIZE_UNITS.length - 1; unit++) value /= 1024;
   const decimals = unit === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-  return `${bytes <= -0.5 ? "−" : ""}${value.toFixed(decimals)} ${SIZE_UNITS[unit]}`;
+  return `${bytes <= -0.5 ? "−" : ""}${SIZE_FORMATS[decimals].format(value)} ${SIZE_UNITS[unit]}`;
 }
 
 /** For axes and size classes, whose values are round. */
