@@ -25,8 +25,8 @@ class Launch:
     env: dict[str, str] = field(default_factory=dict)
 
 
-def ours(options: str) -> Launch:
-    return Launch(flags=(f"-agentpath:{agent_path()}={options},file={RECORDING}",))
+def ours(options: str, agent: Path | None = None) -> Launch:
+    return Launch(flags=(f"-agentpath:{agent or agent_path()}={options},file={RECORDING}",))
 
 
 def async_profiler(options: str) -> Launch:
