@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
+from jfr.compat import Unpack
 from recorder.agent import options as agent_options
 from recorder.agent.local import LocalChannel
 from recorder.agent.options import AgentOptions
@@ -13,9 +13,6 @@ from recorder.attaching import Target, start_recording
 from recorder.errors import OptionError, RecorderError
 from recorder.output.file import require_writable, resolve
 from recorder.session import Session
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 File = str | os.PathLike[str] | None
 

@@ -11,6 +11,7 @@ import click
 
 from tests.support import native_test, run
 from tools import ROOT
+from tools.build.decoder import INCLUDES, decoder_sources
 
 SANITIZE = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 SLOW_SECONDS = 20
@@ -30,7 +31,7 @@ def main(seconds: int, seed: int, library: str | None) -> None:
     print(fuzz_decoder(findings, seconds // 2, seed), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         sanitized = Path(scratch, "libjfr-decode.so")
-        sources = sorted((ROOT / "native" / "decode").glob("*.c"))
+        sources = [*INCLUDES, *decoder_sources()]
         run(["gcc", *SANITIZE, "-O1", "-g", "-shared", "-fPIC", *sources, "-lm", "-o", sanitized])
         runtimes = [
             run(["gcc", f"-print-file-name={n}"]).stdout for n in ("libasan.so", "libstdc++.so")

@@ -15,7 +15,7 @@ NOT_INSTALLED = ("benchmarks", "stress", "tests", "tools")
 
 # The folders and modules of `jfr`, lowest first. One may import only those in earlier rows.
 LAYERS = (
-    ("errors", "lib", "progress", "streams", "version"),
+    ("compat", "errors", "lib", "progress", "streams", "version"),
     ("format", "quantities"),
     ("events", "read"),
     ("model", "write"),

@@ -7,12 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from jfr.combine.selection import in_order, select
+from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.judge.causes import cause_of
 from jfr.judge.sites import is_too_short, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
 from jfr.model.report import Report, ViewName
+from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording, Sources, open_each
 from jfr.replay.identity import recording_event
 from jfr.replay.kinds import MALLOC
@@ -23,10 +25,7 @@ from jfr.report.notes import no_frees_sentence, notes_on
 from jfr.report.sites import site_of
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
     from jfr.model.observed import Observed
-    from jfr.read.chunk import Chunk
 
 
 class Analysis:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from jfr.api.analysis import Analysis
 from jfr.combine.selection import select
+from jfr.compat import Unpack
 from jfr.errors import JfrError
 from jfr.model.estimate import Estimate
+from jfr.model.frames import Symbolizer
+from jfr.model.processes import RecordedProcess
 from jfr.model.query import Query, QueryOptions
 from jfr.model.report import Report, ViewName
 from jfr.model.sums import add_classes
@@ -20,13 +22,7 @@ from jfr.replay.kinds import MALLOC
 from jfr.stacks.naming import StackNamer
 from jfr.stacks.patterns import Patterns
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-    from jfr.model.frames import Symbolizer
-    from jfr.model.processes import RecordedProcess
-
-    _SymbolizerOf = Callable[[RecordedProcess], Symbolizer]
+_SymbolizerOf = Callable[[RecordedProcess], Symbolizer]
 
 
 def leaks(

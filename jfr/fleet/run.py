@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from jfr.combine.compare import compare
 from jfr.combine.selection import select
+from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.fleet.cluster import cluster_workers
 from jfr.fleet.files import Location, expand
@@ -20,9 +21,6 @@ from jfr.fleet.workers import Workers, local_workers
 from jfr.model.query import GROUPINGS, Query, QueryOptions
 from jfr.model.report import Report, Skipped, ViewName
 from jfr.report.combined import skipped_files
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _Item = TypeVar("_Item")

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from jfr.errors import UsageError
-
-if TYPE_CHECKING:
-    from jfr.model.frames import Symbolizer
-    from jfr.model.processes import RecordedProcess
+from jfr.model.frames import Symbolizer
+from jfr.model.processes import RecordedProcess
 
 GROUPINGS = ("stack", "caller", "code", "library", "thread")
 ORDERS = ("bytes", "count")

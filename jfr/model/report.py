@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from jfr.model.estimate import Estimate
+from jfr.model.memory import ResidentMemory
 from jfr.model.processes import RecordedProcess
 from jfr.model.sites import BlockClass, Change, Site
-
-if TYPE_CHECKING:
-    from jfr.model.memory import ResidentMemory
 
 ViewName = Literal["leaks", "allocs", "peak", "memory"]
 

@@ -5,6 +5,7 @@ import dataclasses
 import importlib
 import pickle
 import re
+import typing
 from collections import Counter
 from pathlib import Path
 
@@ -116,6 +117,12 @@ def test_the_typed_keywords_are_those_that_are_taken():
         check(["nothing"])
     options = set(str(raised.value).partition("the options are ")[2].split(", "))
     assert set(recorder.AgentOptions.__annotations__) == options - {"file"}
+
+
+def test_no_argument_of_a_view_is_untyped():
+    views = jfr.leaks, jfr.allocs, jfr.peak, jfr.explain_memory, jfr.lost_blocks, jfr.analyze_fleet
+    for each in (*views, jfr.Analysis.__init__, jfr.Report, jfr.QueryOptions, recorder.attach):
+        assert typing.Any not in typing.get_type_hints(each).values()
 
 
 def test_the_docs_examples_use_only_what_is_exported():

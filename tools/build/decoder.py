@@ -10,13 +10,17 @@ SOURCES = ROOT / "native" / "decode"
 AGENT_SOURCES = ROOT / "native" / "agent"
 # The reader shortens the names that it demangles with the code that the agent has for that.
 SHARED = AGENT_SOURCES / "elf" / "short_name.c"
-DECODER_FLAGS = (*C_FLAGS, "-fno-semantic-interposition", f"-I{SOURCES}")
+INCLUDES = (f"-I{SOURCES}", f"-I{AGENT_SOURCES}")
+DECODER_FLAGS = (*C_FLAGS, "-fno-semantic-interposition", *INCLUDES)
 LINK_FLAGS = ("-Wl,-z,defs,-Bsymbolic", "-lm")
+
+
+def decoder_sources() -> list[Path]:
+    return [*sorted(SOURCES.glob("*.c")), SHARED]
 
 
 def build_decoder(toolchain: Toolchain, *, into: Path = ROOT, strict: bool = False) -> Path:
     """Write `jfr/lib/libjfr-decode.so` under `into`; `strict` adds -Werror."""
     output = into / "jfr" / "lib" / "libjfr-decode.so"
-    flags = [*DECODER_FLAGS, f"-I{AGENT_SOURCES}", *(["-Werror"] if strict else [])]
-    sources = [*sorted(SOURCES.glob("*.c")), SHARED]
-    return build_library(output, sources, toolchain, flags, LINK_FLAGS)
+    flags = [*DECODER_FLAGS, *(["-Werror"] if strict else [])]
+    return build_library(output, decoder_sources(), toolchain, flags, LINK_FLAGS)
