@@ -6,6 +6,7 @@ import re
 import textwrap
 import zlib
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from jfr.events import FORMAT_VERSION, agent_events
@@ -18,15 +19,15 @@ from jfr.format.types import STRING_TYPE, Field, Type
 
 _BANNER = "/* Generated from jfr/events by tools/build/agent_schema.py. Do not edit. */"
 
-#: For each JFR type: how a member is declared, and the call that appends it.
+#: For each JFR type: how a member is declared, and the call that writes it.
 _MEMBERS = {
-    "long": ("int64_t {}", "buffer_varint(out, (uint64_t)event->{})"),
-    "int": ("int32_t {}", "buffer_varint(out, (uint32_t)event->{})"),
-    "float": ("float {}", "buffer_float(out, event->{})"),
-    "boolean": ("bool {}", "buffer_byte(out, event->{})"),
+    "long": ("int64_t {}", "put_varint(at, (uint64_t)event->{})"),
+    "int": ("int32_t {}", "put_varint(at, (uint32_t)event->{})"),
+    "float": ("float {}", "put_float(at, event->{})"),
+    "boolean": ("bool {}", "put_byte(at, event->{})"),
     STRING_TYPE: ("const char *{}", "buffer_string(out, event->{})"),
 }
-_POOL_KEY = ("uint64_t {}", "buffer_varint(out, event->{})")
+_POOL_KEY = ("uint64_t {}", "put_varint(at, event->{})")
 
 
 def generate(folder: Path | str) -> None:
@@ -77,8 +78,21 @@ def _source(schema: Schema) -> Iterator[str]:
     for event in _events(schema):
         yield f"\n{_signature(event)} {{"
         yield f"    size_t mark = buffer_begin_event(out, TYPE_{_snake(event.name).upper()});"
-        yield from (f"    {_member(each)[1].format(_snake(each.name))};" for each in event.fields)
+        yield from _field_writes(event)
         yield "    buffer_end_event(out, mark);\n}"
+
+
+def _field_writes(event: Type) -> Iterator[str]:
+    """Room is made once for each run of numbers, since a sample's event is all numbers."""
+    for is_text, run in groupby(event.fields, lambda each: _member(each) == _MEMBERS[STRING_TYPE]):
+        calls = [_member(each)[1].format(_snake(each.name)) for each in run]
+        if is_text:
+            yield from (f"    {call};" for call in calls)
+        else:
+            yield f"    if (buffer_reserve(out, {len(calls)} * VARINT_MAX_SIZE)) {{"
+            yield "        uint8_t *at = out->bytes + out->size;"
+            yield from (f"        at = {call};" for call in calls)
+            yield "        out->size = (size_t)(at - out->bytes);\n    }"
 
 
 def _events(schema: Schema) -> list[Type]:

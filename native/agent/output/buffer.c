@@ -46,13 +46,6 @@ void buffer_bytes(struct buffer *out, const void *bytes, size_t size) {
     }
 }
 
-void buffer_float(struct buffer *out, float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = __builtin_bswap32(bits);
-    buffer_bytes(out, &bits, sizeof bits);
-}
-
 void buffer_string(struct buffer *out, const char *text) {
     if (text == NULL) {
         buffer_byte(out, STRING_NULL);

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     VARINT_MAX_SIZE = 9
@@ -36,6 +37,19 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value) {
     return at;
 }
 
+static inline uint8_t *put_float(uint8_t *at, float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = __builtin_bswap32(bits);
+    memcpy(at, &bits, sizeof bits);
+    return at + sizeof bits;
+}
+
+static inline uint8_t *put_byte(uint8_t *at, uint8_t value) {
+    *at = value;
+    return at + 1;
+}
+
 static inline void buffer_varint(struct buffer *out, uint64_t value) {
     if (buffer_reserve(out, VARINT_MAX_SIZE)) {
         out->size = (size_t)(put_varint(out->bytes + out->size, value) - out->bytes);
@@ -49,7 +63,6 @@ static inline void buffer_byte(struct buffer *out, uint8_t value) {
 }
 
 void buffer_bytes(struct buffer *out, const void *bytes, size_t size);
-void buffer_float(struct buffer *out, float value);
 // NULL gives JFR's null string. What is written is always valid UTF-8.
 void buffer_string(struct buffer *out, const char *text);
 void buffer_text(struct buffer *out, const char *text, size_t length);

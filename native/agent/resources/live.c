@@ -148,14 +148,14 @@ static void apply_late_free(const struct late_free *late, void *shard) {
     }
 }
 
-static void catch_up(struct shard *shard) {
+static ALWAYS_INLINE void catch_up(struct shard *shard) {
     if (unlikely(late_frees_are_waiting(&shard->late))) {
         late_frees_take(&shard->late, apply_late_free, shard);
     }
 }
 
 // NULL while a suspended thread holds the shard.
-static struct shard *lock_shard_of(uintptr_t address) {
+static ALWAYS_INLINE struct shard *lock_shard_of(uintptr_t address) {
     struct shard *shard = shard_of(address);
     if (unlikely(!bare_lock_acquire_unless_stuck(&shard->lock, LOCK_LIVE_SHARD))) {
         return NULL;

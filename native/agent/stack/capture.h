@@ -40,4 +40,4 @@ struct walker *stack_new_walker(void);
 constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
                            const struct called_function *top);
 // Called for each sample and each recorded free, so it has to be quick.
-constant_ref stack_current_thread(struct walker *walker, struct thread_memo *memo);
+constant_ref stack_current_thread(struct thread_memo *memo);

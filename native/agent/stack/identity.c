@@ -64,8 +64,7 @@ static NEVER_INLINE void read_names(struct thread_memo *memo, uintptr_t java_thr
     memo->thread = constants_thread(os_symbol, syscall(SYS_gettid), java.name, java.id);
 }
 
-constant_ref stack_current_thread(struct walker *walker, struct thread_memo *memo) {
-    (void)walker;
+constant_ref stack_current_thread(struct thread_memo *memo) {
     uintptr_t java_thread = identity_java_thread(memo);
     if (unlikely(!memo->thread || memo->rereads ||
                  memo->second != atomic_load_explicit(&this_second, memory_order_relaxed))) {

@@ -67,7 +67,8 @@ static ALWAYS_INLINE bool enter(struct workspace_hold *hold, struct workspace *(
     if (this_thread.guard == GUARD_AGENT || !atomic_load_explicit(&is_open, memory_order_relaxed)) {
         return false;
     }
-    hold->saved_errno = errno;
+    hold->errno_at = &errno;
+    hold->saved_errno = *hold->errno_at;
     hold->before = guard_enter(GUARD_AGENT);
     hold->workspace = take();
     if (unlikely(!atomic_load_explicit(&is_open, memory_order_acquire))) {
@@ -95,15 +96,15 @@ bool workspace_enter_sheltered(struct workspace_hold *hold) {
 void workspace_leave(struct workspace_hold *hold) {
     bare_lock_release(&hold->workspace->lock, LOCK_WORKSPACE);
     guard_leave(hold->before);
-    errno = hold->saved_errno;
+    *hold->errno_at = hold->saved_errno;
     if (unlikely(hold->workspace >= workspaces + ORDINARY)) {
         signals_let_in();
     }
 }
 
 constant_ref workspace_thread(struct workspace_hold *hold) {
-    struct walker *walker = hold->workspace->walker;
-    return walker != NULL ? stack_current_thread(walker, &remembered.memo) : NO_CONSTANT;
+    (void)hold; // It proves that the caller may intern constants.
+    return stack_current_thread(&remembered.memo);
 }
 
 struct stack_bounds *workspace_stack_bounds(void) {

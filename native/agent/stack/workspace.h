@@ -13,6 +13,7 @@ struct workspace;
 
 struct workspace_hold {
     struct workspace *workspace;
+    int *errno_at; // Finding it takes a call.
     int saved_errno;
     struct guard_frame before;
 };

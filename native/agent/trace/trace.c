@@ -77,7 +77,7 @@ static bool start(const struct options *options, struct failure *failure) {
     // A free has no size that could be within bounds.
     bool bounded = options->min_size > 0 || options->max_size < UINT64_MAX;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
-        is_wanted[i] = entries != NULL && selection_has((enum function)i) &&
+        is_wanted[i] = entries != NULL && selection.has[i] &&
                        !(bounded && hooked_functions[i].role == ROLE_FREES);
     }
     return true;
