@@ -39,11 +39,13 @@ def agent_of(revision: str) -> Path:
 
 @click.command(help=__doc__)
 @click.argument("revision")
+@click.option("--only", default="", metavar="TEXT", help="Only the rows whose name has this.")
 @click.option("--rounds", default=18, type=click.IntRange(1), show_default=True)
-def main(revision: str, rounds: int) -> None:
+def main(revision: str, only: str, rounds: int) -> None:
     earlier = agent_of(revision)
     click.echo(report.HEADER)
-    for name, (options, work) in ROWS.items():
+    for name in filter(lambda name: only in name, ROWS):
+        options, work = ROWS[name]
         launches = {PLAIN: Launch(), revision: ours(options, earlier), OURS: ours(options)}
         times = time_pairs(launches, work, Settings(rounds, millis=400, cpu_time=False))
         figures = [

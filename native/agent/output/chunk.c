@@ -16,7 +16,7 @@ enum {
 
 // Offsets count from the chunk's start.
 static struct {
-    struct buffer pending;
+    _Alignas(CACHE_LINE) struct buffer pending; // Apart from what hooks read.
     uint64_t place_in_file;
     uint64_t committed;
     uint64_t written;

@@ -5,8 +5,9 @@
 
 #include <stdatomic.h>
 
+// It changes with each sample, so it shares no cache line with what hooks read.
 struct sample_counts {
-    atomic_int_fast64_t samples;
+    _Alignas(CACHE_LINE) atomic_int_fast64_t samples;
     atomic_int_fast64_t live_samples;
     atomic_int_fast64_t live_bytes;
     atomic_int_fast64_t thinned_samples;

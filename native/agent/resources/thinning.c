@@ -24,8 +24,8 @@ struct live_change {
 };
 
 static struct {
+    _Alignas(CACHE_LINE) uint64_t random; // Apart from what hooks read.
     bool is_on;
-    uint64_t random;
     int64_t planned_at;
     double allowance;
     double giant_allowance;
