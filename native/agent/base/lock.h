@@ -75,6 +75,12 @@ static inline void bare_lock_release(struct bare_lock *lock, enum lock_name name
     }
 }
 
+// For a lock that is only ever tried, so that nobody sleeps on it. This spares an atomic exchange.
+static inline void bare_lock_release_tried(struct bare_lock *lock, enum lock_name name) {
+    lock_order_note(name, -1);
+    atomic_store_explicit(&lock->state, BARE_FREE, memory_order_release);
+}
+
 static inline void bare_lock_reset(struct bare_lock *lock) {
     atomic_store(&lock->state, BARE_FREE);
 }

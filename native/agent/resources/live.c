@@ -202,6 +202,23 @@ static sample_ref take_spare(struct shard *shard) {
     return taken;
 }
 
+// Field by field, since the processor stalls on wide loads of what was just stored in pieces. The
+// writer's fields are left alone: it may be reading them, and they are false.
+static void copy_into(struct sample *record, const struct sample *sample) {
+    record->address = sample->address;
+    record->size = sample->size;
+    record->weight = sample->weight;
+    record->stack = sample->stack;
+    record->thread = sample->thread;
+    record->next_allocated = NO_SAMPLE;
+    record->collections = sample->collections;
+    record->shows_unseen_free = record->inherits = record->freed_in_batch = false;
+    record->resource = sample->resource;
+    record->freeing_thread = NO_CONSTANT;
+    record->fate = FATE_LIVE;
+    record->outlived_collection = false;
+}
+
 enum shortage live_add(const struct sample *sample, uint64_t inherited) {
     int64_t now = clock_ticks();
     struct shard *shard = lock_shard_of(sample->address);
@@ -212,8 +229,7 @@ enum shortage live_add(const struct sample *sample, uint64_t inherited) {
     if (shortage == SHORTAGE_NONE) {
         sample_ref added = take_spare(shard);
         struct sample *record = sample_at(added);
-        // The writer's fields are left alone: it may be reading them, and they are false.
-        memcpy(record, sample, offsetof(struct sample, written_as_live));
+        copy_into(record, sample);
         record->allocated_at = stamp(shard, now);
         if (unlikely(inherited > 0)) {
             record->inherits = true;

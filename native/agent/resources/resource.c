@@ -60,8 +60,8 @@ static void decline(const struct taking *taking, enum shortage shortage) {
     }
 }
 
-static enum shortage try_to_add(struct workspace_hold *hold, const struct resource *kind,
-                                const struct taking *taking) {
+static ALWAYS_INLINE enum shortage
+try_to_add(struct workspace_hold *hold, const struct resource *kind, const struct taking *taking) {
     constant_ref thread = workspace_thread(hold);
     struct sample sample = {
         .address = taking->key,
@@ -75,22 +75,35 @@ static enum shortage try_to_add(struct workspace_hold *hold, const struct resour
     return live_add(&sample, taking->inherited < taking->size ? taking->inherited : taking->size);
 }
 
-void resource_take(const struct resource *kind, const struct taking *taking) {
-    bool writer_is_moving = true;
+// False when the sample has to wait for a flush, which it may only if `may_wait`.
+static ALWAYS_INLINE bool add_or_decline(const struct resource *kind, const struct taking *taking,
+                                         bool may_wait) {
     struct workspace_hold hold;
-    while (workspace_enter(&hold)) {
-        unsigned progress = writer_progress();
-        bool is_admitted = kind->admits == NULL || kind->admits(taking);
-        enum shortage shortage = is_admitted ? try_to_add(&hold, kind, taking) : SHORTAGE_NONE;
-        bool waits = shortage == SHORTAGE_BACKLOG && waits_for_writer && writer_is_moving;
-        if (shortage != SHORTAGE_NONE && !waits) {
-            decline(taking, shortage);
-        }
-        workspace_leave(&hold);
-        if (!waits) {
-            return;
-        }
-        writer_is_moving = writer_await_progress(progress);
+    if (!workspace_enter(&hold)) {
+        return true;
+    }
+    bool is_admitted = kind->admits == NULL || kind->admits(taking);
+    enum shortage shortage = is_admitted ? try_to_add(&hold, kind, taking) : SHORTAGE_NONE;
+    bool waits = shortage == SHORTAGE_BACKLOG && waits_for_writer && may_wait;
+    if (unlikely(shortage != SHORTAGE_NONE) && !waits) {
+        decline(taking, shortage);
+    }
+    workspace_leave(&hold);
+    return !waits;
+}
+
+static NEVER_INLINE void add_after_a_flush(const struct resource *kind,
+                                           const struct taking *taking) {
+    bool writer_is_moving = true;
+    for (unsigned seen = writer_progress(); !add_or_decline(kind, taking, writer_is_moving);
+         seen = writer_progress()) {
+        writer_is_moving = writer_await_progress(seen);
+    }
+}
+
+void resource_take(const struct resource *kind, const struct taking *taking) {
+    if (unlikely(!add_or_decline(kind, taking, true))) {
+        add_after_a_flush(kind, taking);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/lock.h"
 #include "base/signals.h"
+#include "base/wakeup.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
@@ -15,6 +16,7 @@ enum {
     SHELTERED = 8,
     WORKSPACES = ORDINARY + SHELTERED
 };
+#define FIRST_WAIT (MILLISECOND / 100)
 
 struct workspace {
     _Alignas(CACHE_LINE) struct bare_lock lock;
@@ -94,10 +96,15 @@ bool workspace_enter_sheltered(struct workspace_hold *hold) {
 }
 
 void workspace_leave(struct workspace_hold *hold) {
-    bare_lock_release(&hold->workspace->lock, LOCK_WORKSPACE);
+    bool is_sheltered = hold->workspace >= workspaces + ORDINARY;
+    if (unlikely(is_sheltered)) {
+        bare_lock_release(&hold->workspace->lock, LOCK_WORKSPACE);
+    } else {
+        bare_lock_release_tried(&hold->workspace->lock, LOCK_WORKSPACE);
+    }
     guard_leave(hold->before);
     *hold->errno_at = hold->saved_errno;
-    if (unlikely(hold->workspace >= workspaces + ORDINARY)) {
+    if (unlikely(is_sheltered)) {
         signals_let_in();
     }
 }
@@ -135,7 +142,13 @@ static void open_all(void) {
 }
 
 void workspaces_pause(void) {
-    for (size_t i = 0; i < WORKSPACES; i++) {
+    for (size_t i = 0; i < ORDINARY; i++) {
+        for (int64_t wait = FIRST_WAIT; !bare_lock_try(&workspaces[i].lock, LOCK_WORKSPACE);) {
+            nap(wait);
+            wait = wait < MILLISECOND ? 2 * wait : wait;
+        }
+    }
+    for (size_t i = ORDINARY; i < WORKSPACES; i++) {
         bare_lock_acquire(&workspaces[i].lock, LOCK_WORKSPACE);
     }
 }
