@@ -11,6 +11,7 @@ from recorder.cli.messages import say
 from recorder.cli.render import read_command, short_path
 from recorder.output.file import require_writable, resolve
 from recorder.programs.launch import under_agent
+from recorder.programs.launchers import forks_its_program
 
 
 @click.command("run", cls=LaunchCommand, epilog=parameters.AGENT_OPTIONS_HELP)
@@ -38,4 +39,6 @@ def command(
     launch = under_agent(program, options, path)
     if not quiet:
         say(f"Recording to {short_path(path)}. Afterwards: {read_command(path, options.text)}")
+    if forks_its_program(program) and "children" not in options.text.split(","):
+        say(f"Note: {program[0]} starts a child process. To record that, add --children.")
     launch.replace_this_process()

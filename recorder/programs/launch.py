@@ -12,6 +12,7 @@ from recorder.agent.options import Options
 from recorder.errors import NotExecutableError, RecorderError
 from recorder.output.file import as_pattern
 from recorder.programs.inspection import find_program, platform_of_file
+from recorder.programs.launchers import launched_program
 from recorder.target.process import Process
 
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -52,7 +53,8 @@ def under_agent(
     environment = original_environment()
     is_java = os.path.basename(path) == "java" and "children" not in options.text.split(",")
     wants_agentpath = is_java and not always_preload
-    agent = build_for(platform_of_file(path, preloading=not wants_agentpath))
+    recorded = launched_program(command) or path
+    agent = build_for(platform_of_file(recorded, preloading=not wants_agentpath))
     if wants_agentpath and "=" not in str(agent):
         return Launch(path, [command[0], f"-agentpath:{agent}={text}", *command[1:]], environment)
     _preload(environment, agent)

@@ -73,6 +73,21 @@ def test_the_program_behind_a_launcher_runs_and_is_recorded(name, public):
     assert sum(leaked_blocks(path) for path in public.glob("*.jfr")) == 1
 
 
+def test_run_goes_through_a_launcher_that_is_linked_statically(tmp_path):
+    require_root()
+    command = [require_program("gosu"), "root", c_program("host"), "leak"]
+    assert recorder("run", "nativemem=0", "--", *command, cwd=tmp_path).stdout == "done\n"
+    assert leaked_blocks(tmp_path / "out.jfr") == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--children"]])
+def test_run_says_what_a_launcher_that_forks_needs(flags, tmp_path):
+    command = [require_program("tini"), "-s", "--", c_program("host"), "leak"]
+    result = recorder("run", "nativemem=0", *flags, "--", *command, cwd=tmp_path)
+    assert ("add --children" in result.stderr) == (not flags)
+    assert sum(map(leaked_blocks, tmp_path.glob("*.jfr"))) == len(flags)
+
+
 @pytest.mark.parametrize("step", ["nobody", "user-namespace"])
 def test_the_recording_goes_on_across_a_change_of_privileges(step, launch, tmp_path):
     require_root()
