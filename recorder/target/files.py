@@ -18,29 +18,29 @@ def open_inside(process: Process, path: str) -> int:
     """An O_PATH descriptor for `path`, resolved within the process's root. Raises OSError."""
     if not path.startswith("/"):
         path = f"{os.readlink(f'/proc/{process.pid}/cwd')}/{path}"
-    trail = [os.open(f"/proc/{process.pid}/root", os.O_PATH | os.O_DIRECTORY)]
+    opened = [os.open(f"/proc/{process.pid}/root", os.O_PATH | os.O_DIRECTORY)]
     pending = path.split("/")[::-1]
     links = 0
     try:
         while pending:
             name = pending.pop()
-            if name == ".." and len(trail) > 1:
-                os.close(trail.pop())
+            if name == ".." and len(opened) > 1:
+                os.close(opened.pop())
             if name in ("", ".", ".."):
                 continue
-            trail.append(os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=trail[-1]))
-            if not stat.S_ISLNK(os.fstat(trail[-1]).st_mode):
+            opened.append(os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=opened[-1]))
+            if not stat.S_ISLNK(os.fstat(opened[-1]).st_mode):
                 continue
             if (links := links + 1) > _MOST_LINKS:
                 raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), path)
-            destination = os.readlink("", dir_fd=trail[-1])
-            os.close(trail.pop())
-            while destination.startswith("/") and len(trail) > 1:
-                os.close(trail.pop())
+            destination = os.readlink("", dir_fd=opened[-1])
+            os.close(opened.pop())
+            while destination.startswith("/") and len(opened) > 1:
+                os.close(opened.pop())
             pending += destination.split("/")[::-1]
-        return trail.pop()
+        return opened.pop()
     finally:
-        for descriptor in trail:
+        for descriptor in opened:
             os.close(descriptor)
 
 
