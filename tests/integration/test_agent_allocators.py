@@ -27,7 +27,8 @@ def assert_each_call_is_recorded_once(outcome):
             names = [frame.lstrip("_") for frame in block.frames[: 1 + function.startswith("str")]]
             assert function in names, (line, block.frames)
     assert not any(block.replaced for block in outcome.blocks())
-    assert outcome.notices == set()
+    is_mimalloc = "mimalloc" in outcome.status["allocator"]
+    assert outcome.notices == ({"malloc-not-split"} if is_mimalloc else set())
 
 
 @each_allocator

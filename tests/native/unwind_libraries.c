@@ -116,7 +116,8 @@ int main(int count, char **words) {
         } else if (strcmp(word, "release") == 0) {
             modules_release();
         } else if (strcmp(word, "memory") == 0) {
-            printf("%zu\n", memory_resident());
+            size_t resident;
+            printf("%zu\n", memory_resident(&resident) ? resident : SIZE_MAX);
         } else {
             REQUIRE(strcmp(word, "churn") == 0);
             churn_all(words + 1);
