@@ -206,7 +206,20 @@ struct heap_array heap_primitive_array(struct heap_visit *visit, uintptr_t array
                                .element_size = 1 << (helper & 3)};
 }
 
+// An instance of java.lang.Object is a header of one or two words, rounded up.
+static bool knows_instance_sizes(uintptr_t klass) {
+    static atomic_bool has_passed;
+    if (!has_passed) {
+        int32_t super_at = vm_field_offset("Klass::_super");
+        uintptr_t alignment = vm_flag("ObjectAlignmentInBytes");
+        uintptr_t object = super_at != VM_ABSENT ? metadata_pointer(klass + super_at) : 0;
+        int32_t size = object ? layout_helper(object) & -WORD : 0;
+        has_passed = size == WORD || size == 2 * WORD || (alignment && size == load_i32(alignment));
+    }
+    return has_passed;
+}
+
 int32_t heap_instance_size(uintptr_t klass) {
     int32_t helper = layout_helper(klass);
-    return helper > 0 ? helper & -WORD : VM_ABSENT;
+    return helper > 0 && knows_instance_sizes(klass) ? helper & -WORD : VM_ABSENT;
 }

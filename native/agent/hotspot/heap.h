@@ -46,5 +46,6 @@ struct heap_array {
 
 // Zeroed unless it is an array of a primitive type.
 struct heap_array heap_primitive_array(struct heap_visit *visit, uintptr_t array);
-// The size of an instance of `klass`, without anything that follows its fields; or VM_ABSENT.
+// The size of an instance of `klass`, which extends Object directly, without anything that follows
+// its fields; or VM_ABSENT.
 int32_t heap_instance_size(uintptr_t klass);
