@@ -3,6 +3,7 @@
 import contextlib
 import os
 import socket
+import time
 
 from recorder.agent.status import Reply, Status, parse_reply
 from recorder.errors import NotRecordingError, RecorderError
@@ -11,6 +12,7 @@ from recorder.target.process import Process
 from recorder.target.sockets import connect
 
 _REPLY_SECONDS = 60
+_DYING_SECONDS = 1
 _LONGEST_REPLY = 1 << 20
 
 
@@ -42,12 +44,21 @@ class RemoteChannel:
             raise self.not_recording()
         self._watcher.settimeout(timeout)
         try:
-            self._watcher.recv(1, socket.MSG_PEEK)
+            has_reply = bool(self._watcher.recv(1, socket.MSG_PEEK))
         except (TimeoutError, BlockingIOError):
             return None
         except ConnectionError:
-            raise self.not_recording() from None
+            has_reply = False
+        if not has_reply:
+            self._let_a_death_show()
+            raise self.not_recording()
         return Status.from_reply(self._receive(self._watcher))
+
+    def _let_a_death_show(self) -> None:
+        """The agent's threads, and so its sockets, may be gone before the first thread is."""
+        deadline = time.monotonic() + _DYING_SECONDS
+        while self.is_alive() and time.monotonic() < deadline:
+            time.sleep(_DYING_SECONDS / 100)
 
     def is_alive(self) -> bool:
         return not self._process.is_exiting()
