@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from jfr.format.types import Annotation, Field, Type, Unit
     from jfr.model.estimate import Estimate
     from jfr.model.frames import NamedFrame
+    from jfr.model.libraries import KnownLibraries
     from jfr.model.memory import Finding, Folder, Limit, Part, ResidentMemory
     from jfr.model.processes import Library, RecordedProcess
     from jfr.model.query import QueryOptions
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     from jfr.read.summary import Summary
     from jfr.report.json import json_report
     from jfr.report.text import TextOptions, text_report
+    from jfr.stacks.libraries import read_libraries
     from jfr.symbols.symbolizer import DebugInfo
     from jfr.write.repair import Copied, repair
     from jfr.write.writer import Writer
@@ -70,6 +72,7 @@ _EXPORTS = {
     "format.types": "Annotation Field Type Unit",
     "model.estimate": "Estimate",
     "model.frames": "NamedFrame",
+    "model.libraries": "KnownLibraries",
     "model.memory": "Finding Folder Limit ResidentMemory Part",
     "model.processes": "Library RecordedProcess",
     "model.query": "QueryOptions",
@@ -83,6 +86,7 @@ _EXPORTS = {
     "read.summary": "Summary",
     "report.json": "json_report",
     "report.text": "TextOptions text_report",
+    "stacks.libraries": "read_libraries",
     "symbols.symbolizer": "DebugInfo",
     "write.repair": "Copied repair",
     "write.writer": "Writer",
@@ -93,12 +97,13 @@ __all__ = [
     "Address", "Analysis", "Annotation", "BlockClass", "Bytes", "Cause", "Change", "Chunk",
     "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration", "Estimate",
     "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free", "Instant",
-    "Int32", "JfrError", "Label", "Library", "Limit", "Malloc", "MissingExtraError", "NamedFrame",
-    "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess", "Recording",
-    "Report", "ResidentMemory", "Site", "SizeClass", "Skipped", "Spread", "StackTrace", "Summary",
-    "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit", "UsageError", "Verdict",
-    "ViewName", "Writer", "allocs", "analyze_fleet", "event", "explain_memory", "json_report",
-    "leaks", "lost_blocks", "open", "peak", "repair", "stack_of", "text_report", "thread_of",
+    "Int32", "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc",
+    "MissingExtraError", "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record",
+    "RecordedProcess", "Recording", "Report", "ResidentMemory", "Site", "SizeClass", "Skipped",
+    "Spread", "StackTrace", "Summary", "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit",
+    "UsageError", "Verdict", "ViewName", "Writer", "allocs", "analyze_fleet", "event",
+    "explain_memory", "json_report", "leaks", "lost_blocks", "open", "peak", "read_libraries",
+    "repair", "stack_of", "text_report", "thread_of",
 ]  # fmt: skip
 
 forwards.install()

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
+from jfr.api.sites import grouped, sites_of
 from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
@@ -22,7 +23,6 @@ from jfr.replay.order import OrderedChunk
 from jfr.replay.replay import Replay
 from jfr.report import units
 from jfr.report.notes import no_frees_sentence, notes_on
-from jfr.report.sites import site_of
 
 if TYPE_CHECKING:
     from jfr.model.observed import Observed
@@ -109,19 +109,19 @@ class Analysis:
 
 def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     causes = [cause_of(group.history) for group in observed.groups]
-    if view == "leaks":
-        sites = list(map(site_of, observed.groups, causes, judge_sites(observed, causes)))
-    else:
-        sites = list(map(site_of, observed.groups, causes))
+    judgements = judge_sites(observed, causes) if view == "leaks" else None
+    sites, released, notes = sites_of(observed, query, causes, judgements)
+    notes += notes_on(observed, view, is_too_short=is_too_short(observed, sites))
+    sites, released = grouped(sites, released, observed, query.group_by)
     return Report(
         view=view,
         sites=in_order(sites, query.order_by),
         total=Estimate.sum(site.estimate for site in sites),
         begin=observed.begin,
         times=observed.times,
-        released=tuple(map(site_of, observed.released)),
+        released=tuple(released),
         processes=(observed.process,),
-        notes=tuple(notes_on(observed, view, is_too_short=is_too_short(observed, sites))),
+        notes=tuple(notes),
         group_by=query.group_by,
         order_by=query.order_by,
         peak_time=observed.peak_time,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from jfr.api.analysis import Analysis
 from jfr.combine.selection import select
@@ -10,6 +11,7 @@ from jfr.compat import Unpack
 from jfr.errors import JfrError
 from jfr.model.estimate import Estimate
 from jfr.model.frames import Symbolizer
+from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
 from jfr.model.query import Query, QueryOptions
 from jfr.model.report import Report, ViewName
@@ -19,7 +21,9 @@ from jfr.replay.exit_scan import BlocksLeft
 from jfr.replay.facts import Facts
 from jfr.replay.identity import recording_event
 from jfr.replay.kinds import MALLOC
+from jfr.stacks.libraries import built_in
 from jfr.stacks.naming import StackNamer
+from jfr.stacks.ownership import OwnCode
 from jfr.stacks.patterns import Patterns
 
 _SymbolizerOf = Callable[[RecordedProcess], Symbolizer]
@@ -50,10 +54,17 @@ def peak(
     return analyze(sources, "peak", Query.of(options), base)
 
 
-def explain_memory(sources: Sources, *, symbolizer: _SymbolizerOf | None = None) -> Report:
+def explain_memory(
+    sources: Sources,
+    *,
+    symbolizer: _SymbolizerOf | None = None,
+    own: str | Iterable[str] = (),
+    libraries: KnownLibraries | None = None,
+) -> Report:
     """Where the resident bytes of one process went, as the report's `memory`, beside its leaks."""
+    query = Query.of({"symbolizer": symbolizer, "own": own, "libraries": libraries})
     with open_each(sources) as recordings:
-        report = analyze(recordings, "memory", Query(symbolizer=symbolizer))
+        report = analyze(recordings, "memory", query)
     if report.memory is None:
         raise JfrError(
             f"{recordings[0].name} holds no snapshots of a process's memory; record them with "
@@ -81,7 +92,13 @@ def lost_blocks(
             "the recording has no scan for lost blocks; make one with `recorder leak -o`"
         )
     every = left.sites()
-    sites = tuple(site for site in every if site.classes[0].kind != "suppressed")
+    code = OwnCode((), facts.process().java_command, [site.stack for site in every], built_in())
+    sites = tuple(
+        replace(site, place=place.frame, library_frame=place.library_frame)
+        for site in every
+        if site.classes[0].kind != "suppressed"
+        for place in [code.place(site.stack)]
+    )
     return Report(
         view="leaks",
         sites=sites,

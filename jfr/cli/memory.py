@@ -7,7 +7,7 @@ from dataclasses import replace
 import click
 
 from jfr.cli.exports import check_exports, takes_standard_output, write_exports
-from jfr.cli.sites import print_view
+from jfr.cli.sites import code_options, print_view
 from jfr.cli.symbols import debug_info
 from jfr.cli.view import Request, View
 
@@ -17,14 +17,15 @@ def _run(request: Request) -> None:
 
     check_exports(request)
     recordings = list(request.recordings())
-    report = explain_memory(recordings)
+    code = code_options(request)
+    report = explain_memory(recordings, **code)
     # Only the page lists the sites, and so needs their source lines.
     if "html" in request.given and (used := debug_info(request)):
-        report = replace(explain_memory(recordings, symbolizer=used), memory=report.memory)
+        report = replace(explain_memory(recordings, symbolizer=used, **code), memory=report.memory)
     write_exports(request, report)
     if not takes_standard_output(request):
         print_view(report, request)
 
 
 _FLAG = click.Option(["--memory"], is_flag=True, help="The parts of RSS, and which one grows.")
-VIEWS = [View(_FLAG, _run, accepts=("json", "html", "debug_dir", "no_symbols"))]
+VIEWS = [View(_FLAG, _run, accepts=("json", "html", "debug_dir", "no_symbols", "own", "libraries"))]

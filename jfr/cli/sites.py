@@ -42,6 +42,18 @@ OPTIONS = [
         default="stack",
     ),
     _option(
+        "--own",
+        "A package or class of your own code. Repeatable.  [default: that of the main class]",
+        metavar="PACKAGE",
+        multiple=True,
+    ),
+    _option(
+        "--libraries",
+        "A YAML file that adds to what is known of libraries. Repeatable.",
+        metavar="FILE",
+        multiple=True,
+    ),
+    _option(
         "--order-by",
         "What comes first: most bytes, or most blocks.",
         type=click.Choice(["bytes", "count"]),
@@ -118,7 +130,16 @@ def _query_options(request: Request) -> dict[str, Any]:
         **{name: options[name] for name in (*names.split(), "skip_size", "skip_count")},
         "suppress": tuple(each for path in options["suppress"] for each in read_patterns(path)),
         "symbolizer": debug_info(request),
+        **code_options(request),
     }
+
+
+def code_options(request: Request) -> dict[str, Any]:
+    """Which code is the user's, and what is known of the rest."""
+    from jfr.stacks.libraries import read_libraries
+
+    paths = request.options["libraries"]
+    return {"own": request.options["own"], "libraries": read_libraries(*paths) if paths else None}
 
 
 def print_view(report: Report, request: Request) -> None:

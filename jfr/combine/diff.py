@@ -59,6 +59,8 @@ def _emptied(site: Site) -> Site:
         site.truncated,
         noun=site.noun,
         part=site.part,
+        place=site.place,
+        library_frame=site.library_frame,
     )
 
 

@@ -30,7 +30,9 @@ class SiteSum:
         # The gravest diagnosis, with the bytes that it is about and its process.
         self._gravest: tuple[tuple[int, int], Diagnosis, str] | None = None
         if diagnosis := site.diagnosis:
-            self._verdict_bytes[diagnosis.verdict] = site.bytes
+            self._verdict_bytes.update(
+                dict(site.verdict_bytes or [(diagnosis.verdict, site.bytes)])
+            )
             self._rates[diagnosis.verdict] = diagnosis.bytes_per_second
             self._gravest = (_CONCERN[diagnosis.verdict], site.bytes), diagnosis, process
         self._processes = self._growing_in = 0
@@ -79,12 +81,13 @@ class SiteSum:
             timeline=axis.timeline(self._series) if self._series else None,
             threads=tuple(sorted(self._threads.items(), key=lambda item: (-item[1], item[0]))),
             age=self._byte_seconds / live if live else None,
-            diagnosis=self._diagnosis(),
+            diagnosis=self.diagnosis(),
+            verdict_bytes=(),
             classes=self._classes,
             spread=Spread(self._processes, self._growing_in, self._worst[1], verdict_bytes),
         )
 
-    def _diagnosis(self) -> Diagnosis | None:
+    def diagnosis(self) -> Diagnosis | None:
         if self._gravest is None:
             return None
         _, gravest, process = self._gravest

@@ -12,7 +12,7 @@ from jfr.export.stacks import stack_id
 from jfr.model.frames import NamedFrame
 from jfr.model.report import Report
 from jfr.model.sites import Site
-from jfr.stacks.frames import own_frame
+from jfr.stacks.frames import place_of
 
 _TEXT, _INTEGER, _REAL = pa.string(), pa.int64(), pa.float64()
 _FRAME = pa.struct(
@@ -80,7 +80,7 @@ def _shared_columns(report: Report) -> dict[str, object]:
 
 
 def _site_columns(site: Site) -> dict[str, object]:
-    caller, spread, change = own_frame(site.stack), site.spread, site.change
+    caller, spread, change = place_of(site), site.spread, site.change
     low, high = site.estimate.interval
     return {
         "stack_id": stack_id(site),

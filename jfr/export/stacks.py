@@ -11,7 +11,7 @@ from jfr.model.estimate import Estimate
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.report import Report
 from jfr.model.sites import Site, Timeline
-from jfr.stacks.frames import is_unnamed, label, own_frame
+from jfr.stacks.frames import is_unnamed, label, place_of
 
 TRUNCATED = NamedFrame("[truncated]", "native")
 NO_STACK = NamedFrame("[no stack]", "native")
@@ -53,7 +53,7 @@ def site_label(site: Site, own: NamedFrame | None = None) -> str:
     """The site's group, or else its frame of the user's own code, which a caller may know."""
     if site.group is not None:
         return site.group
-    return label(own or own_frame(site.stack) or NO_STACK)
+    return label(own or place_of(site) or NO_STACK)
 
 
 def stack_id(site: Site) -> str:

@@ -2,52 +2,36 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from jfr.model.history import History
+from jfr.model.libraries import KnownLibraries
 from jfr.stacks.frames import is_jvm_internal
+from jfr.stacks.libraries import built_in
 
 COMPILER_ARENAS = "compiler-arenas"
 JVM_INTERNAL = "jvm-internal"
 
-# Each cause's code, and an expression for the start of a frame's name. The first that matches
-# any frame wins, so the specific ones come first.
-_FRAMES = {
-    "nio-buffers": r"sun\.nio\.ch\.Util\.getTemporaryDirectBuffer",
-    "netty-pool": r"io\.netty\.buffer\.(PoolArena|AdaptivePoolingAllocator)",
-    "zlib": r"java\.util\.zip\.(De|In)flater\.|Java_java_util_zip_(De|In)flater_",
-    "direct-buffers": r"java\.nio\.(DirectByteBuffer\.<init>|ByteBuffer\.allocateDirect)",
-    "jni-strings": r"(checked_)?jni_GetString(UTF)?Chars",
-    "jni-arrays": r"(checked_)?jni_Get\w+ArrayElements",
-    "rocksdb": r"org\.rocksdb\.|Java_org_rocksdb_",
-    "zstd": r"com\.github\.luben\.zstd\.",
-    "sqlite": r"org\.sqlite\.",
-    "jna-memory": r"com\.sun\.jna\.Memory\.<init>",
-    "jna-calls": r"com\.sun\.jna\.(Native\.(invoke|malloc)|Function\.invoke)",
-    "foreign-segments": (
-        r"jdk\.internal\.foreign\.(\w*Arena\w*|SegmentFactories|NativeMemorySegmentImpl)\."
-    ),
-    COMPILER_ARENAS: r"(Compile|CompileBroker|Compilation|C2Compiler)::",
-}
 # A cleaner or finalizer frees these once their Java object is collected.
 _CLEANED = ("zlib", "direct-buffers", "jna-memory")
-_CODES = tuple(_FRAMES)
-_EXPRESSIONS = tuple(map(re.compile, _FRAMES.values()))
 _ARENA = re.compile(r"Arena::|Chunk(Pool)?::")
 
 
-def cause_of(history: History) -> str | None:
+def cause_of(history: History, known: KnownLibraries | None = None) -> str | None:
     """The code that a site's tracker gave it, or its kind's own, or what its frames suggest."""
     if history.description.cause or history.kind.remedy:
         return history.description.cause or history.kind.name
-    stack = history.stack
-    rules = [index for frame in stack if (index := _rule_of(frame.name)) is not None]
+    known, stack = known or built_in(), history.stack
+    rule_of = _matcher(known)
+    rules = {rule_of(frame.name) for frame in stack}
+    codes = [known.causes[rule].code for rule in sorted(rule for rule in rules if rule is not None)]
     if is_jvm_internal(stack):  # Such as a class that a library's call had to load.
-        is_compiler = _CODES.index(COMPILER_ARENAS) in rules
         is_arena = any(_ARENA.match(frame.name) for frame in stack)
-        return COMPILER_ARENAS if is_compiler and is_arena else JVM_INTERNAL
-    return _CODES[min(rules)] if rules else None
+        return COMPILER_ARENAS if COMPILER_ARENAS in codes and is_arena else JVM_INTERNAL
+    return codes[0] if codes else None
 
 
 def is_cleaned(cause: str | None) -> bool:
@@ -55,6 +39,17 @@ def is_cleaned(cause: str | None) -> bool:
     return cause in _CLEANED
 
 
-@lru_cache(maxsize=1 << 16)
-def _rule_of(name: str) -> int | None:
-    return next((index for index, regex in enumerate(_EXPRESSIONS) if regex.match(name)), None)
+@lru_cache(maxsize=4)
+def _matcher(known: KnownLibraries) -> Callable[[str], int | None]:
+    """A function that gives the index of the first cause that a frame's name matches."""
+    expressions = [
+        (index, re.compile("|".join(fnmatch.translate(f"{each}*") for each in cause.frames)))
+        for index, cause in enumerate(known.causes)
+        if cause.frames
+    ]
+
+    @lru_cache(maxsize=1 << 16)
+    def rule_of(name: str) -> int | None:
+        return next((index for index, regex in expressions if regex.match(name)), None)
+
+    return rule_of

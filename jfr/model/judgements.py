@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from jfr.model.frames import NamedFrame
     from jfr.model.memory import Folder, Limit, Part
     from jfr.model.sites import Site, Verdict
 
@@ -46,6 +47,24 @@ class Judgement(NamedTuple):
     allocator_rate: float = 0
     similar_stacks: int = 0
     """How many others it was judged with, for lack of samples of its own."""
+
+
+class Link(NamedTuple):
+    """Two sites, by their indexes, of which one keeps the other's memory alive."""
+
+    handle: int
+    held: int
+    reason: Literal["known", "constructor"]
+
+
+class Maker(NamedTuple):
+    """Who makes the objects that pile up at a site."""
+
+    who: Literal["caller", "library", "closed-owner"]
+    """The site's own line; a library's method; the constructor of an object that is closed."""
+    frame: NamedFrame
+    made: str
+    """Their class."""
 
 
 PartReason = Literal[

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 
 
 class Group(NamedTuple):
-    """The stacks that become one site. `name` is None when each stack stands alone."""
+    """What becomes one site. The replay gives one for each stack, without a name."""
 
     name: str | None
     history: History
+    threads: tuple[History, ...] = ()
+    """Its parts, when the report is to be grouped by thread."""
 
 
 class Coverage(NamedTuple):

@@ -31,6 +31,8 @@ class RecordedProcess:
     records_frees: bool = True
     identity: Hashable = field(default=None, repr=False)
     """Equal for all the recordings of one process."""
+    java_command: str | None = field(default=None, repr=False)
+    """The main class or jar, and its arguments."""
 
     @property
     def name(self) -> str:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from jfr.errors import UsageError
 from jfr.model.frames import Symbolizer
+from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
 
 GROUPINGS = ("stack", "caller", "code", "library", "thread")
 ORDERS = ("bytes", "count")
+_PACKAGE = re.compile(r"[\w$]+(\.[\w$]+)*")
 
 
 class QueryOptions(TypedDict, total=False):
@@ -30,6 +33,8 @@ class QueryOptions(TypedDict, total=False):
     skip_count: int
     top: int | None
     symbolizer: Callable[[RecordedProcess], Symbolizer] | None
+    own: str | Iterable[str]
+    libraries: KnownLibraries | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class Query:
     skip_count: int = 0
     top: int | None = None
     symbolizer: Callable[[RecordedProcess], Symbolizer] | None = None
+    own: tuple[str, ...] = ()
+    """The packages or classes of the user's code. Without any, the recording is searched for it."""
+    libraries: KnownLibraries | None = None
+    """From `jfr.read_libraries`. None stands for the built-in knowledge alone."""
 
     @classmethod
     def of(cls, options: QueryOptions) -> Query:
@@ -66,6 +75,12 @@ class Query:
             if not all(pattern.strip() for pattern in patterns):
                 raise UsageError(f"a pattern to {name} is empty; use * to match every frame")
             object.__setattr__(self, name, patterns)
+        named = (self.own,) if isinstance(self.own, str) else self.own
+        try:
+            own = [package_prefix(name) for each in named for name in each.split(",")]
+        except ValueError as error:
+            raise UsageError(f"cannot tell your own code: {error}") from error
+        object.__setattr__(self, "own", tuple(own))
         for name in ("begin", "end", "min_alloc_size", "max_alloc_size", "top"):
             if not (getattr(self, name) or 0) >= 0:
                 raise UsageError(f"{name} must not be negative")
@@ -83,3 +98,11 @@ class Query:
         """Whether a stack's blocks stay together, so that totals for the stack apply."""
         narrows = self.begin or self.min_alloc_size or self.max_alloc_size is not None
         return not narrows and self.group_by != "thread"
+
+
+def package_prefix(text: str) -> str:
+    """`com.shop.`, from that or from `com.shop`, `com.shop.*` or `com/shop/`."""
+    name = text.strip().replace("/", ".").rstrip("*.")
+    if not _PACKAGE.fullmatch(name):
+        raise ValueError(f"{text!r} is no Java package or class, such as com.shop")
+    return f"{name}."

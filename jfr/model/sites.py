@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from jfr.model.estimate import Estimate
-from jfr.model.frames import Stack
+from jfr.model.frames import NamedFrame, Stack
 
 if TYPE_CHECKING:
     from array import array
@@ -80,6 +80,10 @@ class Diagnosis:
     reason: str = ""
     """The code of that sentence."""
 
+    def scaled(self, share: float) -> Diagnosis:
+        """The diagnosis of a part of the site."""
+        return replace(self, bytes_per_second=self.bytes_per_second * share)
+
 
 @dataclass(frozen=True, slots=True)
 class Cause:
@@ -87,6 +91,7 @@ class Cause:
 
     name: str
     remedy: str
+    """Empty where the evidence supports none."""
     code: str = ""
 
 
@@ -127,7 +132,7 @@ class Site:
     kind: str = "malloc"
     """The name of its kind of resource: `malloc` or `mmap`."""
     group: str | None = None
-    """The caller, library or thread, when grouped so; `stack` is then the largest member's."""
+    """The caller, library or thread, when grouped so; `stack` is then that of one member."""
     truncated: bool = False
     allocated: Estimate = field(default_factory=Estimate)
     live: Estimate = field(default_factory=Estimate)
@@ -152,6 +157,16 @@ class Site:
     """What one of the things that it counts is called."""
     part: str = "malloc_in_use"
     """The name of the part of RSS that they lie in."""
+    place: NamedFrame | None = None
+    """The frame to change: the user's own where the stack has one, else the library's."""
+    library_frame: NamedFrame | None = None
+    """The frame of a Java library that allocates for the user's."""
+    related: tuple[NamedFrame, ...] = ()
+    """Where the sites are that this one keeps alive, or that keep it alive."""
+    held_by: Site | None = field(default=None, compare=False, repr=False)
+    """The site of the handles that keep this one's memory alive."""
+    verdict_bytes: tuple[tuple[Verdict, int], ...] = field(default=(), repr=False)
+    """A group's bytes, by the verdicts of its stacks."""
 
     @property
     def bytes(self) -> int:
@@ -187,9 +202,9 @@ class Site:
         return sum(each.bytes for each in self.classes if each.kind in LOST)
 
     def bytes_judged(self, verdict: Verdict) -> int:
-        """A site that grows in one process may be steady in the others."""
-        if self.spread and self.spread.verdict_bytes:
-            return dict(self.spread.verdict_bytes).get(verdict, 0)
+        """A site that grows in one process, or in one of its stacks, may be steady in others."""
+        if shares := (self.spread and self.spread.verdict_bytes) or self.verdict_bytes:
+            return dict(shares).get(verdict, 0)
         return self.bytes if self.verdict == verdict else 0
 
     @property

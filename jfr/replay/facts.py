@@ -106,6 +106,7 @@ class Facts:
             libraries=tuple(self.libraries),
             identity=process_identity(ours) if ours else None,
             records_frees=self.records_frees,
+            java_command=jvm.javaArguments if jvm else None,
         )
 
     def _read_counts(self, chunk: Chunk) -> None:

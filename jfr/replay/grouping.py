@@ -1,19 +1,16 @@
-"""Chooses the stacks that a query asks for, and puts them into its groups."""
+"""Chooses the stacks that a query asks for, and adds up the rows of each."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from jfr.model.estimate import Estimate
 from jfr.model.history import History, add_histories
 from jfr.model.observed import Group
 from jfr.model.query import Query
-from jfr.stacks.frames import allocating_frame, label, own_frame
 from jfr.stacks.patterns import Patterns
-
-_NO_STACK = "(no stack)"
 
 
 class Grouped(NamedTuple):
@@ -24,9 +21,8 @@ class Grouped(NamedTuple):
 
 def group(histories: Iterable[History], query: Query) -> Grouped:
     include, exclude, suppress = map(Patterns, (query.include, query.exclude, query.suppress))
-    name_of = _NAMES[query.group_by]
     suppressed = Estimate()
-    groups: defaultdict[tuple[str | None, Hashable], list[History]] = defaultdict(list)
+    groups: defaultdict[tuple[str, int], list[History]] = defaultdict(list)
     for history in histories:
         stack = history.stack
         is_included, is_excluded = include.match(stack) or not include, exclude.match(stack)
@@ -35,31 +31,10 @@ def group(histories: Iterable[History], query: Query) -> Grouped:
         if suppress.match(stack):
             suppressed += history.counted
             continue
-        name = name_of(history)
-        groups[name, (history.kind.name, id(stack) if name is None else None)].append(history)
-    members = [Group(name, add_histories(each)) for (name, _), each in groups.items()]
+        groups[history.kind.name, id(stack)].append(history)
+    by_thread = query.group_by == "thread"
+    members = [
+        Group(None, add_histories(each), tuple(each) if by_thread else ())
+        for each in groups.values()
+    ]
     return Grouped(members, suppressed, (*include.unused, *exclude.unused))
-
-
-def _caller(history: History) -> str:
-    frame = allocating_frame(history.stack)
-    return label(frame, with_line=False, in_full=True) if frame else _NO_STACK
-
-
-def _code(history: History) -> str:
-    frame = own_frame(history.stack)
-    return label(frame) if frame else _NO_STACK
-
-
-def _library(history: History) -> str:
-    frame = allocating_frame(history.stack)
-    return (frame.library or "(unknown library)") if frame else _NO_STACK
-
-
-_NAMES: dict[str, Callable[[History], str | None]] = {
-    "stack": lambda _history: None,
-    "caller": _caller,
-    "code": _code,
-    "library": _library,
-    "thread": lambda history: history.thread,
-}

@@ -15,6 +15,13 @@ def in_process(name: str, sentence: str, others: int = 0) -> str:
     return f"In {name}{likewise}: {sentence}"
 
 
+def in_stacks(sentence: str, verdict: str, alike: int, stacks: int) -> str:
+    """`sentence` is about the largest of the `alike` stacks that have this verdict."""
+    if alike == 1:
+        return f"Of its {stacks:,} stacks, one is {verdict}: {sentence}"
+    return f"Of its {stacks:,} stacks, {alike:,} are {verdict}. The largest of them: {sentence}"
+
+
 def in_base(note: Note) -> Note:
     return Note(note.code, f"In the base: {note.message}")
 

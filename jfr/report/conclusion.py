@@ -12,7 +12,7 @@ from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.units import duration, plural, rate, size
-from jfr.stacks.frames import allocating_frame, label, own_frame
+from jfr.stacks.frames import allocating_frame, label, place_of
 
 if TYPE_CHECKING:
     from jfr.model.memory import Limit
@@ -33,10 +33,10 @@ def conclusion(report: Report) -> list[str]:
 
 
 def place(site: Site) -> str:
-    """The user's own frame, and the function that allocates for it."""
+    """The user's own frame, and the library's frame or native function that allocates for it."""
     if site.group:
         return site.group
-    own, allocating = own_frame(site.stack), allocating_frame(site.stack)
+    own, allocating = place_of(site), site.library_frame or allocating_frame(site.stack)
     if own is None or allocating is None:
         return "(no stack)"
     return label(own) if own is allocating else f"{label(own)}, through {label(allocating)}"
@@ -88,7 +88,7 @@ def _of_leaks(report: Report) -> list[str]:
     waiting, waiting_bytes = _judged(report, "gc-bound"), _bytes(report, "gc-bound")
     if waiting_bytes > report.total.bytes / 4:
         headline = f"No lasting leak in {time}, but {size(waiting_bytes)} waits for a collection."
-        return [headline, f"The most comes from {place(waiting[0])}.", total]
+        return [headline, f"The most comes from {place(waiting[0].held_by or waiting[0])}.", total]
     if _bytes(report, "recent") > report.total.bytes / 2:
         headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
     else:
@@ -111,12 +111,17 @@ def _of_scan(report: Report) -> list[str]:
 
 
 def _origin(growing: Sequence[Site]) -> str:
-    """One line of the user's often leaks through several stacks."""
+    """One line of the user's often leaks through several stacks, and keeps others' memory alive."""
     by_line: defaultdict[object, list[Site]] = defaultdict(list)
     for site in growing:
-        by_line[site.group or own_frame(site.stack)].append(site)
+        lead = site.held_by or site
+        by_line[lead.group if lead.group and not lead.related else place_of(lead)].append(site)
     fastest = max(by_line.values(), key=_speed)
-    where = place(max(fastest, key=lambda site: site.bytes))
+    largest = max(fastest, key=lambda site: (site.held_by is not None, site.bytes))
+    where = place(largest.held_by or largest)
+    if largest.held_by and (held := largest.held_by.related):
+        verb = "keeps" if largest.held_by.verdict == "growing" else "seems to keep"
+        where += f", which {verb} alive what {label(held[0])} allocates"
     if len(by_line) == 1:
         return f"It comes from {where}."
     return f"Of {len(by_line):,} places that grow, the fastest is {where}: {rate(_speed(fastest))}."

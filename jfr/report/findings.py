@@ -10,7 +10,7 @@ from jfr.model.memory import Finding, Folder, Part
 from jfr.report import units
 from jfr.report.causes import CAUSES
 from jfr.report.sites import count_against_limit
-from jfr.stacks.frames import is_boilerplate, label, own_frame
+from jfr.stacks.frames import is_boilerplate, label, place_of
 
 if TYPE_CHECKING:
     from jfr.model.judgements import PartJudgement, PartReason
@@ -148,7 +148,7 @@ def _change(part: Part) -> str:
 
 
 def _with_site(finding: Finding, site: Site) -> Finding:
-    own = own_frame(site.stack)
+    own = place_of(site)
     blocks = units.plural(site.count, site.noun)
     where = f"{label(own) if own else 'A site without a stack'} holds {units.size(site.bytes)}"
     shown = [frame for frame in site.stack if not is_boilerplate(frame) or frame is site.stack[0]]
@@ -157,7 +157,7 @@ def _with_site(finding: Finding, site: Site) -> Finding:
     return replace(
         finding,
         evidence=(*said, *(each for each in finding.evidence if each not in said)),
-        remedy=site.cause.remedy if site.cause else finding.remedy,
+        remedy=(site.cause and site.cause.remedy) or finding.remedy,
         stack=tuple(label(frame) for frame in shown[:length]),
     )
 

@@ -13,7 +13,7 @@ from jfr.model.processes import RecordedProcess
 from jfr.model.report import Report
 from jfr.model.sites import BlockClass, Change, Site
 from jfr.report.conclusion import conclusion
-from jfr.stacks.frames import own_frame
+from jfr.stacks.frames import place_of
 
 if TYPE_CHECKING:
     from jfr.model.memory import ResidentMemory
@@ -36,7 +36,7 @@ def json_text(report: Report) -> Iterator[str]:
     texts: dict[int, str] = {}
     for index, site in enumerate(report.sites):
         texts.update(
-            (id(frame), _frame_text(frame)) for frame in site.stack if id(frame) not in texts
+            (id(frame), json.dumps(_frame(frame))) for frame in site.stack if id(frame) not in texts
         )
         stack = ", ".join(map(texts.__getitem__, map(id, site.stack)))
         yield f'{", " if index else ""}{json.dumps(_site(site))[:-1]}, "stack": [{stack}]}}'
@@ -117,6 +117,10 @@ def _site(site: Site) -> dict[str, Any]:
         fields["group"] = site.group
     if site.cause:
         fields["cause"], fields["remedy"] = site.cause.name, site.cause.remedy
+    if site.diagnosis:
+        holder = site.held_by and place_of(site.held_by)
+        fields["held_by"] = holder and _frame(holder)
+        fields["related"] = [_frame(frame) for frame in site.related]
     if site.details:
         fields["details"] = site.details
     if spread := site.spread:
@@ -124,7 +128,7 @@ def _site(site: Site) -> dict[str, Any]:
         fields["worst_process"] = spread.worst
         if site.diagnosis:
             fields["growing_bytes"] = site.bytes_judged("growing")
-    own = own_frame(site.stack)
+    own = place_of(site)
     return fields | {
         **_change(site.change),
         **_classes(site.classes),
@@ -135,6 +139,8 @@ def _site(site: Site) -> dict[str, Any]:
         "threads": [{"name": name, "bytes": nbytes} for name, nbytes in site.threads],
         "own_frame": site.stack.index(own) if own else None,
         "truncated": site.truncated,
+        "place": own and _frame(own),
+        "library_frame": site.library_frame and _frame(site.library_frame),
     }
 
 
@@ -166,7 +172,7 @@ def _classes(classes: tuple[BlockClass, ...]) -> dict[str, Any]:
     return {"classes": table} if table else {}
 
 
-def _frame_text(frame: NamedFrame) -> str:
+def _frame(frame: NamedFrame) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "name": frame.name,
         "kind": frame.kind,
@@ -176,4 +182,4 @@ def _frame_text(frame: NamedFrame) -> str:
     }
     if frame.offset is not None:
         fields |= {"offset": frame.offset, "build_id": frame.build_id, "inlined": frame.inlined}
-    return json.dumps(fields)
+    return fields

@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jfr.model.history import MappedFiles
+from jfr.model.history import History, MappedFiles
 from jfr.model.judgements import Judgement
+from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Group
-from jfr.model.sites import Site
+from jfr.model.sites import LOST, Site
 from jfr.report.causes import cause_named
 from jfr.report.conclusion import block_classes
 from jfr.report.verdicts import diagnosis
+from jfr.stacks.ownership import Place
 
 _MOST_EXAMPLES = 3
+_NOWHERE = Place()
 
 
-def site_of(group: Group, cause: str | None = None, judgement: Judgement | None = None) -> Site:
-    name, history = group
+def site_of(
+    group: Group,
+    cause: str | None = None,
+    judgement: Judgement | None = None,
+    place: Place = _NOWHERE,
+    known: KnownLibraries | None = None,
+) -> Site:
+    name, history = group.name, group.history
     kind, description = history.kind, history.description
+    details = list(_of_files(description.files)) if description.files else []
+    if place.is_library and judgement and judgement.verdict == "growing":
+        details.append("No frame of this stack is known to be your own; --own PACKAGE names yours.")
     return Site(
         stack=history.stack,
         estimate=history.counted,
@@ -31,12 +43,23 @@ def site_of(group: Group, cause: str | None = None, judgement: Judgement | None 
         threads=history.threads,
         age=history.byte_seconds / history.live.bytes if history.live.bytes else None,
         diagnosis=diagnosis(judgement, kind) if judgement else None,
-        cause=cause_named(cause, kind),
-        details=tuple(_of_files(description.files)) if description.files else (),
+        cause=cause_named(cause, kind, known, piles_up=_may_pile_up(history, judgement)),
+        details=tuple(details),
         classes=history.classes,
         noun=kind.noun,
         part=description.part or kind.part,
+        place=place.frame,
+        library_frame=place.library_frame,
     )
+
+
+def _may_pile_up(history: History, judgement: Judgement | None) -> bool:
+    """Whether advice to free the memory can fit. Only the leaks view has evidence against it."""
+    if history.classes:
+        return any(each.kind in LOST for each in history.classes)
+    if judgement is None or judgement.verdict in ("growing", "gc-bound"):
+        return True
+    return judgement.verdict == "recent" and not history.frees.freed_samples
 
 
 def story(site: Site) -> list[str]:

@@ -17,7 +17,7 @@ from jfr.stacks.frames import (
     is_unnamed,
     label,
     native_top,
-    own_frame,
+    place_of,
 )
 
 _CONTEXT_FRAMES = 6
@@ -26,9 +26,9 @@ _CONTEXT_FRAMES = 6
 
 def stack_lines(site: Site, *, fold: bool) -> Iterator[str]:
     stack = site.stack
-    own = own_frame(stack)
+    own = place_of(site)
     own_index = stack.index(own) if own else 0
-    shown = _telling(stack, own_index) if fold else set(range(len(stack)))
+    shown = _telling(stack, own_index, site.library_frame) if fold else set(range(len(stack)))
     for is_shown, run in groupby(range(len(stack)), shown.__contains__):
         indexes = list(run)
         if is_shown or len(indexes) == 1:  # A line that says "1 frame" saves nothing.
@@ -39,7 +39,7 @@ def stack_lines(site: Site, *, fold: bool) -> Iterator[str]:
         yield style("  (the stack is cut short here)" if stack else "  (no stack)", dim=True)
 
 
-def _telling(stack: Stack, own_index: int) -> set[int]:
+def _telling(stack: Stack, own_index: int, library_frame: NamedFrame | None) -> set[int]:
     allocating = allocating_frame(stack)
     if allocating is None:
         return set()
@@ -52,7 +52,7 @@ def _telling(stack: Stack, own_index: int) -> set[int]:
     outer = [index for index in plain if index > own_index]
     half, boundary = _CONTEXT_FRAMES // 2, len(native_top(stack))
     return {
-        *(0, stack.index(allocating), own_index),
+        *(0, stack.index(allocating), own_index, stack.index(library_frame or allocating)),
         *(index for index in inner if abs(index - boundary + 0.5) < 2),  # JNI function and caller
         *inner[:half],
         *inner[-half:],

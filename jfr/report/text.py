@@ -71,8 +71,11 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         yield from _site_lines(site, options)
         if site.cause:
             first = first_with_cause.setdefault(site.cause, number)
-            remedy = site.cause.remedy if first == number else f"See #{first}."
-            yield from wrap(f"Known cause: {site.cause.name}. {remedy}", options.width, _INDENT)
+            remedy = site.cause.remedy and (
+                site.cause.remedy if first == number else f"See #{first}."
+            )
+            said = f"Known cause: {site.cause.name}. {remedy}".strip()
+            yield from wrap(said, options.width, _INDENT)
         if options.appendix:
             yield from (_INDENT + line for line in options.appendix(site))
     if rest := len(report.sites) + report.omitted_sites - len(shown):
@@ -87,13 +90,23 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
 
 
 def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:
-    numbered = list(enumerate(report.sites, 1))
+    numbered = list(enumerate(report.sites if report.change else _handles_first(report), 1))
     if limit is None:
         return numbered
     leaking = [
         (n, site) for n, site in numbered[limit:] if site.verdict == "growing" or site.lost_bytes
     ]
     return numbered[:limit] + leaking[:limit]
+
+
+def _handles_first(report: Report) -> list[Site]:
+    """A site of handles moves up to stand before the first site that it keeps alive."""
+    listed = {replace(site, group=None).key: site for site in report.sites if site.related}
+    ordered: dict[int, Site] = {}
+    for site in report.sites:
+        for each in (listed.get(site.held_by.key, site) if site.held_by else site, site):
+            ordered.setdefault(id(each), each)
+    return list(ordered.values())
 
 
 def _title(site: Site) -> str:
@@ -118,7 +131,7 @@ def _site_lines(site: Site, options: TextOptions) -> Iterator[str]:
     if options.histograms:
         yield from (_INDENT + line for line in _histogram(site))
     if site.group:
-        yield f"{_INDENT}Its largest stack:"
+        yield f"{_INDENT}{'Its largest stack' if len(site.verdict_bytes) < 2 else 'That stack'}:"
     yield from (_INDENT + line for line in stack_lines(site, fold=not options.full_stacks))
 
 

@@ -1,4 +1,4 @@
-"""Which frames of a stack tell the story: the allocating function and the user's own code."""
+"""Which frames of a stack tell the story: the allocating function and its callers."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import takewhile
 
 from jfr.model.frames import NamedFrame, Stack
+from jfr.model.sites import Site
+from jfr.stacks.libraries import built_in
 from jfr.stacks.native_names import without_templates
 
 _WRAPPER = re.compile(
@@ -18,11 +20,6 @@ _WRAPPER = re.compile(
     r"|zcalloc|(__gnu_cxx::|std::_*)(new_)?allocator(_traits)?<.*|__(rust|rdl)_(re)?alloc(_zeroed)?"
 )
 _JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala.")
-_BINDING_PACKAGES = (
-    *("org.rocksdb.", "com.github.luben.", "org.sqlite.", "io.netty.", "org.xerial.snappy."),
-    *("net.jpountz.", "org.lwjgl.", "org.bytedeco.", "org.apache.arrow.", "org.agrona.", "jnr."),
-    *("org.conscrypt.", "org.lmdbjava.", "com.aayushatharva.brotli4j."),
-)
 _RUNTIME_LIBRARY = re.compile(
     r"(ld-|lib(c|m|dl|pthread|stdc\+\+|c\+\+|gcc_s|z|jvm|java|jli|zip|nio|net|jimage"
     r"|jemalloc|tcmalloc\w*|mimalloc)[.-])"
@@ -72,7 +69,10 @@ def allocating_frame(stack: Stack) -> NamedFrame | None:
 
 
 def own_frame(stack: Stack) -> NamedFrame | None:
-    """The first frame of the user's own code, or the nearest thing to it that the stack has."""
+    """The nearest frame outside the JDK, the C runtime and the bindings, or the next best.
+
+    This needs only the stack. `OwnCode` knows the process, and gives a site its `place`.
+    """
     nearest, least = None, math.inf
     for frame in stack:
         if (foreignness := _foreignness(frame)) < least:
@@ -80,6 +80,11 @@ def own_frame(stack: Stack) -> NamedFrame | None:
             if not least:
                 break
     return nearest
+
+
+def place_of(site: Site) -> NamedFrame | None:
+    """Its `place`. One that was not made by an analysis has only its stack to go by."""
+    return site.place or own_frame(site.stack)
 
 
 def native_top(stack: Stack) -> Stack:
@@ -126,6 +131,6 @@ def _foreignness(frame: NamedFrame) -> float:
         return (6 if is_runtime else 3) + is_unnamed(frame) / 2
     if is_jdk(frame):
         return 5 if frame.line is None else 4
-    if frame.name.startswith(_BINDING_PACKAGES):
+    if frame.name.startswith(built_in().bindings):
         return 2
     return 1 if frame.line is None else 0

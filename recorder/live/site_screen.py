@@ -12,7 +12,7 @@ from textual.widgets import Footer, Static
 from jfr.format.text import printable
 from jfr.model.sites import Site
 from jfr.report import units
-from jfr.stacks.frames import label, own_frame
+from jfr.stacks.frames import label, place_of
 
 
 class SiteScreen(Screen[None]):
@@ -37,10 +37,10 @@ def _describe(site: Site) -> Text:
     if site.diagnosis:
         sentences.insert(0, f"{site.diagnosis.verdict}: {site.diagnosis.evidence}")
     if site.cause:
-        sentences.append(f"{site.cause.name}: {site.cause.remedy}")
+        sentences.append(": ".join(filter(None, (site.cause.name, site.cause.remedy))))
     for sentence in sentences:
         text.append(f"{printable(sentence)}\n")
-    own = own_frame(site.stack)
+    own = place_of(site)
     for frame in site.stack:
         style = "bold" if frame is own else "cyan" if frame.kind == "native" else ""
         text.append(f"\n  {printable(label(frame))}", style=style)

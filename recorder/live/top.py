@@ -20,7 +20,7 @@ from jfr.model.sites import Site
 from jfr.report import units
 from jfr.report.conclusion import limit_sentence
 from jfr.report.memory_text import PART_COLUMNS, part_cells
-from jfr.stacks.frames import allocating_frame, label, own_frame
+from jfr.stacks.frames import allocating_frame, label, place_of
 from recorder.live.reading import LiveReader, Reading
 from recorder.live.site_screen import SiteScreen
 
@@ -166,7 +166,7 @@ def _site_cells(site: Site) -> list[Text]:
     growing = site.verdict == "growing"
     style = "yellow" if growing else ""
     figures = units.size(site.bytes), units.rate(site.bytes_per_second or 0) * growing
-    frames = dict.fromkeys(filter(None, (own_frame(site.stack), allocating_frame(site.stack))))
+    frames = dict.fromkeys(filter(None, (place_of(site), allocating_frame(site.stack))))
     return [
         *(Text(each, style, justify="right") for each in (*figures, f"{site.count:,}")),
         Text(site.verdict or "", style),

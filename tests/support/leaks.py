@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 import recorder
-from jfr.stacks.frames import own_frame
+from jfr.stacks.frames import place_of
 from tests.support.java import SOURCES, java_command
 from tests.support.target import Target
 
@@ -41,7 +41,7 @@ def line_of(program: str, comment: str = "the site") -> int:
 
 def is_at(site, program: str, comment: str = "the site") -> bool:
     """Whether the report takes the commented line for the site's first frame of own code."""
-    frame = own_frame(site.stack)
+    frame = place_of(site)
     return (
         bool(frame)
         and frame.name.startswith(f"{program}.")

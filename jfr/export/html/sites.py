@@ -13,7 +13,7 @@ from jfr.model.frames import NamedFrame
 from jfr.model.report import Report
 from jfr.model.sites import Site, Timeline
 from jfr.report.sites import story
-from jfr.stacks.frames import allocating_frame, label, own_frame
+from jfr.stacks.frames import allocating_frame, label, place_of
 
 _MOST_THREADS = 8
 _SHAPE_LEVELS = 25
@@ -47,7 +47,7 @@ def site_tables(report: Report) -> dict[str, Any]:
 
 
 def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) -> dict[str, Any]:
-    own = own_frame(site.stack)
+    own = place_of(site)
     low, high = site.estimate.interval
     cause, change, spread = site.cause, site.change, site.spread
     return {
@@ -90,7 +90,7 @@ def _via(site: Site, own: NamedFrame | None) -> str:
     allocator = allocating_frame(site.stack)
     if allocator is None or site.group is not None:
         return ""
-    route = [label(allocator)] if allocator != own else []
+    route = [label(each) for each in (site.library_frame, allocator) if each and each != own]
     cause = site.cause.name if site.cause else None
     return " · ".join(filter(None, [*route, allocator.library, cause]))
 

@@ -1,0 +1,57 @@
+"""Makes a report's sites from the judged stacks: places them, links them, and groups them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from jfr.judge.causes import cause_of
+from jfr.judge.links import find_links, find_makers
+from jfr.model.judgements import Judgement
+from jfr.model.observed import Observed
+from jfr.model.query import Query
+from jfr.model.report import Note
+from jfr.model.sites import Site
+from jfr.report.links import with_links
+from jfr.report.sites import site_of
+from jfr.stacks.libraries import built_in
+from jfr.stacks.ownership import OwnCode
+
+
+def sites_of(
+    observed: Observed,
+    query: Query,
+    causes: Sequence[str | None],
+    judgements: Sequence[Judgement] | None,
+) -> tuple[list[Site], list[Site], list[Note]]:
+    """The sites that the view counts, the released ones, and notes on the query's `own`."""
+    known = query.libraries or built_in()
+    if query.libraries:  # Only now, so that a user's file changes no verdict.
+        causes = [cause_of(group.history, known) for group in observed.groups]
+    stacks = [group.history.stack for group in (*observed.groups, *observed.released)]
+    code = OwnCode(query.own, observed.process.java_command, stacks, known)
+    judged: Sequence[Judgement | None] = judgements or [None] * len(causes)
+    sites = [
+        site_of(group, cause, judgement, code.place(group.history.stack), known)
+        for group, cause, judgement in zip(observed.groups, causes, judged, strict=True)
+    ]
+    released = [site_of(each, place=code.place(each.history.stack)) for each in observed.released]
+    if judgements:
+        links, makers = find_links(sites, known), find_makers(sites, released)
+        sites = with_links(sites, links, makers, known, is_sampled=observed.process.interval != 0)
+    notes = [
+        Note("unused-pattern", f"No frame is in {name[:-1]}, which was named as your own code.")
+        for name in code.unused(stacks)
+    ]
+    return sites, released, notes
+
+
+def grouped(
+    sites: list[Site], released: list[Site], observed: Observed, group_by: str
+) -> tuple[list[Site], list[Site]]:
+    """Both lists of `sites_of`, added up. Whatever judges them must have seen them before."""
+    if group_by == "stack":
+        return sites, released
+    from jfr.combine.regroup import regroup  # It needs numpy, whose import is slow.
+
+    groups = regroup([*sites, *released], (*observed.groups, *observed.released), group_by)
+    return [each for each in groups if each.bytes], [each for each in groups if not each.bytes]

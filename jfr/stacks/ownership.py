@@ -1,0 +1,147 @@
+"""Tells the user's code from that of libraries, and finds the frame of a stack to change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from jfr.model.frames import NamedFrame, Stack
+from jfr.model.libraries import KnownLibraries
+from jfr.stacks.frames import is_boilerplate, is_jdk, native_top, own_frame
+
+# The start of a package that names its owner: com.shop, io.github.ann, uk.co.shop, or just shop.
+_ROOT = re.compile(
+    r"((com|org|net|edu|gov|dev|biz|xyz|info|tech|[a-z]{2})\."
+    r"((github|gitlab|bitbucket|sourceforge|sf|co|com|org|net|ac|edu|gov)\.)?)?[^.]+\."
+)
+_CLASS_NAME = re.compile(r"([\w.]+/)?(?P<name>[\w$]+(\.[\w$]+)*)")
+_ARCHIVES = (".jar", ".war", ".ear", ".zip")
+_DEFAULT_PACKAGE = ""
+
+
+class Place(NamedTuple):
+    frame: NamedFrame | None = None
+    """The user's own where the stack has one, else the library's."""
+    library_frame: NamedFrame | None = None
+    """The frame of a Java library that allocates for the user's."""
+    is_library: bool = False
+    """Whether `frame` is known to be Java code that is not the user's."""
+
+
+class _Owner(IntEnum):
+    USER = 0
+    UNKNOWN = 1
+    LIBRARY = 2
+
+
+class OwnCode:
+    """The user's code in one process."""
+
+    def __init__(
+        self,
+        named: tuple[str, ...],
+        java_command: str | None,
+        stacks: Collection[Stack],
+        known: KnownLibraries,
+    ) -> None:
+        """`named` are the packages and classes that the user gave. They end all guessing."""
+        self._named, self._libraries = named, known.packages + known.bindings
+        self._bindings = known.bindings
+        self._owners: dict[str, _Owner] = {}
+        self._roots: set[str] = set()
+        self._wrappers: set[str] = set()
+        if named:
+            return
+        main = _main_class(java_command)
+        is_users = main is not None and not self._is_library(NamedFrame(f"{main}.main", "java"))
+        self._roots = set(map(_root, [main] if main and is_users else self._mains(stacks)))
+        # A package with native methods is a binding, unless the main class shows it to be ours.
+        self._wrappers = {_package(each.class_name) for each in _native_methods(stacks)}
+
+    def place(self, stack: Stack) -> Place:
+        best, best_rank = 0, (_Owner.LIBRARY, False)
+        for index, frame in enumerate(stack):
+            if frame.kind == "java" and (rank := (self._owner(frame), not frame.line)) < best_rank:
+                best, best_rank = index, rank
+                if rank == (_Owner.USER, False):
+                    break
+        if best_rank[0] == _Owner.LIBRARY:
+            nearest = own_frame(stack)
+            return Place(nearest, None, nearest is not None and nearest.kind == "java")
+        called = [
+            frame
+            for frame in stack[:best]
+            if frame.kind == "java"
+            and not (is_jdk(frame) or is_boilerplate(frame))
+            and self._owner(frame) > best_rank[0]
+        ]
+        nearest = own_frame(tuple(called))
+        if nearest and (not nearest.line or nearest.name.startswith(self._bindings)):
+            nearest = called[-1]  # Of a mere binding, the method that was called says most.
+        return Place(stack[best], nearest)
+
+    def unused(self, stacks: Collection[Stack]) -> list[str]:
+        """The named packages that are in no stack."""
+        names = {frame.name for stack in stacks for frame in stack} if self._named else ()
+        return [each for each in self._named if not any(_is_in(name, each) for name in names)]
+
+    def _owner(self, frame: NamedFrame) -> _Owner:
+        owner = self._owners.get(frame.name)
+        if owner is None:
+            owner = self._owners[frame.name] = self._find_owner(frame)
+        return owner
+
+    def _find_owner(self, frame: NamedFrame) -> _Owner:
+        if self._named:
+            is_named = any(_is_in(frame.name, each) for each in self._named)
+            return _Owner.USER if is_named and not is_boilerplate(frame) else _Owner.LIBRARY
+        if self._is_library(frame):
+            return _Owner.LIBRARY
+        if _root(frame.class_name) in self._roots:
+            return _Owner.USER
+        return _Owner.LIBRARY if _package(frame.class_name) in self._wrappers else _Owner.UNKNOWN
+
+    def _is_library(self, frame: NamedFrame) -> bool:
+        return is_jdk(frame) or is_boilerplate(frame) or frame.name.startswith(self._libraries)
+
+    def _mains(self, stacks: Collection[Stack]) -> Iterator[str]:
+        """The classes whose `main` the JVM or a launcher called, as for a jar."""
+        for stack in stacks:
+            java = (frame for frame in reversed(stack) if frame.kind == "java")
+            outermost = next((frame for frame in java if not self._is_library(frame)), None)
+            if outermost and outermost.method == "main":
+                yield outermost.class_name
+
+
+def _main_class(java_command: str | None) -> str | None:
+    """The command starts with a class, `module/class`, or the path of a jar."""
+    first = (java_command or "").partition(" ")[0]
+    is_path = first.lower().endswith(_ARCHIVES) or (
+        # A path with a space in it is cut there.
+        any(word.lower().endswith(_ARCHIVES) for word in (java_command or "").split())
+        and "." not in first.rpartition("/")[2]
+    )
+    match = None if is_path else _CLASS_NAME.fullmatch(first)
+    return match["name"] if match else None
+
+
+def _native_methods(stacks: Collection[Stack]) -> set[NamedFrame]:
+    firsts = (stack[at] for stack in stacks if (at := len(native_top(stack))) < len(stack))
+    # A frame with a line is no native method: the JVM allocated while it ran, as to load a class.
+    return {frame for frame in firsts if frame.line is None and not is_boilerplate(frame)}
+
+
+def _root(class_name: str) -> str:
+    match = _ROOT.match(class_name)
+    return match[0] if match else _DEFAULT_PACKAGE
+
+
+def _package(class_name: str) -> str:
+    return class_name.rpartition(".")[0]
+
+
+def _is_in(name: str, prefix: str) -> bool:
+    """A class also covers those nested in it."""
+    return name.startswith((prefix, f"{prefix[:-1]}$"))
