@@ -68,6 +68,7 @@ def _sum(name: str, members: Sequence[_Member]) -> Site:
         library_frame=shown.library_frame,
         related=shown.related,
         held_by=shown.held_by,
+        caveat=shown.caveat,
     )
 
 

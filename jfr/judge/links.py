@@ -49,12 +49,13 @@ def find_links(sites: Sequence[Site], known: KnownLibraries) -> list[Link]:
     by_class = _lines(sites, made, lambda s: (_object_made(s), (s.place, s.library_frame)))
     links = []
     for index in open_sites:
-        site, frame = sites[index], _nearest_method(sites[index])
+        site = sites[index]
         if holders := holders_of.get(_code(site)):
-            lines = [line for code in holders for line in by_cause[code]]
+            lines = [line for code in holders for line in by_cause[code] if index not in line]
             links += [Link(line[0], index, "known") for line in _in_step(site, lines, sites)]
-        elif frame and frame.method != "<init>":
-            in_step = _in_step(site, by_class[frame.class_name], sites)
+        elif by_class and not _object_made(site):
+            used = dict.fromkeys(frame.class_name for frame in _wrapping(site))
+            in_step = _in_step(site, (line for each in used for line in by_class[each]), sites)
             if line := _constructor_of(site, in_step, sites):
                 links.append(Link(line[0], index, "constructor"))
     return links
@@ -62,7 +63,7 @@ def find_links(sites: Sequence[Site], known: KnownLibraries) -> list[Link]:
 
 def find_makers(sites: Sequence[Site], released: Sequence[Site]) -> dict[int, Maker]:
     """Who made the objects that pile up, by the index of their site, where the stack shows it."""
-    made = {i: site for i, site in enumerate(sites) if _object_made(site) and _is_open(site)}
+    made = {i: site for i, site in enumerate(sites) if _is_open(site) and _object_made(site)}
     places = {site.place for site in made.values()}
     native_calls: defaultdict[Hashable, list[Site]] = defaultdict(list)
     for site in (*sites, *released):
@@ -100,10 +101,11 @@ def _code(site: Site) -> str:
     return site.cause.code if site.cause else ""
 
 
-def _nearest_method(site: Site) -> NamedFrame | None:
-    """The innermost Java frame that is no native method. Its object is what has the memory."""
-    java = (frame for frame in site.stack if frame.kind == "java" and frame.line)
-    return next((frame for frame in java if not is_boilerplate(frame)), None)
+def _wrapping(site: Site) -> list[NamedFrame]:
+    """The innermost Java methods, as far as their package goes. One's object has the memory."""
+    frames = [frame for frame in _called(site) if frame.line] or [site.place or site.stack[0]]
+    package = frames[0].class_name.rpartition(".")[0]
+    return list(takewhile(lambda frame: frame.class_name.rpartition(".")[0] == package, frames))
 
 
 def _native_method(site: Site) -> NamedFrame | None:
@@ -111,8 +113,7 @@ def _native_method(site: Site) -> NamedFrame | None:
 
 
 def _object_made(site: Site) -> str:
-    frame = _nearest_method(site)
-    return frame.class_name if frame and frame.method == "<init>" else ""
+    return next((frame.class_name for frame in _wrapping(site) if frame.method == "<init>"), "")
 
 
 def _called(site: Site) -> list[NamedFrame]:

@@ -19,6 +19,8 @@ class KnownCause:
     """True only of a site whose memory piles up."""
     held_by: tuple[str, ...] = ()
     """The codes of the handles that keep such memory alive."""
+    bounded: bool = False
+    """Whether it stops at a configured size, unless handles hold it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -165,6 +165,8 @@ class Site:
     """Where the sites are that this one keeps alive, or that keep it alive."""
     held_by: Site | None = field(default=None, compare=False, repr=False)
     """The site of the handles that keep this one's memory alive."""
+    caveat: str | None = None
+    """One of `details` that says why `place` may not be at fault. A conclusion repeats it."""
     verdict_bytes: tuple[tuple[Verdict, int], ...] = field(default=(), repr=False)
     """A group's bytes, by the verdicts of its stacks."""
 

@@ -122,9 +122,11 @@ def _origin(growing: Sequence[Site]) -> str:
     if largest.held_by and (held := largest.held_by.related):
         verb = "keeps" if largest.held_by.verdict == "growing" else "seems to keep"
         where += f", which {verb} alive what {label(held[0])} allocates"
+    caveat = f" {largest.caveat}" if largest.caveat else ""
     if len(by_line) == 1:
-        return f"It comes from {where}."
-    return f"Of {len(by_line):,} places that grow, the fastest is {where}: {rate(_speed(fastest))}."
+        return f"It comes from {where}.{caveat}"
+    speed = rate(_speed(fastest))
+    return f"Of {len(by_line):,} places that grow, the fastest is {where}: {speed}.{caveat}"
 
 
 def _verdict_shares(report: Report) -> str:

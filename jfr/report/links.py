@@ -8,15 +8,10 @@ from dataclasses import replace
 
 from jfr.model.frames import NamedFrame
 from jfr.model.judgements import Link, Maker
-from jfr.model.libraries import KnownLibraries
+from jfr.model.libraries import KnownCause, KnownLibraries
 from jfr.model.sites import Cause, Site
 from jfr.report.units import size
 from jfr.stacks.frames import label
-
-_UNSEEN_HANDLES = (
-    "This line may not be at fault: handles from another can keep such memory alive, and are small "
-    "enough to get no sample. A short recording with nativemem=0 would show them."
-)
 
 
 def with_links(
@@ -34,7 +29,7 @@ def with_links(
     for index, maker in makers.items():
         cause = told[index].cause
         if not cause or cause.code not in explained:
-            told[index] = replace(told[index], cause=_cause_by(maker, cause))
+            told[index] = replace(told[index], cause=_cause_by(maker, told[index]))
         if maker.who == "closed-owner":
             told[index] = replace(told[index], library_frame=maker.frame)
     holding: defaultdict[int, list[Link]] = defaultdict(list)
@@ -51,12 +46,25 @@ def with_links(
         told[index] = _as_handle(handle, [sites[link.held] for link in its], its[0])
     for index, its in held_by.items():
         told[index] = _as_held(told[index], [told[link.handle] for link in its], its[0])
-    can_be_held = {cause.code for cause in known.causes if cause.held_by and is_sampled}
+    caveats = {cause.code: _caveat(cause, is_sampled) for cause in known.causes}
     for index, site in enumerate(told):
         is_alone = site.verdict == "growing" and not site.held_by
-        if is_alone and site.cause and site.cause.code in can_be_held:
-            told[index] = replace(site, details=(*site.details, _UNSEEN_HANDLES))
+        if is_alone and site.cause and (caveat := caveats.get(site.cause.code)):
+            told[index] = replace(site, caveat=caveat, details=(*site.details, caveat))
     return told
+
+
+def _caveat(cause: KnownCause, is_sampled: bool) -> str | None:
+    """For a site that grows, and that nothing was seen to hold."""
+    reasons = []
+    if cause.bounded:
+        reasons.append(f"It fills {cause.name}, which should stop at a configured size.")
+    if cause.held_by and is_sampled:
+        reasons.append(
+            "Handles from another line can keep such memory alive, and may be too small to get a "
+            "sample; a short recording with nativemem=0 would show them."
+        )
+    return " ".join(["That line may not be at fault.", *reasons]) if reasons else None
 
 
 def _as_handle(site: Site, held: Sequence[Site], link: Link) -> Site:
@@ -93,8 +101,8 @@ def _listed(frames: Sequence[NamedFrame]) -> str:
     return (", " if more else " and ").join(map(label, frames[:2])) + more
 
 
-def _cause_by(maker: Maker, cause: Cause | None) -> Cause:
-    made, where = _short(maker.made), label(maker.frame)
+def _cause_by(maker: Maker, site: Site) -> Cause:
+    cause, made, where = site.cause, _short(maker.made), label(maker.frame)
     if maker.who == "closed-owner":
         owner = _short(maker.frame.class_name)
         return Cause(
@@ -113,7 +121,8 @@ def _cause_by(maker: Maker, cause: Cause | None) -> Cause:
     elif cause and cause.remedy:
         return cause
     else:
-        remedy = f"Each {made} that this line makes has native memory. Close it, or reuse one."
+        line = label(site.place or maker.frame)
+        remedy = f"Each {made} from {line} has native memory. Close or dispose of it, or reuse one."
     return replace(cause, remedy=remedy) if cause else Cause(f"{made} objects", remedy, "objects")
 
 

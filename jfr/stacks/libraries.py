@@ -60,10 +60,14 @@ def _add(known: KnownLibraries, document: object) -> KnownLibraries:
 
 
 def _cause(code: str, entry: object) -> KnownCause:
-    fields = _mapping(entry, f"the cause {code}", _TEXTS + _LISTS)
+    fields = _mapping(entry, f"the cause {code}", (*_TEXTS, *_LISTS, "bounded"))
     name, advice, remedy = (" ".join(_texts(fields.get(key), f"{code}'s {key}")) for key in _TEXTS)
     frames, held_by = (_texts(fields.get(key), f"{code}'s {key}") for key in _LISTS)
-    return KnownCause(code, name or code, frames, advice, remedy, held_by)
+    bounded = str(fields.get("bounded", "false")).lower()
+    if bounded not in ("true", "yes", "false", "no"):
+        raise ValueError(f"{code}'s bounded must be true or false")
+    is_bounded = bounded in ("true", "yes")
+    return KnownCause(code, name or code, frames, advice, remedy, held_by, is_bounded)
 
 
 def _mapping(value: object, what: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:

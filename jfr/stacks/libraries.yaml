@@ -81,6 +81,7 @@ causes:
       Memtables grow to write_buffer_size times max_write_buffer_number for each column family.
       One that has been flushed stays for as long as an iterator from its time is open.
     held_by: [rocksdb-iterators]
+    bounded: true
   rocksdb-blocks:
     name: RocksDB's block cache
     frames:
@@ -90,6 +91,7 @@ causes:
     advice: >
       The cache grows to its configured size. It passes that only by the blocks that open
       iterators and tables hold.
+    bounded: true
   rocksdb-tables:
     name: RocksDB's open tables
     frames: ["rocksdb::TableCache::FindTable"]

@@ -64,6 +64,14 @@ def test_a_small_handle_leads_by_count(jdk, tmp_path):
     assert first.verdict == "growing"
 
 
+def test_a_stream_that_fills_at_its_first_read_leads_to_the_line_that_made_it(jdk, tmp_path):
+    [recording] = record_paced(jdk, tmp_path, "LazyInflaters", "", options="nativemem=4k")
+    report = jfr.leaks(recording)
+    assert report.processes[0].java_command.split() == ["LazyInflaters"]
+    assert is_at(report.sites[0], "LazyInflaters", "the read")
+    assert is_at(report.sites[0].held_by, "LazyInflaters")
+
+
 def test_unreleased_chars_name_the_jni_function_and_its_caller(jdk, tmp_path):
     [recording] = record_paced(jdk, tmp_path, "UnreleasedChars", "", jni=["natives"], steps=100)
     text = jfr_read(recording, "--leaks", "--top", 1).stdout

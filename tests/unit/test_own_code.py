@@ -162,11 +162,14 @@ def test_a_rarely_sampled_handle_counts_only_if_it_is_old(path, born, is_linked)
     made.malloc(born, 600, stack(*ITERATOR), weight=870)
     text = flat(jfr.text_report(jfr.leaks(made.write(path))))
     assert ("which seems to keep alive what Shop.save:1" in text) == is_linked
-    assert ("nativemem=0 would show them" in text) != is_linked
+    conclusion = text.split("#1")[0]
+    for caveat in ("stop at a configured size", "nativemem=0 would show them"):
+        assert (caveat in conclusion) != is_linked
 
 
 def stream(method, *callers):
-    return ("libcodec.so!take", "net.codec.Stream.call", f"net.codec.Stream.{method}:5", *callers)
+    native = ("libcodec.so!take", "net.codec.Jni.call", "net.codec.Jni.checked:3")
+    return (*native, f"net.codec.Stream.{method}:5", *callers)
 
 
 def test_a_lazily_filled_stream_leads_to_the_constructor_with_the_same_callers(path):
@@ -176,7 +179,7 @@ def test_a_lazily_filled_stream_leads_to_the_constructor_with_the_same_callers(p
     leak(made, stream("<init>", "Shop.other:6", "Shop.main:2"), 2 * KIB)
     used, other, opened = jfr.leaks(made.write(path)).sites
     assert (used.held_by.place, other.related) == (opened.place, ())
-    assert "Each Stream that this line makes" in opened.cause.remedy
+    assert "Each Stream from Shop.open:4" in opened.cause.remedy
 
 
 def test_a_method_that_leaks_far_more_blocks_than_there_are_objects_stands_alone(path):
@@ -245,6 +248,7 @@ def test_a_users_file_adds_packages_causes_and_links(path, tmp_path, encoding):
         ("packages: [a b]", "no Java package"),
         ("causes: {a: {held_by: b}}", "no cause has that code"),
         ("causes: {a: {frames: [{b: c}]}}", "in quotes"),
+        ("causes: {a: {bounded: 1g}}", "true or false"),
         ("causes: [", "line 2"),
         ("\0", "no YAML file"),
     ],
