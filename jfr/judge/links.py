@@ -71,7 +71,7 @@ def find_makers(sites: Sequence[Site], released: Sequence[Site]) -> dict[int, Ma
             native_calls[site.place, method.class_name].append(site)
     makers = {}
     for index, site in made.items():
-        called = _called(site)
+        called = list(_called(site))
         constructors = [frame for frame in called if frame.method == "<init>"]
         if not constructors:
             continue
@@ -101,11 +101,12 @@ def _code(site: Site) -> str:
     return site.cause.code if site.cause else ""
 
 
-def _wrapping(site: Site) -> list[NamedFrame]:
+def _wrapping(site: Site) -> Iterator[NamedFrame]:
     """The innermost Java methods, as far as their package goes. One's object has the memory."""
-    frames = [frame for frame in _called(site) if frame.line] or [site.place or site.stack[0]]
-    package = frames[0].class_name.rpartition(".")[0]
-    return list(takewhile(lambda frame: frame.class_name.rpartition(".")[0] == package, frames))
+    frames = (frame for frame in _called(site) if frame.line)
+    yield (first := next(frames, site.place or site.stack[0]))
+    package = first.class_name.rpartition(".")[0]
+    yield from takewhile(lambda frame: frame.class_name.rpartition(".")[0] == package, frames)
 
 
 def _native_method(site: Site) -> NamedFrame | None:
@@ -113,13 +114,15 @@ def _native_method(site: Site) -> NamedFrame | None:
 
 
 def _object_made(site: Site) -> str:
+    if not any(frame.name.endswith(".<init>") for frame in site.stack):  # Quicker to tell.
+        return ""
     return next((frame.class_name for frame in _wrapping(site) if frame.method == "<init>"), "")
 
 
-def _called(site: Site) -> list[NamedFrame]:
+def _called(site: Site) -> Iterator[NamedFrame]:
     """The Java frames that the site's place calls, innermost first."""
-    inner = takewhile(lambda frame: frame != site.place, site.stack)
-    return [frame for frame in inner if frame.kind == "java" and not is_boilerplate(frame)]
+    inner = takewhile(lambda frame: frame is not site.place, site.stack)
+    return (frame for frame in inner if frame.kind == "java" and not is_boilerplate(frame))
 
 
 def _lines(

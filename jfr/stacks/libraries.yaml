@@ -4,8 +4,8 @@
 # Libraries that wrap native code. Their caller says more than they do.
 bindings: [
   com.aayushatharva.brotli4j, com.github.luben, com.kenai.jffi, io.netty, jnr, net.jpountz,
-  org.agrona, org.apache.arrow, org.bytedeco, org.conscrypt, org.lmdbjava, org.lwjgl, org.rocksdb,
-  org.sqlite, org.xerial.snappy,
+  org.agrona, org.apache.arrow, org.bytedeco, org.conscrypt, org.fusesource.leveldbjni,
+  org.lmdbjava, org.lwjgl, org.rocksdb, org.sqlite, org.xerial.snappy,
 ]
 
 # Other code that is not the user's.
@@ -123,6 +123,20 @@ causes:
   rocksdb:
     name: RocksDB's own memory
     frames: [org.rocksdb., Java_org_rocksdb_]
+
+  leveldb-memtables:
+    name: LevelDB memtables
+    frames: ["leveldb::MemTable::Add"]
+    advice: >
+      There are at most two of write_buffer_size, and those that an open iterator still holds.
+    held_by: [leveldb-iterators]
+    bounded: true
+  leveldb-iterators:
+    name: LevelDB iterators
+    frames: ["leveldb::DBImpl::NewIterator", "leveldb::DBImpl::NewInternalIterator"]
+    remedy: >
+      Close every iterator. It keeps alive the memtables and files that the database had when it
+      was opened.
 
   zstd:
     name: zstd contexts

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from jfr.model.frames import NamedFrame, Stack
@@ -108,9 +109,10 @@ class OwnCode:
 
     def _mains(self, stacks: Collection[Stack]) -> Iterator[str]:
         """The classes whose `main` the JVM or a launcher called, as for a jar."""
+        is_library = cache(self._is_library)
         for stack in stacks:
             java = (frame for frame in reversed(stack) if frame.kind == "java")
-            outermost = next((frame for frame in java if not self._is_library(frame)), None)
+            outermost = next((frame for frame in java if not is_library(frame)), None)
             if outermost and outermost.method == "main":
                 yield outermost.class_name
 
