@@ -22,7 +22,7 @@ from jfr.stacks.frames import is_boilerplate, is_jdk, is_jvm_internal, native_to
 # Handles are small, and often get too few samples for a verdict. They then count if they stand
 # for this many blocks, and have this share of the age of what they hold: younger ones are in use.
 _LEAST_BLOCKS, _LEAST_AGE = 30, 0.25
-# What rests on stacks alone, and not on a known pair of causes, needs this many samples.
+# A link that rests on stacks alone, and not on a known pair of causes, needs this many samples.
 _LEAST_SAMPLES = 3
 # A stream fills a few buffers at one stack. More blocks than that are a leak of their own.
 _MOST_BLOCKS_A_HANDLE = 8
@@ -189,12 +189,14 @@ def _common_callers(one: Site, other: Site) -> int:
 
 def _outlives(part: Site, owner: Sequence[Site]) -> bool:
     """Whether the part stays, although the native memory of the object that made it is freed."""
-    live = Estimate.sum(site.live for site in owner)
-    freed = sum(site.allocated.samples for site in owner) - live.samples
+    freed = sum(site.allocated.samples - site.live.samples for site in owner)
+    least_age = _LEAST_AGE * (part.age or 0)
+    kept = sum(site.live.samples for site in owner if (site.age or 0) >= least_age)
     return (
-        part.samples >= _LEAST_SAMPLES
+        part.estimate.count >= _LEAST_BLOCKS
         and part.verdict != "gc-bound"
+        and (_piles_up(part) or part.live.samples == part.allocated.samples)
         and freed >= _LEAST_FREED
-        and live.samples < part.samples / 2
+        and kept < part.samples / 2
         and not any(map(_piles_up, owner))
     )

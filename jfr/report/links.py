@@ -107,9 +107,9 @@ def _cause_by(maker: Maker, site: Site) -> Cause:
         owner = _short(maker.frame.class_name)
         return Cause(
             "a leak inside the library",
-            f"{where} makes this {made} for itself. The native memory of each {owner} is freed, "
-            "but this stays, and no caller can close it. Try another version of the library, or "
-            f"reuse one {owner}.",
+            f"{where} makes this {made} for itself. The rest of each {owner} is freed, so it "
+            "seems to be closed. This part stays, and no caller can close it. Try another version "
+            f"of the library, or reuse one {owner}.",
             "inside-library",
         )
     if maker.who == "library":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from click import echo, style, unstyle
@@ -101,10 +101,17 @@ def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:
 
 def _handles_first(report: Report) -> list[Site]:
     """A site of handles moves up to stand before the first site that it keeps alive."""
-    listed = {replace(site, group=None).key: site for site in report.sites if site.related}
+
+    def key(site: Site) -> Hashable:
+        return site.place if report.group_by == "code" else replace(site, group=None).key
+
+    holders = {key(site.held_by) for site in report.sites if site.held_by}
+    if not holders:
+        return list(report.sites)
+    listed = {key(site): site for site in reversed(report.sites)}
     ordered: dict[int, Site] = {}
     for site in report.sites:
-        for each in (listed.get(site.held_by.key, site) if site.held_by else site, site):
+        for each in (listed.get(key(site.held_by), site) if site.held_by else site, site):
             ordered.setdefault(id(each), each)
     return list(ordered.values())
 

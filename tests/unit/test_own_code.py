@@ -134,6 +134,7 @@ def test_a_handle_leads_the_text_and_json_stays_largest_first(path):
     assert (handle["held_by"], handle["related"]) == (None, [held["place"]])
     for options in ({"top": 1}, {"group_by": "code"}):
         assert "It comes from Shop.scan:2" in jfr.text_report(jfr.leaks(path, **options))
+    assert "> Shop.scan:2" in jfr.text_report(jfr.leaks(path, group_by="code")).split("#2")[0]
 
 
 @pytest.mark.parametrize(
