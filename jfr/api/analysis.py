@@ -11,6 +11,7 @@ from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.judge.causes import cause_of
+from jfr.judge.elsewhere import other_growth
 from jfr.judge.sites import is_too_short, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
@@ -23,6 +24,7 @@ from jfr.replay.order import OrderedChunk
 from jfr.replay.replay import Replay
 from jfr.report import units
 from jfr.report.notes import no_frees_sentence, notes_on
+from jfr.report.verdicts import growth_notes
 
 if TYPE_CHECKING:
     from jfr.model.observed import Observed
@@ -111,6 +113,8 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     causes = [cause_of(group.history) for group in observed.groups]
     judgements = judge_sites(observed, causes) if view == "leaks" else None
     sites, released, notes = sites_of(observed, query, causes, judgements)
+    if view == "leaks":
+        notes += growth_notes(other_growth(observed, sites))
     notes += notes_on(observed, view, is_too_short=is_too_short(observed, sites))
     sites, released = grouped(sites, released, observed, query.group_by)
     return Report(

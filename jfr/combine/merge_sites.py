@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from jfr.combine.merge_time import Axis, Steps
 from jfr.model.sites import Diagnosis, Site, SizeClass, Spread, Verdict
@@ -11,6 +12,22 @@ from jfr.model.sums import add_classes
 from jfr.report.combined import in_process
 
 _CONCERN = {"steady": 0, "recent": 1, "gc-bound": 2, "growing": 3}
+
+
+class _Rates(NamedTuple):
+    """The ends of the intervals add too: that errs on the wide side, and keeps their skew."""
+
+    rate: float = 0.0
+    low: float = 0.0
+    high: float = 0.0
+
+    @classmethod
+    def of(cls, diagnosis: Diagnosis) -> _Rates:
+        rate = diagnosis.bytes_per_second
+        return cls(rate, *(diagnosis.interval or (rate, rate)))
+
+    def plus(self, other: _Rates) -> _Rates:
+        return _Rates(self.rate + other.rate, self.low + other.low, self.high + other.high)
 
 
 class SiteSum:
@@ -26,15 +43,18 @@ class SiteSum:
         self._classes = site.classes
         self._threads = Counter(dict(site.threads))
         self._verdict_bytes: Counter[Verdict] = Counter()
-        self._rates: dict[Verdict, float] = {}
+        self._rates: dict[Verdict, _Rates] = {}
         # The gravest diagnosis, with the bytes that it is about and its process.
-        self._gravest: tuple[tuple[int, int], Diagnosis, str] | None = None
+        self._gravest: tuple[tuple[int, bool, int], Diagnosis, str] | None = None
         if diagnosis := site.diagnosis:
             self._verdict_bytes.update(
                 dict(site.verdict_bytes or [(diagnosis.verdict, site.bytes)])
             )
-            self._rates[diagnosis.verdict] = diagnosis.bytes_per_second
-            self._gravest = (_CONCERN[diagnosis.verdict], site.bytes), diagnosis, process
+            self._rates[diagnosis.verdict] = _Rates.of(diagnosis)
+            # One sure leak settles it, but one doubt spoils a clean result.
+            weighs_more = diagnosis.conclusive == (diagnosis.verdict == "growing")
+            concern = _CONCERN[diagnosis.verdict], weighs_more, site.bytes
+            self._gravest = concern, diagnosis, process
         self._processes = self._growing_in = 0
         self._worst = (False, 0), process
 
@@ -64,7 +84,7 @@ class SiteSum:
         self._threads.update(other._threads)
         self._verdict_bytes.update(other._verdict_bytes)
         for verdict, rate in other._rates.items():
-            self._rates[verdict] = self._rates.get(verdict, 0.0) + rate
+            self._rates[verdict] = rate.plus(self._rates.get(verdict, _Rates()))
         self._processes += other._processes
         self._growing_in += other._growing_in
 
@@ -91,9 +111,10 @@ class SiteSum:
         if self._gravest is None:
             return None
         _, gravest, process = self._gravest
-        evidence = gravest.evidence
+        evidence, rates = gravest.evidence, self._rates[gravest.verdict]
         return replace(
             gravest,
             evidence=in_process(process, evidence) if self._processes > 1 else evidence,
-            bytes_per_second=self._rates[gravest.verdict],
+            bytes_per_second=rates.rate,
+            interval=(rates.low, rates.high),
         )

@@ -34,6 +34,10 @@ def cause_of(history: History, known: KnownLibraries | None = None) -> str | Non
     return codes[0] if codes else None
 
 
+def is_jvms_own(cause: str | None) -> bool:
+    return cause in (JVM_INTERNAL, COMPILER_ARENAS)
+
+
 def is_cleaned(cause: str | None) -> bool:
     """Whether a garbage collection can free such memory."""
     return cause in _CLEANED

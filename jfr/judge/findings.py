@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from jfr.judge import thresholds
 from jfr.model.judgements import PartJudgement, PartReason
 from jfr.stacks.frames import is_jvm_internal
 
@@ -64,7 +65,7 @@ def is_confirmed_leak(part: Part, evidence: Evidence) -> bool:
         for site in evidence.sites or ()
         if site.verdict == "growing" and site.part == part.name and not is_jvm_internal(site.stack)
     )
-    return part.growing and rate >= part.bytes_per_second / 3
+    return part.growing and rate * thresholds.AGREEMENT >= part.bytes_per_second
 
 
 def _leading_site(part: Part, evidence: Evidence) -> Site | None:

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from jfr.judge import thresholds
+from jfr.judge.elsewhere import explained_rate
 from jfr.judge.findings import Evidence, judge_part
-from jfr.judge.growth import growth, seconds_until
-from jfr.judge.ranking import noise, notable_parts
+from jfr.judge.forecast import forecast
+from jfr.judge.ranking import notable_parts
+from jfr.judge.resident import is_warm_up, part_sizes, part_trends, total_trend, unbounded
 from jfr.model.judgements import MemoryJudgement
-from jfr.model.memory import PART_LABELS, Limit, Part
+from jfr.model.memory import Part
 
 if TYPE_CHECKING:
-    from jfr.events.process import ProcessMemory, ResidentParts
+    from jfr.judge.resident import Points
+    from jfr.judge.trend import Trend
     from jfr.model.observed import Observed, Snapshots
     from jfr.model.sites import Site
-
-    _Points = Sequence[tuple[float, ResidentParts]]
 
 
 def judge_memory(
@@ -41,19 +43,29 @@ def judge_memory(
         malloc_before_recording=_before_recording(in_use, observed) if knows_older else None,
         records_mappings=seen.settings.get("nommap") != "true",
     )
-    parts = _parts(points)
+    trends = part_trends(points)
+    parts = tuple(_part(name, points, trends, sites or ()) for name in trends)
     findings = tuple(judge_part(part, evidence) for part in notable_parts(parts, evidence))
     sizes = [event.rss for _, event in points]
-    total = growth([time for time, _ in points], sizes, noise(sizes[-1], 0))
+    total = total_trend([time for time, _ in points], sizes)
     growing = {part.name for part in parts if part.growing}
     heap_leads = bool(findings) and findings[0].part.name == "java_heap"
+    lasting = [
+        trend
+        for name, trend in unbounded(points, trends).items()
+        if not _may_be_given_back(name, trend, sites or ())
+    ]
     return MemoryJudgement(
-        course="grows" if total.is_ongoing and growing else _course_without_trend(sizes),
-        bytes_per_second=total.bytes_per_second,
+        course="grows" if total.is_established() and growing else _course_without_trend(sizes),
+        bytes_per_second=total.rate,
         parts=parts,
         findings=findings,
         only_heap_grows=heap_leads and growing - {"agent"} == {"java_heap"},
-        limit=_limit(points, counters[-1][1]) if counters else None,
+        warms_up=any(
+            trend.is_established() and name not in (*growing, "agent")
+            for name, trend in trends.items()
+        ),
+        limit=forecast(points, counters[-1][1], lasting) if counters else None,
         sees_malloc=evidence.sees_malloc,
         malloc_handed_out=in_use[-1] if in_use else None,
         malloc_before_recording=evidence.malloc_before_recording,
@@ -66,49 +78,32 @@ def _course_without_trend(sizes: Sequence[int]) -> Literal["changed", "level", "
     return "changed" if abs(sizes[-1] - sizes[0]) > sizes[-1] / 20 else "level"
 
 
-def _parts(points: _Points) -> tuple[Part, ...]:
-    seconds = [time for time, _ in points]
-    histories = {
-        name: tuple(int(getattr(event, _field(name))) for _, event in points)
-        for name in PART_LABELS
-    }
-    # A heap that warms up by gigabytes must not hide a leak of megabytes.
-    native = (sizes for name, sizes in histories.items() if name != "java_heap")
-    largest_gain = max(sizes[-1] - sizes[len(sizes) // 3] for sizes in native)
-    least = noise(points[-1][1].rss, largest_gain)
-    trends = {name: growth(seconds, sizes, least) for name, sizes in histories.items()}
-    return tuple(
-        Part(name, sizes[-1], sizes, trends[name].bytes_per_second, trends[name].is_ongoing)
-        for name, sizes in histories.items()
+def _part(name: str, points: Points, trends: Mapping[str, Trend], sites: Sequence[Site]) -> Part:
+    trend, sizes = trends[name], part_sizes(points, name)
+    grows = trend.is_established()
+    if name == "agent":  # Its tables fill during any recording.
+        grows &= trend.bytes > thresholds.JVM_WARM_UP_BYTES
+    elif name != "java_heap":
+        grows &= not is_warm_up(points, trend)
+    # A few snapshots prove little alone, but are enough to bear out the sites.
+    leaked = sum(
+        s.bytes_per_second or 0 for s in sites if s.part == name and s.verdict == "growing"
     )
-
-
-def _field(part_name: str) -> str:
-    first, *others = part_name.split("_")
-    return first + "".join(word.title() for word in others)
-
-
-def _limit(points: _Points, counters: ProcessMemory) -> Limit | None:
-    of_container = 0 < counters.limit < (counters.machineMemory or 1 << 63)
-    size = counters.limit if of_container else counters.machineMemory
-    if size <= 0:
-        return None
-    seconds, last = [time for time, _ in points], points[-1][1]
-    heap_sizes = [event.javaHeap - event.repeated for _, event in points]
-    heap = growth(seconds, heap_sizes, noise(last.rss, 0))
-    # The kernel drops the page cache before it kills.
-    others = growth(
-        seconds,
-        [event.rss - event.reclaimable - event.javaHeap for _, event in points],
-        noise(last.rss, 0),
+    grows |= 0 < leaked <= thresholds.AGREEMENT * trend.rate and (
+        trend.bytes >= thresholds.LEAST_TOTAL_GAIN
     )
-    seconds_left = seconds_until(
-        room=size - (last.rss - last.reclaimable - last.repeated),
-        rate=others.bytes_per_second if others.is_ongoing else 0,
-        heap_rate=heap.bytes_per_second if heap.is_ongoing else 0,
-        heap_room=max(last.javaHeapLimit - heap_sizes[-1], 0) if last.javaHeapLimit else size,
-    )
-    return Limit(size, of_container, seconds_left)
+    return Part(name, sizes[-1], sizes, trend.rate, grows, (trend.low, trend.high))
+
+
+def _may_be_given_back(name: str, trend: Trend, sites: Sequence[Site]) -> bool:
+    """Whether most of the part's growth is at sites whose cycle may outlast the recording."""
+    cyclic = [
+        site
+        for site in sites
+        if site.part == name
+        and (site.verdict == "gc-bound" or site.reason in ("warm-up", "saw-tooth"))
+    ]
+    return explained_rate(cyclic, name) * thresholds.AGREEMENT > trend.rate
 
 
 def _before_recording(in_use: Sequence[int], observed: Observed) -> int:

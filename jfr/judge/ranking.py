@@ -14,13 +14,9 @@ _BOUNDED = {"java_heap": 0.25, "agent": 0.1}
 # The share of RSS at which a part is worth a word even if it is level.
 _LARGE = {"malloc_retained": 0.15, "unexplained": 0.1, "thread_stacks": 0.25}
 _LARGE |= dict.fromkeys(("malloc_in_use", "mappings"), 0.5)
+_LEAST_LARGE = 16 * _MIB
 _PILE_OF_MAPPINGS = 500
 _PILE_OF_DELETED = 16
-
-
-def noise(rss: int, largest_gain: int) -> float:
-    """The growth that is too small to speak of."""
-    return max(_MIB, rss / 1000, largest_gain / 50)
 
 
 def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
@@ -31,8 +27,10 @@ def notable_parts(parts: Sequence[Part], evidence: Evidence) -> list[Part]:
         return part.bytes_per_second * _BOUNDED.get(part.name, 1)
 
     def excess(part: Part) -> float:
-        is_large = part.bytes > max(_LARGE.get(part.name, 1) * rss, 16 * _MIB)
+        is_large = part.bytes > max(_LARGE.get(part.name, 1) * rss, _LEAST_LARGE)
         gained = part.bytes - part.history[0]
+        if part.name in ("malloc_retained", "agent") and gained < _LEAST_LARGE:
+            gained = 0  # Every program leaves a few freed pages, and every recording needs some.
         return part.bytes if is_large else gained * _BOUNDED.get(part.name, 1)
 
     growing = sorted((part for part in parts if part.growing), key=rate, reverse=True)

@@ -6,62 +6,38 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import takewhile
 
-from jfr.judge.causes import COMPILER_ARENAS, JVM_INTERNAL
-from jfr.judge.turnover import AllocatorTrend, allocator_trend
-from jfr.judge.verdict import Circumstances, judge_alone
+from jfr.judge import thresholds
+from jfr.judge.causes import cause_of, is_jvms_own
+from jfr.judge.totals import check_against_totals
+from jfr.judge.trend import Trend
+from jfr.judge.verdict import Case, Circumstances
 from jfr.model.history import History, add_histories
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
 from jfr.model.sites import Site
 from jfr.stacks.frames import allocating_frame, own_frame
 
-# A site with fewer samples than this may be too thin to show the trend that it is part of.
-_THIN_SAMPLES = 12
 _SHORT_SECONDS = 10
 
 
 def judge_sites(observed: Observed, causes: Sequence[str | None]) -> list[Judgement]:
     """One for each of `observed.groups`, whose causes are given."""
-    histories = [group.history for group in observed.groups]
-    around = Circumstances(observed.begin, observed.times, observed.end, observed.last_collection)
-    allocator = allocator_trend(
-        observed.allocator_readings, observed.times, observed.recorded_levels
-    )
-    judgements = [
-        judge_alone(each, cause, around) for each, cause in zip(histories, causes, strict=True)
-    ]
-
-    def is_thin(index: int) -> bool:
-        return (
-            judgements[index].verdict in ("steady", "recent")
-            and histories[index].live.samples < _THIN_SAMPLES
-            and causes[index] not in (JVM_INTERNAL, COMPILER_ARENAS)
-        )
-
-    def judge_together(members: Sequence[int]) -> None:
-        thin = [index for index in members if is_thin(index)]
-        if not thin or len(members) < 2:
-            return
-        together = add_histories([histories[index] for index in members])
-        joint = judge_alone(together, causes[thin[0]], around)
-        if joint.verdict not in ("growing", "gc-bound"):
-            return
-        for index in thin:
-            share = histories[index].live.bytes / together.live.bytes
-            judgements[index] = joint._replace(
-                bytes_per_second=joint.bytes_per_second * share, similar_stacks=len(members) - 1
-            )
-
+    around = Circumstances.of(observed)
+    decided: dict[int, Judgement] = {}
+    rising: dict[int, Case] = {}
+    for index, (group, cause) in enumerate(zip(observed.groups, causes, strict=True)):
+        case = Case(group.history, cause, around)
+        if case.rises:
+            rising[index] = case
+        else:
+            decided[index] = case.judgement(1)
+    rivals = _rivals([case.strongest for case in rising.values()])
+    decided |= {index: case.judgement(rivals) for index, case in rising.items()}
+    judgements = [decided[index] for index in range(len(causes))]
     # One leak that is reached by many paths leaves each stack only a few samples.
-    candidates = [i for i, each in enumerate(judgements) if is_thin(i) or each.verdict != "steady"]
-    for members in _alike(histories, candidates, _same_line):
-        judge_together(members)
-    for members in _alike(histories, list(filter(is_thin, candidates)), _same_entry):
-        if sum(histories[index].live.samples for index in members) >= _THIN_SAMPLES:
-            judge_together(members)
-    _excuse_unseen_frees(histories, judgements, allocator)
-    if allocator:
-        _excuse_turnover(histories, judgements, allocator)
+    for key in (_same_line, _same_entry):
+        _judge_together(observed, causes, judgements, key, rivals)
+    check_against_totals(observed, causes, judgements)
     return judgements
 
 
@@ -71,52 +47,64 @@ def is_too_short(observed: Observed, sites: Iterable[Site]) -> bool:
     return observed.end < _SHORT_SECONDS and any(is_doubtful)
 
 
-def _excuse_unseen_frees(
-    histories: Sequence[History], judgements: list[Judgement], allocator: AllocatorTrend | None
-) -> None:
-    """Where a site's frees bypass the agent, a block looks live until its address is sampled."""
-    for index, (history, judgement) in enumerate(zip(histories, judgements, strict=True)):
-        unseen = history.frees.unseen_frees
-        if judgement.verdict != "growing" or unseen <= max(
-            history.frees.freed_samples, history.live.samples
-        ):
-            continue
-        totals = allocator if history.kind.is_in_allocator_totals else None
-        is_confirmed = totals and totals.growth > judgement.bytes_per_second / 2
-        if not is_confirmed or history.live.samples < _THIN_SAMPLES:
-            judgements[index] = Judgement("steady", "unseen-frees", 0.0, number=unseen)
+def _rivals(trends: Sequence[Trend]) -> float:
+    """The sites that were tested for each one that passes, after Benjamini and Hochberg.
+
+    One rise among a thousand sites may be chance. Five hundred are not.
+    """
+    ranked = enumerate(sorted(trends, key=lambda each: -each.evidence), 1)
+    passed = (rank for rank, each in ranked if each.is_established(len(trends) / rank))
+    return len(trends) / max(passed, default=1)
 
 
-def _excuse_turnover(
-    histories: Sequence[History], judgements: list[Judgement], allocator: AllocatorTrend
+def _judge_together(
+    observed: Observed,
+    causes: Sequence[str | None],
+    judgements: list[Judgement],
+    key: Callable[[History], Hashable],
+    tested: float,
 ) -> None:
-    growing = [
+    histories = [group.history for group in observed.groups]
+    alike: defaultdict[Hashable, list[int]] = defaultdict(list)
+    thin = {
         index
-        for index, each in enumerate(judgements)
-        if each.verdict == "growing" and histories[index].kind.is_in_allocator_totals
-    ]
-    # The parts of a cache's entry come from one line, and stand or fall together.
-    for members in _alike(histories, growing, lambda each: own_frame(each.stack)):
-        bytes_per_second = sum(judgements[index].bytes_per_second for index in members)
-        if allocator.is_turnover(bytes_per_second):
-            excused = Judgement(
-                "steady",
-                "turnover",
-                0.0,
-                apparent_rate=bytes_per_second,
-                allocator_rate=allocator.growth,
-            )
-            for index in members:
-                judgements[index] = excused
-
-
-def _alike(
-    histories: Sequence[History], indexes: Sequence[int], key: Callable[[History], Hashable]
-) -> list[list[int]]:
-    groups: defaultdict[Hashable, list[int]] = defaultdict(list)
-    for index in indexes:
-        groups[key(histories[index])].append(index)
-    return list(groups.values())
+        for index, found in enumerate(judgements)
+        if found.verdict in ("steady", "recent")
+        and histories[index].live.samples < thresholds.ENOUGH_SAMPLES
+        and not is_jvms_own(causes[index])
+    }
+    for index, found in enumerate(judgements if thin else ()):
+        # A stack that grows speaks for others from its line, but not for all that share an entry.
+        if index in thin or (key is _same_line and found.verdict in ("growing", "gc-bound")):
+            alike[key(histories[index])].append(index)
+    pools = {
+        name: [histories[index] for index in members]
+        for name, members in alike.items()
+        if len(members) > 1 and not thin.isdisjoint(members)
+    }
+    # Without the stacks whose blocks were all freed, the rest would seem never to free any.
+    for history in (group.history for group in observed.released if pools):
+        if (pool := pools.get(key(history))) and not is_jvms_own(cause_of(history)):
+            pool.append(history)
+    around = Circumstances.of(observed)
+    for name, pool in pools.items():
+        members = alike[name]
+        case = Case(add_histories(pool), causes[members[0]], around)
+        joint = case.judgement(tested + len(pools))
+        if joint.verdict not in ("growing", "gc-bound"):
+            continue
+        # The rate is shared out among the stacks that have bytes from the time of the growth.
+        steps = slice(None)
+        if joint.verdict == "growing" and joint.reason not in ("level-rises", "sizes-rise"):
+            first = sum(edge <= joint.began for edge in around.edges[1:])
+            steps = slice(first, len(case.lasting.gains))
+        parts = {index: sum(histories[index].timeline.series[2][steps]) for index in members}
+        whole = sum(parts.values())
+        for index in thin.intersection(members):
+            if parts[index]:
+                judgements[index] = joint.scaled(parts[index] / whole)._replace(
+                    similar_stacks=len(members) - 1
+                )
 
 
 def _same_line(history: History) -> Hashable:

@@ -26,7 +26,6 @@ class Frees(NamedTuple):
     """The sum of bytes times lifetime."""
     held_until_cleaned: float = 0
     """The same, of the blocks that a cleaner's thread freed."""
-    longest_life: float = 0
     youngest_collected: float = 0
     """The latest birth of a block that was freed after a collection."""
     unseen_frees: float = 0
@@ -36,7 +35,7 @@ class Frees(NamedTuple):
     earlier_after_collection: float = 0
 
 
-_LATEST_OF_FREES = ("longest_life", "youngest_collected")
+_LATEST_OF_FREES = ("youngest_collected",)
 
 
 class MappedFiles(NamedTuple):
@@ -84,6 +83,8 @@ class History(NamedTuple):
     """Of the blocks that were allocated in each step. Only kept where many were freed."""
     description: Description = _UNDESCRIBED
     classes: tuple[BlockClass, ...] = ()
+    lifetimes: Sequence[float] = ()
+    """The freed bytes, by how many whole steps they lived. Empty where none was freed."""
 
 
 def add_histories(histories: Sequence[History]) -> History:
@@ -112,4 +113,5 @@ def add_histories(histories: Sequence[History]) -> History:
         largest_sizes=largest.largest_sizes,
         description=largest.description,
         classes=add_classes(each.classes for each in histories),
+        lifetimes=add_series(each.lifetimes for each in histories if each.lifetimes),
     )

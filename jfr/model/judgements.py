@@ -18,16 +18,23 @@ SiteReason = Literal[
     "outlives-collections",
     "level-rises",
     "sizes-rise",
+    "total-rises",
+    "paused",
     # gc-bound
     "freed-by-collections",
     # recent
     "too-young",
+    "few-samples",
+    "no-trend",
+    "may-grow",
+    "saw-tooth",
     "warm-up",
     # steady
     "replaced",
     "stopped",
-    "few-samples",
-    "no-trend",
+    "levels-off",
+    "total-is-level",
+    # steady or recent
     "unseen-frees",
     "turnover",
 ]
@@ -39,14 +46,32 @@ class Judgement(NamedTuple):
     verdict: Verdict
     reason: SiteReason
     bytes_per_second: float
+    interval: tuple[float, float]
+    conclusive: bool
     bytes: float = 0
     seconds: float = 0
+    began: float = 0
+    seconds_needed: float | None = None
+    """About how much longer to record."""
     number: float = 0
     """Of samples or of frees."""
     apparent_rate: float = 0
     allocator_rate: float = 0
     similar_stacks: int = 0
     """How many others it was judged with, for lack of samples of its own."""
+
+    def scaled(self, share: float) -> Judgement:
+        low, high = self.interval
+        rate = self.bytes_per_second * share
+        return self._replace(bytes_per_second=rate, interval=(low * share, high * share))
+
+
+class OtherGrowth(NamedTuple):
+    """A part of RSS whose growth is established, and is not that of any site."""
+
+    part: str
+    bytes_per_second: float
+    is_bounded: bool
 
 
 class Link(NamedTuple):
@@ -108,6 +133,8 @@ class MemoryJudgement(NamedTuple):
     findings: tuple[PartJudgement, ...]
     """The weightiest first."""
     only_heap_grows: bool
+    warms_up: bool
+    """Whether some part grows, but by no more than a JVM that loads and compiles explains."""
     limit: Limit | None
     sees_malloc: bool
     """Whether malloc's memory is in its own parts, and not among the unexplained."""

@@ -27,6 +27,8 @@ class Part:
     history: tuple[int, ...]
     bytes_per_second: float
     growing: bool
+    #: The 95% interval of `bytes_per_second`.
+    interval: tuple[float, float] | None = None
 
     @property
     def label(self) -> str:
@@ -64,8 +66,11 @@ class Limit:
 
     bytes: int
     of_container: bool
-    #: From the last snapshot, at the present growth. None when that never gets there.
+    #: From the last snapshot. None unless growth is established, and no known bound stops it first.
     seconds_left: float | None
+    #: The same at the two ends of the rate's interval. The slower may never get there.
+    seconds_left_low: float | None = None
+    seconds_left_high: float | None = None
 
 
 @dataclass(frozen=True)

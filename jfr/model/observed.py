@@ -73,8 +73,9 @@ class Observed(NamedTuple):
     suppressed: Estimate
     allocator_readings: tuple[tuple[float, int], ...]
     """The bytes in use by the allocator's own count."""
-    recorded_levels: tuple[float, ...]
-    """The part of them that the recording knows, at each of `times`."""
+    resident: tuple[tuple[float, ResidentParts], ...]
+    has_every_site: bool
+    """If not, growth that no site explains may be that of one which the query left out."""
     last_collection: float | None
     peak_time: float | None
     classes: tuple[BlockClass, ...]

@@ -99,6 +99,11 @@ class Query:
         narrows = self.begin or self.min_alloc_size or self.max_alloc_size is not None
         return not narrows and self.group_by != "thread"
 
+    @property
+    def takes_every_site(self) -> bool:
+        by_size = self.min_alloc_size or self.max_alloc_size is not None
+        return not (self.include or self.exclude or self.suppress or by_size)
+
 
 def package_prefix(text: str) -> str:
     """`com.shop.`, from that or from `com.shop`, `com.shop.*` or `com/shop/`."""

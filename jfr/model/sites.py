@@ -79,10 +79,17 @@ class Diagnosis:
     bytes_per_second: float
     reason: str = ""
     """The code of that sentence."""
+    conclusive: bool = True
+    """False where a longer recording may well give another verdict."""
+    interval: tuple[float, float] | None = None
+    """The 95% interval of `bytes_per_second`."""
+    seconds_needed: float | None = None
+    """About how much longer to record, where that would settle it."""
 
     def scaled(self, share: float) -> Diagnosis:
         """The diagnosis of a part of the site."""
-        return replace(self, bytes_per_second=self.bytes_per_second * share)
+        interval = self.interval and (self.interval[0] * share, self.interval[1] * share)
+        return replace(self, bytes_per_second=self.bytes_per_second * share, interval=interval)
 
 
 @dataclass(frozen=True, slots=True)
@@ -197,6 +204,25 @@ class Site:
     @property
     def bytes_per_second(self) -> float | None:
         return self.diagnosis.bytes_per_second if self.diagnosis else None
+
+    @property
+    def bytes_per_second_low(self) -> float | None:
+        interval = self.diagnosis and self.diagnosis.interval
+        return interval[0] if interval else self.bytes_per_second
+
+    @property
+    def bytes_per_second_high(self) -> float | None:
+        interval = self.diagnosis and self.diagnosis.interval
+        return interval[1] if interval else self.bytes_per_second
+
+    @property
+    def conclusive(self) -> bool | None:
+        return self.diagnosis.conclusive if self.diagnosis else None
+
+    @property
+    def reason(self) -> str | None:
+        """The code of why it has its verdict."""
+        return self.diagnosis.reason if self.diagnosis else None
 
     @property
     def lost_bytes(self) -> int:

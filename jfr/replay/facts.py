@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 from jfr.events.allocation import AllocatorTotals, Collection
 from jfr.events.jdk import ActiveSetting, JVMInformation
+from jfr.events.process import ResidentParts
 from jfr.events.recorder import NoticeEvent, RecordingEvent, Statistics
 from jfr.model.observed import setting_number
 from jfr.model.processes import Library, RecordedProcess
 from jfr.read.declared import declared_events
 from jfr.replay.identity import libraries_in, process_identity
+from jfr.replay.snapshots import EventSeries
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
 
-_REPORTS = JVMInformation, NoticeEvent, Statistics, Collection, AllocatorTotals
+_REPORTS = JVMInformation, NoticeEvent, Statistics, Collection, AllocatorTotals, ResidentParts
 _TICKS = attrgetter("startTime")
 _MOST_READINGS = 4096
 # The end of one chunk and the start of the next need not be the very same instant.
@@ -39,6 +41,7 @@ class Facts:
         self.notices: dict[tuple[str, str | None], None] = {}
         self.libraries: dict[Library, None] = {}
         self.allocator_readings: list[tuple[float, int]] = []
+        self.resident = EventSeries(ResidentParts)
         self.last_collection: float | None = None
         self.counts: Counter[str] = Counter()
         self.lacks_weights = self.is_thinned = self.is_complete = False
@@ -138,6 +141,8 @@ class Facts:
         self.is_thinned |= bool(self.statistics and self.statistics.thinnedSamples)
         if collections := events[Collection]:
             self.last_collection = self.seconds(chunk, max(map(_TICKS, collections)))
+        for parts in events[ResidentParts]:
+            self.resident.add(parts, chunk)
         for totals in sorted(events[AllocatorTotals], key=_TICKS):
             self._add_reading(self.seconds(chunk, totals.startTime), totals.inUse)
 

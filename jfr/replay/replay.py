@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jfr.model.observed import Coverage, Observed
-from jfr.model.sums import add_series
 from jfr.replay.account import Account
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
@@ -14,6 +13,7 @@ from jfr.replay.facts import Facts
 from jfr.replay.grouping import group
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
+from jfr.replay.snapshots import SnapshotReader
 from jfr.replay.tally import tally
 from jfr.stacks.naming import StackNamer
 
@@ -38,11 +38,7 @@ class Replay:
         self._taking = [name for each in (MALLOC, *others) for name in each.taken]
         giving_back = [name for each in (MALLOC, *others) for name in each.given_back]
         self.facts = Facts(MALLOC.taken, giving_back)
-        self._snapshots = None
-        if view == "memory":
-            from jfr.replay.snapshots import SnapshotReader
-
-            self._snapshots = SnapshotReader()
+        self._snapshots = SnapshotReader() if view == "memory" else None
         self._starts: set[int] = set()
         self._open_end: tuple[int, int] | None = None
         """The start and the size of the last chunk, to which its writer may have added since."""
@@ -82,7 +78,6 @@ class Replay:
         facts, malloc = self.facts, self._malloc
         times = malloc.times(facts.end)
         histories = self._malloc_histories(times)
-        levels = add_series([[0] * len(times), *(each.timeline.series[0] for each in histories)])
         for account in self._accounts:
             histories += account.histories(times, facts.end)
         groups, suppressed, unused_patterns = group(histories, self._query)
@@ -96,7 +91,8 @@ class Replay:
             released=tuple(each for each in groups if not each.history.counted.bytes),
             suppressed=suppressed,
             allocator_readings=tuple(facts.allocator_readings),
-            recorded_levels=tuple(levels),
+            resident=tuple(facts.resident.points()),
+            has_every_site=self._query.takes_every_site,
             last_collection=facts.last_collection,
             peak_time=malloc.peak_time,
             classes=self._classes.classes(),

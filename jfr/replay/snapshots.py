@@ -30,9 +30,12 @@ class EventSeries(Generic[_Event]):
 
     def read(self, chunk: Chunk) -> None:
         for event in declared_events(chunk, self._class):
-            self._by_time[event.startTime / chunk.clock.ticks_per_second] = event
-            if len(self._by_time) > 4 * _MOST_POINTS:
-                self._by_time = dict(self.points())
+            self.add(event, chunk)
+
+    def add(self, event: _Event, chunk: Chunk) -> None:
+        self._by_time[event.startTime / chunk.clock.ticks_per_second] = event
+        if len(self._by_time) > 4 * _MOST_POINTS:
+            self._by_time = dict(self.points())
 
     def points(self) -> list[tuple[float, _Event]]:
         """Seconds since the recording began, and the event."""

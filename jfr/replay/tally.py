@@ -66,6 +66,7 @@ def tally(
             byte_seconds=numbers[_PARTS["byte_seconds"].start],
             frees=frees,
             largest_sizes=largest_sizes if frees.freed_samples >= _MANY_FREES else (),
+            lifetimes=numbers[_PARTS["lifetimes"]] if frees.freed_samples else (),
         )
 
 

@@ -12,7 +12,8 @@ from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.units import duration, plural, rate, size
-from jfr.stacks.frames import allocating_frame, label, place_of
+from jfr.report.verdicts import BOUNDED_GROWTH, UNEXPLAINED_GROWTH
+from jfr.stacks.frames import allocating_frame, is_jvm_internal, label, place_of
 
 if TYPE_CHECKING:
     from jfr.model.memory import Limit
@@ -64,8 +65,13 @@ def limit_sentence(limit: Limit) -> str:
     whose = "container's limit" if limit.of_container else "machine's memory"
     named = f"the {whose} of {size(limit.bytes)}"
     if limit.seconds_left is None:
-        return f"It is not on its way to {named}."
-    return f"At this rate it reaches {named} in {duration(limit.seconds_left)}."
+        return f"There is no forecast for {named}: no growth is known to last that far."
+    soonest = duration(limit.seconds_left_low or limit.seconds_left)
+    if limit.seconds_left_high is None:
+        when = soonest + (" or more" if limit.seconds_left_low else "")
+    else:
+        when = " to ".join(dict.fromkeys([soonest, duration(limit.seconds_left_high)]))
+    return f"At this rate it reaches {named} in {when}."
 
 
 def _signed(nbytes: int) -> str:
@@ -75,29 +81,61 @@ def _signed(nbytes: int) -> str:
 def _of_leaks(report: Report) -> list[str]:
     if report.classes:
         return _of_scan(report)
-    time = duration(report.duration)
-    if not report.total.bytes:
-        return [f"No leak found: of what was recorded in {time}, nothing is left."]
-    total = f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}."
+    unexplained, bounded = (
+        [note.message for note in report.notes if note.code == code]
+        for code in (UNEXPLAINED_GROWTH, BOUNDED_GROWTH)
+    )
+    total = [f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}."]
     if growing := _judged(report, "growing"):
-        speed = _speed(growing)
-        hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
-        leaked = _bytes(report, "growing")
-        headline = f"Leak: {size(leaked)} in {time}, growing by {rate(speed)}{hourly}."
-        return [headline, _origin(growing), total]
+        headline = _leak_headline(report, growing)
+        return [headline, _origin(growing), *total, *_doubts(growing), *unexplained]
+    time, total = duration(report.duration), total if report.total.bytes else []
+    undecided = [site for site in report.sites if site.conclusive is False]
     waiting, waiting_bytes = _judged(report, "gc-bound"), _bytes(report, "gc-bound")
-    if waiting_bytes > report.total.bytes / 4:
+    most_waits = waiting_bytes > report.total.bytes / 4
+    if unexplained:
+        sentences = [f"Memory grew in {time}, but no site explains it.", *unexplained, *total]
+    elif undecided:
+        nbytes = sum(site.bytes_judged(site.verdict or "recent") for site in undecided)
+        what = f"{size(nbytes)} at {plural(len(undecided), 'site')} may or may not be a leak"
+        if all(is_jvm_internal(site.stack) and site.reason != "warm-up" for site in undecided):
+            what = f"the program shows no leak, but the JVM holds {size(nbytes)} more for itself"
+        sentences = [f"Undecided after {time}: {what}.", *total]
+    elif most_waits:
         headline = f"No lasting leak in {time}, but {size(waiting_bytes)} waits for a collection."
-        return [headline, f"The most comes from {place(waiting[0].held_by or waiting[0])}.", total]
-    if _bytes(report, "recent") > report.total.bytes / 2:
-        headline = f"No growing leak in {time}, but most of what is left is too recent to judge."
+        most = place(waiting[0].held_by or waiting[0])
+        return [headline, f"The most comes from {most}.", *total, *bounded]
+    elif total:
+        largest = place(max(report.sites, key=lambda site: site.bytes))
+        sentences = [f"No growing leak in {time}.", *total, f"The largest site is {largest}."]
     else:
-        headline = f"No growing leak in {time}."
-    return [
-        headline,
-        total,
-        f"The largest site is {place(max(report.sites, key=lambda site: site.bytes))}.",
-    ]
+        sentences = [f"No leak found: of what was recorded in {time}, nothing is left."]
+    if most_waits:
+        most = place(waiting[0].held_by or waiting[0])
+        sentences.append(f"The most of what waits for a collection comes from {most}.")
+    if undecided:
+        first = max(undecided, key=lambda site: site.bytes)
+        sentences += [f"The largest undecided site is {place(first)}.", *_doubts([first])]
+    return [*sentences, *bounded]
+
+
+def _leak_headline(report: Report, growing: Sequence[Site]) -> str:
+    speed, leaked = _speed(growing), size(_bytes(report, "growing"))
+    hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
+    what = "Possible leak" if all(site.reason == "paused" for site in growing) else "Leak"
+    return f"{what}: {leaked} in {duration(report.duration)}, growing by {rate(speed)}{hourly}."
+
+
+def _doubts(sites: Sequence[Site]) -> list[str]:
+    """What would settle it, unless one of the sites already does."""
+    first = max(sites, key=lambda site: site.bytes).diagnosis
+    if first is None or any(site.conclusive for site in sites):
+        return []
+    if first.seconds_needed:
+        return [f"Record for about {duration(first.seconds_needed)} longer to be sure."]
+    if first.reason == "piles-up-without-collection":
+        return ["A collection might free it. To be sure, run jcmd PID GC.run while recording."]
+    return []
 
 
 def _of_scan(report: Report) -> list[str]:

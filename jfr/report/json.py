@@ -110,6 +110,10 @@ def _site(site: Site) -> dict[str, Any]:
     if site.diagnosis:
         fields["verdict"] = site.diagnosis.verdict
         fields["bytes_per_second"] = round(site.diagnosis.bytes_per_second, 3)
+        fields["bytes_per_second_low"] = round(site.bytes_per_second_low or 0.0, 3)
+        fields["bytes_per_second_high"] = round(site.bytes_per_second_high or 0.0, 3)
+        fields["conclusive"], fields["reason"] = site.conclusive, site.reason
+        fields["seconds_needed"] = site.diagnosis.seconds_needed
         fields["evidence"] = site.diagnosis.evidence
     if site.age is not None:
         fields["age_seconds"] = round(site.age, 6)

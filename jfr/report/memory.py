@@ -58,7 +58,8 @@ def _state(judged: MemoryJudgement, snapshots: Snapshots) -> str:
 def _main_point(judged: MemoryJudgement, findings: Sequence[Finding]) -> str:
     if not findings:
         largest = max(judged.parts, key=lambda part: part.bytes)
-        return f"No part grows. The largest is {size(largest.bytes)}: {largest.label}."
+        but = " by more than a JVM does as it warms up" if judged.warms_up else ""
+        return f"No part grows{but}. The largest is {size(largest.bytes)}: {largest.label}."
     if judged.only_heap_grows:
         return f"Only the Java heap grows, and is {size(judged.findings[0].part.bytes)} now."
     return findings[0].summary

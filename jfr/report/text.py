@@ -83,9 +83,10 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         hint = "" if report.omitted_sites else " Use --top N to show more."
         yield ""
         yield f"Not shown: {size(nbytes)} in {plural(rest, 'more site')}.{hint}"
-    if report.notes:
+    notes = [note for note in report.notes if printable(note.message) not in details]
+    if notes:
         yield ""
-    for note in report.notes:
+    for note in notes:
         yield from (style(line, dim=True) for line in wrap(f"Note: {note.message}", options.width))
 
 

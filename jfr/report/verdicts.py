@@ -2,10 +2,26 @@
 
 from __future__ import annotations
 
-from jfr.model.judgements import Judgement
+import math
+from collections.abc import Iterator, Sequence
+
+from jfr.model.judgements import Judgement, OtherGrowth
 from jfr.model.kinds import Kind
+from jfr.model.report import Note
 from jfr.model.sites import Diagnosis
 from jfr.report.units import duration, plural, plural_of, rate, size
+
+UNEXPLAINED_GROWTH, BOUNDED_GROWTH = "unexplained-growth", "bounded-growth"
+_PART_WORDS = {
+    "java_heap": "the Java heap",
+    "jvm": "the JVM's classes and code",
+    "thread_stacks": "thread stacks",
+    "malloc_in_use": "blocks from malloc",
+    "malloc_retained": "freed memory that malloc keeps",
+    "mappings": "anonymous mappings",
+    "files": "mapped files",
+    "unexplained": "memory without a known owner",
+}
 
 
 def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
@@ -13,7 +29,35 @@ def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
     if judgement.similar_stacks:
         others = plural(judgement.similar_stacks, "similar stack")
         evidence = f"Judged with {others}: {evidence[0].lower()}{evidence[1:]}"
-    return Diagnosis(judgement.verdict, evidence, judgement.bytes_per_second, judgement.reason)
+    needed = judgement.seconds_needed and float(math.ceil(judgement.seconds_needed))
+    if needed:
+        evidence += f" Record for about {duration(needed)} longer to tell."
+    return Diagnosis(
+        verdict=judgement.verdict,
+        evidence=evidence,
+        bytes_per_second=judgement.bytes_per_second,
+        reason=judgement.reason,
+        conclusive=judgement.conclusive,
+        interval=judgement.interval,
+        seconds_needed=needed,
+    )
+
+
+def growth_notes(others: Sequence[OtherGrowth]) -> Iterator[Note]:
+    """What grows outside the sites. The conclusion quotes these."""
+    for is_bounded in (False, True):
+        parts = " and ".join(
+            f"{_PART_WORDS[each.part]} by {rate(each.bytes_per_second)}"
+            for each in others
+            if each.is_bounded == is_bounded
+        )
+        if parts and is_bounded:
+            yield Note(BOUNDED_GROWTH, f"Growing within a bound: {parts}. See jfr-read --memory.")
+        elif parts:
+            yield Note(
+                UNEXPLAINED_GROWTH,
+                f"Growing with no site to explain it: {parts}. See jfr-read --memory.",
+            )
 
 
 def _evidence(found: Judgement, blocks: str) -> str:
@@ -53,22 +97,37 @@ def _evidence(found: Judgement, blocks: str) -> str:
             )
         case "too-young":
             return f"Its {blocks} are {time} old on average: too young to tell."
+        case "total-rises":
+            return (
+                f"The allocator's own total rose by {amount} over {time}, and most of what was "
+                f"sampled and stayed is here: {plural(found.number, 'sample')}."
+            )
+        case "paused":
+            return f"{piled_up}, but nothing since: a leak that pauses, or a pool that is now full."
         case "warm-up":
             return (
-                f"It rose by {amount} in {time}, as the JVM's own memory does while it warms up; "
-                "record for 5 minutes to tell."
+                f"It rose by {amount} in {time}, but the JVM's own memory does that while it warms "
+                "up, and between its clean-ups."
             )
+        case "saw-tooth":
+            return f"{piled_up}, but all that piled up before that was freed."
+        case "may-grow":
+            return "It may be rising, but chance or a cache that fills could look the same."
         case "replaced":
             return f"Its {blocks} are freed and replaced, and its live bytes do not keep rising."
         case "stopped":
             return f"It has not grown in the last {time}."
+        case "levels-off":
+            return "It grew ever more slowly, and has levelled off."
+        case "total-is-level":
+            return f"The allocator's own total was level for {time}."
         case "few-samples":
             return (
-                f"Its {plural(found.number, 'sample')} show no trend; a longer recording would "
-                "show a slow one."
+                f"With {plural(found.number, 'sample')}, growth of up to "
+                f"{rate(found.interval[1])} cannot be ruled out."
             )
         case "no-trend":
-            return "It grew in bursts or ever more slowly, and shows no lasting trend."
+            return "It grew in bursts or ever more slowly, and may not have stopped."
         case "unseen-frees":
             return (
                 "Its frees bypass the recorder, as those through JNA's or dlsym's pointer to free "

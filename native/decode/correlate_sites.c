@@ -44,6 +44,7 @@ void correlate_sites_cover(struct correlate_sites *sites, double seconds) {
         for (size_t row = 0; row < sites->count; row++) {
             join_pairs(sites->rows[row].live_steps);
             join_pairs(sites->rows[row].brief_byte_seconds);
+            join_pairs(sites->rows[row].lifetimes);
             join_pairs(sites->rows[row].allocated_steps);
             keep_larger_of_pairs(sites->rows[row].largest_sizes);
         }
@@ -118,9 +119,7 @@ void sites_count_free(struct correlate_sites *sites, const struct correlate_bloc
     frees->freed_samples++;
     frees->held += block->bytes * life;
     frees->held_until_cleaned += by_cleaner ? block->bytes * life : 0;
-    if (life > frees->longest_life) {
-        frees->longest_life = life;
-    }
+    site->lifetimes[step_of(sites, sites->begin + life)] += block->bytes;
     if ((by_cleaner || after_collection) && block->born > frees->youngest_collected) {
         frees->youngest_collected = block->born;
     }

@@ -34,7 +34,6 @@ struct correlate_frees {
     double freeing_collections;
     double held;
     double held_until_cleaned;
-    double longest_life;
     double youngest_collected;
     double unseen_frees;
 };
@@ -51,6 +50,7 @@ struct correlate_site {
     double brief_byte_seconds[CORRELATE_STEPS];
     // Of the blocks that were allocated in each step. Until the site is read, only of freed ones.
     double largest_sizes[CORRELATE_STEPS];
+    double lifetimes[CORRELATE_STEPS]; // The freed bytes, by how many whole steps they lived.
     double allocated_steps[CORRELATE_STEPS];
     double counted_steps[CORRELATE_STEPS];
 };
