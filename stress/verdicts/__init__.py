@@ -1,0 +1,1 @@
+"""Measures the judge's error rates on generated recordings."""
