@@ -101,6 +101,16 @@ def _of_leaks(report: Report) -> list[str]:
         if all(is_jvm_internal(site.stack) and site.reason != "warm-up" for site in undecided):
             what = f"the program shows no leak, but the JVM holds {size(nbytes)} more for itself"
         sentences = [f"Undecided after {time}: {what}.", *total]
+        if most_waits and waiting_bytes > nbytes:
+            most = place(waiting[0].held_by or waiting[0])
+            return [
+                f"After {time}, {size(waiting_bytes)} waits for a collection.",
+                f"The most comes from {most}.",
+                *total,
+                f"Another {size(nbytes)} at {plural(len(undecided), 'site')} is undecided.",
+                *_doubts(undecided),
+                *bounded,
+            ]
     elif most_waits:
         headline = f"No lasting leak in {time}, but {size(waiting_bytes)} waits for a collection."
         most = place(waiting[0].held_by or waiting[0])

@@ -1,6 +1,7 @@
 """What a leak report says when it cannot tell, and when the totals disagree with its sites."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,7 @@ from jfr.events.process import ProcessMemory, ResidentParts
 from jfr.report.conclusion import conclusion
 from jfr.report.json import json_report
 from jfr.report.text import text_report
+from tests.support import reports
 from tests.support.synthetic import KIB, MIB, Script, stack, ticks
 
 SITE = "Shop.site:1"
@@ -131,3 +133,13 @@ def test_a_fleet_adds_intervals_and_one_sure_leak_settles_it(tmp_path):
     lows = (each.sites[0].bytes_per_second_low for each in (sure, paused))
     assert site.bytes_per_second_low == pytest.approx(sum(lows))
     assert site.bytes_per_second_low < 15 * MIB < site.bytes_per_second_high
+
+
+def test_much_that_waits_for_a_collection_leads_a_little_that_is_undecided():
+    frames = [reports.MALLOC, reports.MAIN]
+    waiting = reports.site(frames, 50 * MIB, [1, 2], "gc-bound")
+    young = reports.site(frames, MIB, [9], "recent")
+    young = replace(young, diagnosis=replace(young.diagnosis, conclusive=False))
+    sentences = conclusion(reports.report([waiting, young]))
+    assert sentences[0].endswith("100 MiB waits for a collection.")
+    assert "Another 1.00 MiB at 1 site is undecided." in sentences
