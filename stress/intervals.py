@@ -18,6 +18,7 @@ from tests.support import c_program, recorder
 KIB, MIB = 1 << 10, 1 << 20
 INTERVAL = 512 * KIB
 SITES_A_RECORDING = 250
+FIXED = f"nativemem={INTERVAL},rate=0"
 
 # Each mix is the number of blocks of each size.
 MIXES: dict[str, dict[int, int]] = {
@@ -60,14 +61,13 @@ def simulate(mix: dict[int, int], runs: int, seed: int = 1) -> Outcome:
     return _outcome(estimates, int(sizes @ counts), runs)
 
 
-def record(size: int, blocks: int, runs: int) -> Outcome:
+def record(size: int, blocks: int, runs: int, options: str = FIXED) -> Outcome:
     """The agent samples a program in which each stack is one run."""
     estimates: list[Estimate] = []
     program = c_program("many_sites")
     for done in range(0, runs, SITES_A_RECORDING):
         with tempfile.TemporaryDirectory() as folder:
             path, sites = Path(folder) / "out.jfr", min(SITES_A_RECORDING, runs - done)
-            options = f"nativemem={INTERVAL},rate=0"
             recorder("run", options, "-o", path, "--", program, sites, size, blocks)
             estimates += [site.estimate for site in jfr.allocs(path, include="descend").sites]
     return _outcome(estimates, size * blocks, runs)
@@ -88,13 +88,17 @@ def _outcome(estimates: list[Estimate], truth: int, runs: int) -> Outcome:
 @click.option("--runs", default=5000, show_default=True)
 @click.option("--seed", default=1, show_default=True)
 @click.option("--real", is_flag=True, help="Record with the agent: the mixes of one size.")
-def main(runs: int, seed: int, real: bool) -> None:
+@click.option("--auto", is_flag=True, help="As --real, with nativemem=auto.")
+def main(runs: int, seed: int, real: bool, auto: bool) -> None:
+    real, options = real or auto, "nativemem=auto,rate=0" if auto else FIXED
     print("| Blocks, and their total | Mean samples | Bias | Interval holds the truth |")
     print("|---|---|---|---|")
     for name, mix in MIXES.items():
         if real and len(mix) > 1:
             continue
-        each = record(*next(iter(mix.items())), runs) if real else simulate(mix, runs, seed)
+        each = (
+            record(*next(iter(mix.items())), runs, options) if real else simulate(mix, runs, seed)
+        )
         print(f"| {name} | {each.samples:.0f} | {each.bias:+.2%} | {each.coverage:.1%} |")
 
 

@@ -25,7 +25,10 @@ class RecordedProcess:
     start: float | None = None
     """When the recording began, in seconds since the epoch."""
     interval: int | None = None
-    """The mean bytes between samples that was asked for; 0 when every allocation is recorded."""
+    """The mean bytes between samples that was asked for; 0 when every allocation is recorded.
+
+    Under `nativemem=auto`, the highest that the agent chose.
+    """
     labels: tuple[tuple[str, str], ...] = ()
     libraries: tuple[Library, ...] = field(default=(), repr=False)
     records_frees: bool = True

@@ -88,6 +88,9 @@ class Facts:
 
     @property
     def interval(self) -> int | None:
+        if self.settings.get("nativemem") == "auto":
+            highest = self.statistics.highestInterval if self.statistics else 0
+            return highest if highest > 1 else 0
         return setting_number(self.settings, "nativemem")
 
     @property

@@ -125,6 +125,13 @@ def _sampling(seen: Coverage, view: ViewName) -> Iterator[Note]:
             "smallest-leak",
             f"One call in {every:,} was sampled. {what} of under {smallest} may have no sample.",
         )
+    elif highest > 1 and seen.settings.get("nativemem") == "auto":
+        smallest = units.size(_INTERVALS_IN_SMALLEST_LEAK * highest)
+        yield Note(
+            "smallest-leak",
+            f"At least one sample was taken for each {units.size(highest)}, and more of rare "
+            f"allocations. {what} of under {smallest} among frequent ones may have no sample.",
+        )
     elif highest > 1:
         sampled = f"One sample was taken for each {units.size(interval or highest)}"
         if interval and highest > interval:

@@ -16,6 +16,7 @@ Callback = Callable[..., Any]
 AGENT_OPTIONS_HELP = """\b
 Agent options, as words or comma-separated:
   nativemem=SIZE       mean bytes between samples; 0 records all (512k)
+  nativemem=auto       as dense as 1,000 samples a second allow
   nofree               record no frees
   nommap               record no mappings
   cstack=MODE          native frames: vm, vmx, dwarf, fp or no (vm)
@@ -31,6 +32,13 @@ Agent options, as words or comma-separated:
   keep=N               keep only the last N files
   file=FILE            as -o
   duration=TIME        stop after this long
+  flush=TIME           how often the file is brought up to date (500ms)
+  chunksize=SIZE       size of a chunk of the file (32m)
+  memlimit=SIZE        limit on the agent's tables (256m)
+  totals               write exact totals at the end
+  exitscan             write the lost blocks at the end
+  trace                also write every call
+  children             under `run`, a file for each child process
 """
 
 
@@ -53,7 +61,8 @@ def _complete_jvm(_: click.Context, __: click.Parameter, typed: str) -> list["Co
 
 def _complete_option(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     forms = [line.split()[0] for line in AGENT_OPTIONS_HELP.splitlines() if line.startswith("  ")]
-    return [word for form in forms if (word := "".join(form.partition("=")[:2])).startswith(typed)]
+    words = dict.fromkeys("".join(form.partition("=")[:2]) for form in forms)
+    return [word for word in words if word.startswith(typed)]
 
 
 def _with_target(callback: Callback, *, required: bool) -> Callback:

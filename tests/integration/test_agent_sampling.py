@@ -68,6 +68,28 @@ def test_the_interval_comes_back_down_when_the_burst_is_over(tmp_path, launch):
     assert statistics["highestInterval"][-1] > statistics["interval"][-1] == 4096
 
 
+def test_auto_records_every_call_of_a_quiet_process(tmp_path):
+    outcome = run_workload(tmp_path, "nativemem=auto", "keep 100 1", "keep 100 4001")
+    assert [block.weight for block in outcome.blocks(1) + outcome.blocks(4001)] == [1] * 200
+    report = jfr.leaks(outcome.file)
+    assert report.processes[0].interval == 0
+    assert "smallest-leak" not in {note.code for note in report.notes}
+
+
+def test_auto_samples_rare_small_blocks_beside_heavy_churn(tmp_path):
+    steps = ["churn 50000 100000", "keep 1 41"] * 30
+    outcome = run_workload(tmp_path, "nativemem=auto,nommap", *steps)
+    statistics = last_statistics(outcome)
+    assert statistics.highestInterval > MIB
+    # The first second's worth comes at once, and then a few more for each step of the interval.
+    assert statistics.samples < 1500 * (1 + outcome.status["elapsed_ms"] / 1000)
+    assert len(outcome.blocks(41)) >= 15
+    assert outcome.leaked(41) == pytest.approx(30 * 41, rel=0.4)
+    report = jfr.leaks(outcome.file)
+    assert report.processes[0].interval == statistics.highestInterval
+    assert any("more of rare allocations" in note.message for note in report.notes)
+
+
 def test_thinning_keeps_the_sum_every_live_block_and_a_brief_huge_one(tmp_path):
     steps = ["keep 300 1048577", "spike 1 900000001", "churn 40000 65537", "spike 1 800000001"]
     outcome = run_workload(tmp_path, "nativemem=64k,rate=1000000,nommap", *steps)

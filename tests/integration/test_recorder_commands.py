@@ -11,6 +11,7 @@ from jfr.version import VERSION
 from recorder.agent.options import check
 from recorder.cli import COMMANDS
 from recorder.cli.parameters import AGENT_OPTIONS_HELP
+from recorder.errors import OptionError
 from recorder.target.process import Process
 from tests.support import agent_path, c_program, recorder, run
 from tests.support.attaching import attached_command, ready, refusal, require_undisturbed
@@ -28,8 +29,15 @@ def test_every_command_has_examples_and_a_place_in_the_reference(name):
     assert f"recorder {name}" in (ROOT / "docs" / "recorder.md").read_text()
 
 
+def test_the_help_has_every_option_that_the_agent_takes():
+    with pytest.raises(OptionError) as refusal:
+        check(["unheard-of"])
+    known = str(refusal.value).partition("the options are ")[2].split(", ")
+    assert set(re.findall(r"^  (\w+)", AGENT_OPTIONS_HELP, re.M)) == set(known)
+
+
 def test_the_agent_takes_every_option_in_the_help():
-    values = {"SIZE": "1m", "MODE": "fp", "N": "3", "SIZE|TIME": "1h", "TIME": "1h", "GLOB": "m*"}
+    values = {"SIZE": "1m", "MODE": "fp", "N": "3", "SIZE|TIME": "1h", "TIME": "9s", "GLOB": "m*"}
     for name, value in re.findall(r"^  (\w+)=?(\S*)", AGENT_OPTIONS_HELP, re.M):
         check(["rotate=1h", f"{name}={values.get(value, value)}" if value else name])
 

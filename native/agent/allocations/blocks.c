@@ -44,9 +44,7 @@ static void write_live_block(struct buffer *out, const struct resource_event *bl
 
 static bool admits(const struct taking *block) {
     bool is_selected = selection_admits(block->function, block->size);
-    if (is_selected) {
-        rate_count_walk();
-    }
+    rate_count_sample(block->weight, is_selected);
     return is_selected;
 }
 

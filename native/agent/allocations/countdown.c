@@ -1,5 +1,6 @@
 #include "allocations/countdown.h"
 
+#include "allocations/groups.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -14,9 +15,10 @@ static _Thread_local struct {
     uint64_t random;
     double mean; // From which the countdown was drawn.
     bool is_capped;
+    struct drawn drawn;
 } this_gap AGENT_TLS;
 HOT_DATA struct countdown_settings countdown_settings = {UINT64_MAX, UINT64_MAX, OFFSET_STEP,
-                                                         false};
+                                                         COST_SIZE};
 
 static _Atomic double current_mean = STOPPED;
 static enum shortcut shortcut;
@@ -34,7 +36,8 @@ static void arm(uint64_t offset, double gap, double mean) {
     this_thread.countdown = offset + (this_gap.is_capped ? LONGEST_GAP : (uint64_t)gap);
 }
 
-float countdown_expire(uint64_t cost) {
+// `*mark` is set to how far into the cost a mark lies.
+static ALWAYS_INLINE float expire(uint64_t cost, double *mark) {
     uint64_t offset = atomic_load(&countdown_settings.offset);
     double mean = atomic_load(&current_mean);
     if (mean == 0) {
@@ -58,8 +61,37 @@ float countdown_expire(uint64_t cost) {
         arm(offset, gap - (double)cost, gap_mean);
         return 0;
     }
+    *mark = gap;
     arm(offset, draw_gap(mean), mean);
     return (float)(-1 / expm1(-(double)cost / gap_mean));
+}
+
+float countdown_expire(uint64_t cost) {
+    double mark;
+    return expire(cost, &mark);
+}
+
+static NEVER_INLINE float expire_with_surcharge(size_t size, uint64_t cost, uint16_t group) {
+    double mark = 0;
+    float weight = expire(cost, &mark);
+    this_gap.drawn = (struct drawn){group, mark >= (double)size};
+    return weight;
+}
+
+float countdown_weigh_by_cost(size_t size, uintptr_t caller) {
+    if (atomic_load_explicit(&countdown_settings.cost, memory_order_relaxed) == COST_ONE) {
+        return countdown_pass(1, &countdown_settings.offset) ? 0 : countdown_expire(1);
+    }
+    // An empty allocation is no sample, so its group would never count as busy.
+    uint16_t group = groups_of(size, caller);
+    uint64_t cost = size > 0 ? size + groups_surcharge(group) : 0;
+    return countdown_pass(cost, &countdown_settings.offset)
+               ? 0
+               : expire_with_surcharge(size, cost, group);
+}
+
+struct drawn countdown_last_drawn(void) {
+    return this_gap.drawn;
 }
 
 // The mean is set first: a thread that sees the new offset must not draw from the old mean.
@@ -74,16 +106,19 @@ static void change_mean(double mean) {
 
 void countdown_set_interval(uint64_t interval) {
     double mean = (double)interval;
-    if (atomic_load(&countdown_settings.by_calls)) {
+    enum cost cost = atomic_load(&countdown_settings.cost);
+    if (cost != COST_SIZE && interval <= 1) {
+        mean = 0;
+    } else if (cost == COST_ONE) {
         // The mean at which one call in `interval` holds a mark.
-        mean = interval > 1 ? -1 / log1p(-1 / mean) : 0;
+        mean = -1 / log1p(-1 / mean);
     }
     change_mean(mean);
 }
 
-void countdown_start(uint64_t interval, bool by_calls, enum shortcut allowed) {
-    shortcut = !by_calls && interval > 0 ? allowed : SHORTCUT_NONE;
-    atomic_store(&countdown_settings.by_calls, by_calls);
+void countdown_start(uint64_t interval, enum cost cost, enum shortcut allowed) {
+    shortcut = cost == COST_SIZE && interval > 0 ? allowed : SHORTCUT_NONE;
+    atomic_store(&countdown_settings.cost, (uint8_t)cost);
     countdown_set_interval(interval);
 }
 

@@ -1,99 +1,106 @@
 #include "allocations/rate.h"
 
 #include "allocations/countdown.h"
-#include "base/clock.h"
+#include "allocations/groups.h"
+#include "allocations/throttle.h"
 #include "base/lock.h"
 
 #include <math.h>
 
-#define LONGEST_INTERVAL 0x1p40
-// Aiming below the cap refills the allowance for bursts.
-#define TARGET_SHARE 0.8
-#define RELAX_BELOW_SHARE 0.5
-#define LARGEST_STEP 64.0
-#define QUIET_PERIOD (100 * MILLISECOND)
-enum {
-    REVIEWS_PER_SECOND = 16,
-    FEWEST_WALKS_PER_REVIEW = 4
-};
+// Samples a second under nativemem=auto. Even with deep stacks, they take about 1% of a core.
+#define BUDGET 1000.0
+// The budget falls with the square of the live samples beyond this many, so that a leak which takes
+// all of it needs days to fill the table.
+#define PLENTY_OF_LIVE_SAMPLES 32768.0
+#define LEAST_BUDGET 10.0
+// Extra samples a second for one group, while there is room. Thirty decide a leak.
+#define LARGEST_GROUP_SHARE 20.0
+// Spacings are whole numbers, so this is the precision of the groups' share.
+#define LEAST_GROUP_SPACING 64
 
 static struct {
-    double cap;
-    double asked;
-    uint64_t walks_per_review;
-    atomic_uint_fast64_t interval;
-    atomic_uint_fast64_t highest;
-    _Alignas(CACHE_LINE) atomic_uint_fast64_t walks; // Since the last review.
+    bool is_on;
+    bool is_auto;
+    double budget;
+    struct throttle by_bytes; // Its spacing is the interval.
+    struct throttle by_group;
     struct bare_lock lock;
-    int64_t reviewed_at;
-    double allowance;
 } rate;
 
-void rate_start(uint64_t interval, uint64_t walks_per_second) {
-    uint64_t batch = walks_per_second / REVIEWS_PER_SECOND;
-    rate.cap = (double)walks_per_second;
-    rate.asked = (double)interval;
-    rate.walks_per_review = batch > FEWEST_WALKS_PER_REVIEW ? batch : FEWEST_WALKS_PER_REVIEW;
-    rate.reviewed_at = clock_ticks();
-    rate.allowance = rate.cap;
-    atomic_store(&rate.interval, interval);
-    atomic_store(&rate.highest, interval);
-    atomic_store(&rate.walks, 0);
+static void share_among_groups(void) {
+    double part = LEAST_GROUP_SPACING / (double)throttle_spacing(&rate.by_group);
+    groups_set_share(LARGEST_GROUP_SHARE * part, rate_interval());
+}
+
+void rate_start(const struct options *options) {
+    double cap = (double)options->rate;
+    rate.is_auto = options->is_interval_auto;
+    rate.is_on = cap > 0 || rate.is_auto;
     bare_lock_reset(&rate.lock);
-}
-
-static void scale_interval(double factor) {
-    factor = fmin(fmax(factor, 1 / LARGEST_STEP), LARGEST_STEP);
-    double scaled = ceil((double)rate_interval() * factor);
-    uint64_t interval = (uint64_t)fmax(rate.asked, fmin(scaled, LONGEST_INTERVAL));
-    if (interval != rate_interval()) {
-        atomic_store(&rate.interval, interval);
-        if (interval > rate_highest_interval()) {
-            atomic_store(&rate.highest, interval);
-        }
-        countdown_set_interval(interval);
-    }
-}
-
-// Looks at past walks alone, never at a gap that is under way, so it cannot bias the estimates.
-static void review(int64_t least_elapsed) {
-    if (!bare_lock_try(&rate.lock, LOCK_RATE)) {
+    if (!rate.is_auto) {
+        throttle_start(&rate.by_bytes, options->every > 0 ? options->every : options->interval,
+                       cap);
         return;
     }
-    int64_t now = clock_ticks();
-    if (now - rate.reviewed_at >= least_elapsed) {
-        double allowed = rate.cap * (double)(now - rate.reviewed_at) / (double)SECOND;
-        double walks = (double)atomic_exchange(&rate.walks, 0);
-        double share = walks / allowed;
-        rate.reviewed_at = now;
-        rate.allowance = fmax(0, fmin(rate.cap, rate.allowance + allowed - walks));
-        bool spent = rate.allowance < (double)rate.walks_per_review;
-        if ((spent && share > 1) || share < RELAX_BELOW_SHARE) {
-            scale_interval(share / TARGET_SHARE);
-        }
+    rate.budget = cap > 0 ? fmin(cap, BUDGET) : BUDGET;
+    throttle_start(&rate.by_bytes, options->interval, rate.budget / 2);
+    throttle_start(&rate.by_group, LEAST_GROUP_SPACING, rate.budget / 2);
+    groups_start();
+    share_among_groups();
+}
+
+static void review(struct throttle *throttle, bool is_due) {
+    if (!throttle_review(throttle, is_due)) {
+        return;
     }
+    if (rate.is_auto) {
+        share_among_groups();
+    }
+    if (throttle == &rate.by_bytes) {
+        countdown_set_interval(rate_interval());
+    }
+}
+
+static void count(struct throttle *throttle) {
+    if (throttle_count(throttle) && bare_lock_try(&rate.lock, LOCK_RATE)) {
+        review(throttle, true);
+        bare_lock_release(&rate.lock, LOCK_RATE);
+    }
+}
+
+void rate_count_sample(float weight, bool is_walked) {
+    if (rate.is_auto) {
+        // Also what a filter leaves out, or every such call would be drawn.
+        struct drawn drawn = countdown_last_drawn();
+        groups_count(drawn.group, weight);
+        count(drawn.is_by_surcharge ? &rate.by_group : &rate.by_bytes);
+    } else if (rate.is_on && is_walked) {
+        count(&rate.by_bytes);
+    }
+}
+
+static double budget_with(int64_t live_samples) {
+    double room = PLENTY_OF_LIVE_SAMPLES / fmax((double)live_samples, PLENTY_OF_LIVE_SAMPLES);
+    return fmax(rate.budget * room * room, fmin(rate.budget, LEAST_BUDGET));
+}
+
+void rate_review(int64_t live_samples) {
+    if (!rate.is_on || !bare_lock_try(&rate.lock, LOCK_RATE)) {
+        return;
+    }
+    if (rate.is_auto) {
+        rate.by_bytes.cap = rate.by_group.cap = budget_with(live_samples) / 2;
+        groups_fade();
+        review(&rate.by_group, false);
+    }
+    review(&rate.by_bytes, false);
     bare_lock_release(&rate.lock, LOCK_RATE);
 }
 
-void rate_count_walk(void) {
-    if (rate.cap > 0 && atomic_fetch_add_explicit(&rate.walks, 1, memory_order_relaxed) + 1 >=
-                            rate.walks_per_review) {
-        review(1);
-    }
-}
-
-void rate_review(void) {
-    if (rate.cap > 0) {
-        // Long enough for some walks at the cap: an empty moment is no sign of calm.
-        double for_a_batch = 2 * (double)rate.walks_per_review / rate.cap * (double)SECOND;
-        review((int64_t)fmax(for_a_batch, (double)QUIET_PERIOD));
-    }
-}
-
 uint64_t rate_interval(void) {
-    return atomic_load_explicit(&rate.interval, memory_order_relaxed);
+    return throttle_spacing(&rate.by_bytes);
 }
 
 uint64_t rate_highest_interval(void) {
-    return atomic_load_explicit(&rate.highest, memory_order_relaxed);
+    return throttle_highest(&rate.by_bytes);
 }

@@ -1,15 +1,15 @@
-// Keeps stack walks under `rate` a second, by moving the interval. A burst of one second's worth
-// passes at the interval that was asked for.
+// Keeps stack walks under `rate` a second, by moving the interval. Under nativemem=auto it spends a
+// budget of samples: half by bytes, through the interval, and half among the groups of groups.h.
 #pragma once
 
-#include <stdint.h>
+#include "options/options.h"
 
-// A rate of 0 leaves the interval alone. Not inside a hook.
-void rate_start(uint64_t interval, uint64_t walks_per_second);
-// Inside a hook, while it holds a workspace, for each walk.
-void rate_count_walk(void);
+// Not inside a hook.
+void rate_start(const struct options *options);
+// Inside a hook, while it holds a workspace, for the sample that this thread has just drawn.
+void rate_count_sample(float weight, bool is_walked);
 // The writer calls this at each flush: the interval has to come down when no sample comes.
-void rate_review(void);
+void rate_review(int64_t live_samples);
 
 uint64_t rate_interval(void);
 uint64_t rate_highest_interval(void);

@@ -3,6 +3,7 @@
 #include "allocations/countdown.h"
 #include "allocations/rate.h"
 #include "resources/collections.h"
+#include "resources/counts.h"
 #include "stack/workspace.h"
 
 enum {
@@ -32,18 +33,21 @@ static bool start(const struct options *given, struct failure *failure) {
     (void)failure;
     options = given;
     resource_declare(&malloc_blocks);
-    rate_start(options->every > 0 ? options->every : options->interval, options->rate);
+    rate_start(options);
     return true;
 }
 
 static void begin_sampling(void) {
-    countdown_start(rate_interval(), options->every > 0, allowed_shortcut());
+    enum cost cost = options->every > 0          ? COST_ONE
+                     : options->is_interval_auto ? COST_SIZE_AND_SURCHARGE
+                                                 : COST_SIZE;
+    countdown_start(rate_interval(), cost, allowed_shortcut());
 }
 
 static void flush(struct buffer *out, bool last) {
     (void)out;
     (void)last;
-    rate_review();
+    rate_review(sample_counts.live_samples);
 }
 
 const struct part allocations_part = {

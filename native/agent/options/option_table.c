@@ -11,8 +11,8 @@
 const char *const cstack_names[] = {"vm", "vmx", "dwarf", "fp", "no", NULL};
 
 const struct option option_table[] = {
-    {"nativemem", FORM_SIZE, AT(interval), 0, POWER(40),
-     "a size from 0 to 1024g, such as 512k; 0 records every allocation"},
+    {"nativemem", FORM_INTERVAL, AT(interval), 0, POWER(40),
+     "auto, or a size from 0 to 1024g, such as 512k; 0 records every allocation"},
     {"nofree", FORM_FLAG, AT(nofree), 0, 1, "no value"},
     {"cstack", FORM_CSTACK, AT(cstack), 0, 0, "vm, vmx, dwarf, fp, no or default"},
     {"depth", FORM_COUNT, AT(depth), 1, POWER(16), "a number of frames from 1 to 65536"},
@@ -62,6 +62,8 @@ static const char *value_text(const struct options *options, const struct option
         return *(const char *)field != '\0' ? field : NULL;
     case FORM_CSTACK:
         return cstack_names[options->cstack];
+    case FORM_INTERVAL:
+        return options->is_interval_auto ? "auto" : number_text(out, size, options->interval);
     case FORM_ROTATION:
         return options->rotate_size     ? number_text(out, size, options->rotate_size)
                : options->rotate_period ? time_text(out, size, options->rotate_period)

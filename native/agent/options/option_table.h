@@ -7,6 +7,7 @@ enum option_form {
     FORM_FLAG,
     FORM_COUNT,
     FORM_SIZE,
+    FORM_INTERVAL,
     FORM_TIME,
     FORM_TEXT,
     FORM_CSTACK,

@@ -9,13 +9,15 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#define DEFAULT_INTERVAL (512 << 10)
 #define SMALLEST_ROTATION 1024
 #define SHORTEST_ROTATION (100 * MILLISECOND)
 
 static void set_defaults(struct options *options) {
     memset(options, 0, sizeof *options);
-    options->interval = 512 << 10;
+    options->interval = DEFAULT_INTERVAL;
     options->rate = 5000;
     options->max_size = UINT64_MAX;
     options->depth = 2048;
@@ -71,6 +73,16 @@ static bool is_part_of_a_byte(const char *value) {
            strpbrk(value, "kmgKMG") == NULL;
 }
 
+static bool set_interval(struct options *options, const struct option *option, const char *value) {
+    options->is_interval_auto = strcasecmp(value, "auto") == 0;
+    if (options->is_interval_auto) {
+        options->interval = 1;
+        return true;
+    }
+    return !is_part_of_a_byte(value) && quantity_size(value, &options->interval) &&
+           options->interval <= option->most;
+}
+
 static bool set_number(uint64_t *field, const struct option *option, const char *value) {
     bool (*read)(const char *, uint64_t *) = option->form == FORM_SIZE   ? quantity_size
                                              : option->form == FORM_TIME ? quantity_time
@@ -84,12 +96,11 @@ static bool set_value(struct options *options, const struct option *option, cons
         return set_flag(field, value);
     }
     if (value == NULL) {
-        value = field == &options->interval && option->form == FORM_SIZE ? "0" : "";
-    }
-    if (field == &options->interval && option->form == FORM_SIZE && is_part_of_a_byte(value)) {
-        return false;
+        value = option->form == FORM_INTERVAL ? "0" : "";
     }
     switch (option->form) {
+    case FORM_INTERVAL:
+        return set_interval(options, option, value);
     case FORM_TEXT:
         return set_text(field, option->most, value);
     case FORM_CSTACK:
@@ -139,7 +150,8 @@ static const char *copy_value(const char *text, bool is_word, char *value) {
 static bool is_quantity(const struct option *option, const char *value) {
     uint64_t amount;
     bool takes_both = option->form == FORM_ROTATION;
-    return ((takes_both || option->form == FORM_SIZE) && quantity_size(value, &amount)) ||
+    bool takes_size = option->form == FORM_SIZE || option->form == FORM_INTERVAL;
+    return ((takes_both || takes_size) && quantity_size(value, &amount)) ||
            ((takes_both || option->form == FORM_TIME) && quantity_time(value, &amount));
 }
 
@@ -184,6 +196,10 @@ static bool reconcile(struct options *options, struct failure *failure) {
                     "function=%s matches no allocation function; try malloc, *alloc or "
                     "'operator new*'",
                     options->function_glob);
+    }
+    if (options->every > 0 && options->is_interval_auto) { // `every` overrides any nativemem.
+        options->is_interval_auto = false;
+        options->interval = DEFAULT_INTERVAL;
     }
     if (options->every == 1) {
         options->interval = 0;

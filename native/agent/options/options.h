@@ -23,7 +23,8 @@ enum {
 
 // Sizes are bytes and times are nanoseconds. 0 is "off" unless a comment says otherwise.
 struct options {
-    uint64_t interval; // 0 records every allocation.
+    uint64_t interval;     // 0 records every allocation.
+    bool is_interval_auto; // Then `interval` is the least.
     uint64_t every;
     uint64_t rate;
     uint64_t min_size;
