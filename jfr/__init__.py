@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from jfr.model.frames import NamedFrame
     from jfr.model.libraries import KnownLibraries
     from jfr.model.memory import Finding, Folder, Limit, Part, ResidentMemory
-    from jfr.model.processes import Library, RecordedProcess
+    from jfr.model.processes import JavaCode, Library, RecordedProcess
     from jfr.model.query import QueryOptions
     from jfr.model.report import Note, Report, Skipped, ViewName
     from jfr.model.sites import (
@@ -74,7 +74,7 @@ _EXPORTS = {
     "model.frames": "NamedFrame",
     "model.libraries": "KnownLibraries",
     "model.memory": "Finding Folder Limit ResidentMemory Part",
-    "model.processes": "Library RecordedProcess",
+    "model.processes": "JavaCode Library RecordedProcess",
     "model.query": "QueryOptions",
     "model.report": "Note Report Skipped ViewName",
     "model.sites": "BlockClass Cause Change Diagnosis Site SizeClass Spread Timeline Verdict",
@@ -97,7 +97,7 @@ __all__ = [
     "Address", "Analysis", "Annotation", "BlockClass", "Bytes", "Cause", "Change", "Chunk",
     "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration", "Estimate",
     "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free", "Instant",
-    "Int32", "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc",
+    "Int32", "JavaCode", "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc",
     "MissingExtraError", "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record",
     "RecordedProcess", "Recording", "Report", "ResidentMemory", "Site", "SizeClass", "Skipped",
     "Spread", "StackTrace", "Summary", "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jfr.judge.causes import cause_of
+from jfr.judge.causes import cause_of, is_cleaned
 from jfr.judge.links import find_links, find_makers
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
@@ -12,6 +12,7 @@ from jfr.model.query import Query
 from jfr.model.report import Note
 from jfr.model.sites import Site
 from jfr.report.links import with_links
+from jfr.report.references import REFERENCES_NOTICE, with_receiver
 from jfr.report.sites import site_of
 from jfr.stacks.libraries import built_in
 from jfr.stacks.ownership import OwnCode
@@ -28,7 +29,7 @@ def sites_of(
     if query.libraries:  # Only now, so that a user's file changes no verdict.
         causes = [cause_of(group.history, known) for group in observed.groups]
     stacks = [group.history.stack for group in (*observed.groups, *observed.released)]
-    code = OwnCode(query.own, observed.process.java_command, stacks, known)
+    code = OwnCode(query.own, observed.process, stacks, known)
     judged: Sequence[Judgement | None] = judgements or [None] * len(causes)
     sites = [
         site_of(group, cause, judgement, code.place(group.history.stack), known)
@@ -38,6 +39,11 @@ def sites_of(
     if judgements:
         links, makers = find_links(sites, known), find_makers(sites, released)
         sites = with_links(sites, links, makers, known, is_sampled=observed.process.interval != 0)
+        if REFERENCES_NOTICE in dict(observed.coverage.notices):
+            sites = [
+                with_receiver(site) if site.verdict == "growing" and is_cleaned(cause) else site
+                for site, cause in zip(sites, causes, strict=True)
+            ]
     notes = [
         Note("unused-pattern", f"No frame is in {name[:-1]}, which was named as your own code.")
         for name in code.unused(stacks)

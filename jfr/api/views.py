@@ -92,7 +92,7 @@ def lost_blocks(
             "the recording has no scan for lost blocks; make one with `recorder leak -o`"
         )
     every = left.sites()
-    code = OwnCode((), facts.process().java_command, [site.stack for site in every], built_in())
+    code = OwnCode((), facts.process(), [site.stack for site in every], built_in())
     sites = tuple(
         replace(site, place=place.frame, library_frame=place.library_frame)
         for site in every

@@ -15,6 +15,17 @@ class Library:
 
 
 @dataclass(frozen=True, slots=True)
+class JavaCode:
+    """Where a JVM's code came from, as far as the recording says."""
+
+    main_jar: str | None = None
+    main_class: str | None = None
+    """From that jar's manifest."""
+    sources: tuple[tuple[str, str], ...] = ()
+    """A package with its last dot, or a class without a package. Then the path of its URL."""
+
+
+@dataclass(frozen=True, slots=True)
 class RecordedProcess:
     """The process that a recording is of. What its producer did not write is None."""
 
@@ -36,6 +47,7 @@ class RecordedProcess:
     """Equal for all the recordings of one process."""
     java_command: str | None = field(default=None, repr=False)
     """The main class or jar, and its arguments."""
+    java_code: JavaCode = field(default=JavaCode(), repr=False)
 
     @property
     def name(self) -> str:

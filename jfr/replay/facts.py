@@ -8,13 +8,15 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from jfr.events.allocation import AllocatorTotals, Collection
+from jfr.events.java_code import ClassSource, MainJar
 from jfr.events.jdk import ActiveSetting, JVMInformation
 from jfr.events.process import ResidentParts
 from jfr.events.recorder import NoticeEvent, RecordingEvent, Statistics
 from jfr.model.observed import setting_number
-from jfr.model.processes import Library, RecordedProcess
+from jfr.model.processes import JavaCode, Library, RecordedProcess
 from jfr.read.declared import declared_events
 from jfr.replay.identity import libraries_in, process_identity
+from jfr.replay.java_code import with_events
 from jfr.replay.snapshots import EventSeries
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ class Facts:
         self.recording: RecordingEvent | None = None
         self.statistics: Statistics | None = None
         self.jvm: JVMInformation | None = None
+        self.java_code = JavaCode()
         self.settings: dict[str, str] = {}
         self.labels: dict[str, str] = {}
         self.notices: dict[tuple[str, str | None], None] = {}
@@ -113,6 +116,7 @@ class Facts:
             identity=process_identity(ours) if ours else None,
             records_frees=self.records_frees,
             java_command=jvm.javaArguments if jvm else None,
+            java_code=self.java_code,
         )
 
     def _read_counts(self, chunk: Chunk) -> None:
@@ -134,9 +138,10 @@ class Facts:
 
     def _read_reports(self, chunk: Chunk) -> None:
         events: defaultdict[type, list[Any]] = defaultdict(list)
-        for event in declared_events(chunk, *_REPORTS):
+        for event in declared_events(chunk, *_REPORTS, MainJar, ClassSource):
             events[type(event)].append(event)
         self.jvm = next(iter(events[JVMInformation]), self.jvm)
+        self.java_code = with_events(self.java_code, events[MainJar], events[ClassSource])
         for notice in events[NoticeEvent]:
             self.notices[notice.code or "", notice.message or ""] = None
         self.libraries.update(dict.fromkeys(libraries_in(chunk)))

@@ -179,6 +179,13 @@ causes:
       This is JVM-internal memory that a compiler thread needs while it compiles, and is pooled for
       a few seconds after. If the spikes hurt, find the method with -XX:+PrintCompilation and
       exclude it with -XX:CompileCommand, or lower -XX:CICompilerCount.
+  jni-local-references:
+    name: JNI local references
+    advice: >
+      A native thread that stays attached keeps each local reference, and its object, until it
+      deletes it or pops a frame. So does a native method until it returns.
+    remedy: >
+      Call DeleteLocalRef on each, or put PushLocalFrame and PopLocalFrame around each round.
   jvm-internal:
     name: JVM-internal memory
     advice: >

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.libraries import KnownLibraries
+from jfr.model.processes import RecordedProcess
 from jfr.stacks.frames import is_boilerplate, is_jdk, native_top, own_frame
+from jfr.stacks.sources import Source, source_key, sources_of
 
 # The start of a package that names its owner: com.shop, io.github.ann, uk.co.shop, or just shop.
 _ROOT = re.compile(
@@ -34,7 +36,9 @@ class Place(NamedTuple):
 class _Owner(IntEnum):
     USER = 0
     UNKNOWN = 1
-    LIBRARY = 2
+    DEPENDENCY = 2
+    """From a jar, and in no list. Under a launcher such as Flink's, the user's job is one."""
+    LIBRARY = 3
 
 
 class OwnCode:
@@ -43,7 +47,7 @@ class OwnCode:
     def __init__(
         self,
         named: tuple[str, ...],
-        java_command: str | None,
+        process: RecordedProcess,
         stacks: Collection[Stack],
         known: KnownLibraries,
     ) -> None:
@@ -53,11 +57,10 @@ class OwnCode:
         self._owners: dict[str, _Owner] = {}
         self._roots: set[str] = set()
         self._wrappers: set[str] = set()
+        self._sources = sources_of(process.java_code)
         if named:
             return
-        main = _main_class(java_command)
-        is_users = main is not None and not self._is_library(NamedFrame(f"{main}.main", "java"))
-        self._roots = set(map(_root, [main] if main and is_users else self._mains(stacks)))
+        self._roots = self._find_roots(process, stacks)
         # A package with native methods is a binding, unless the main class shows it to be ours.
         self._wrappers = {_package(each.class_name) for each in _native_methods(stacks)}
 
@@ -71,6 +74,8 @@ class OwnCode:
         if best_rank[0] == _Owner.LIBRARY:
             nearest = own_frame(stack)
             return Place(nearest, None, nearest is not None and nearest.kind == "java")
+        if best_rank[0] == _Owner.DEPENDENCY and self._roots:
+            return Place(stack[best], None, is_library=True)
         called = [
             frame
             for frame in stack[:best]
@@ -98,11 +103,30 @@ class OwnCode:
         if self._named:
             is_named = any(_is_in(frame.name, each) for each in self._named)
             return _Owner.USER if is_named and not is_boilerplate(frame) else _Owner.LIBRARY
+        source = self._sources.get(source_key(frame.class_name))
+        if source is Source.APPLICATION and not is_boilerplate(frame):
+            return _Owner.USER
         if self._is_library(frame):
             return _Owner.LIBRARY
         if _root(frame.class_name) in self._roots:
             return _Owner.USER
-        return _Owner.LIBRARY if _package(frame.class_name) in self._wrappers else _Owner.UNKNOWN
+        if _package(frame.class_name) in self._wrappers:
+            return _Owner.LIBRARY
+        # The main jar's other packages are left unknown, since libraries are often shaded into it.
+        return _Owner.DEPENDENCY if source is Source.DEPENDENCY else _Owner.UNKNOWN
+
+    def _find_roots(self, process: RecordedProcess, stacks: Collection[Stack]) -> set[str]:
+        """A root covers the jars of the user's other modules too."""
+        roots: dict[Source, set[str]] = {source: set() for source in Source}
+        for name, source in self._sources.items():
+            if not self._is_library(NamedFrame(f"{name}.", "java")):
+                roots[source].add(_root(name))
+        main = process.java_code.main_class or _main_class(process.java_command)
+        is_users = main is not None and not self._is_library(NamedFrame(f"{main}.main", "java"))
+        mains = set(map(_root, [main] if main and is_users else self._mains(stacks)))
+        if roots[Source.APPLICATION]:  # A main class from a jar beside it is the server's.
+            mains -= roots[Source.DEPENDENCY]
+        return roots[Source.APPLICATION] | roots[Source.FOLDER] | mains or roots[Source.MAIN_JAR]
 
     def _is_library(self, frame: NamedFrame) -> bool:
         return is_jdk(frame) or is_boilerplate(frame) or frame.name.startswith(self._libraries)

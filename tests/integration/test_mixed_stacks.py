@@ -71,7 +71,9 @@ def test_a_native_thread_that_joins_the_jvm_and_leaves_it(jdk, tmp_path):
     for size in (BEFORE_ATTACH, ATTACHED, DETACHED):
         assert ours(samples[size]) == [*IN_LIBRARY, "visitor_main"]
         assert not samples[size].stack.truncated
-    assert samples[VISITING].methods == [*THROUGH_JNI, "allocate", "run"]
+    below = ["Java_Witness_callBack", "visitor_main"]
+    assert ours(samples[VISITING]) == [*THROUGH_JNI, "allocate", "run", *below]
+    assert not samples[VISITING].stack.truncated
     before = samples[BEFORE_ATTACH].thread
     assert (before.os_name, before.java_name) == ("visitor", None)
     for size in (ATTACHED, VISITING):

@@ -3,6 +3,7 @@
 #include "allocations/sampler.h"
 #include "constants/table.h"
 #include "description/description.h"
+#include "description/java_code.h"
 #include "description/jvm.h"
 #include "description/libraries.h"
 #include "description/statistics.h"
@@ -41,6 +42,7 @@ static const struct part *const parts[] = {
     // The other events.
     &description_part,
     &jvm_part,
+    &java_code_part,
     &libraries_part,
     &collections_part,
     &mappings_part,

@@ -97,6 +97,7 @@ enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry)
     // The wrapper starts with the thread, which shows that it is the wrapper.
     uintptr_t wrapper = read_log_read(walk->read_log, wrapper_at);
     bool is_wrapper = on_stack(walk, entry.fp, wrapper, WORD) && load_word(wrapper) == walk->thread;
+    walk->call_wrapper = wrapper;
     return vm_check_until_passed(CHECK_ENTRY_FRAME, is_wrapper)
                ? leave_run(walk, entry, wrapper + layout.anchor.in_call_wrapper)
                : JAVA_LOST;
@@ -105,6 +106,7 @@ enum java_end leave_by_call_stub(struct java_walk *walk, struct registers entry)
 // The stub's frame holds the anchor, and after it the thread, which shows that it is the anchor.
 enum java_end leave_by_upcall_stub(struct java_walk *walk, struct registers entry) {
     uintptr_t blob = code_cache_find(entry.pc);
+    walk->call_wrapper = 0;
     bool is_listed = layout.blob.upcall_data != VM_ABSENT;
     uintptr_t field =
         blob + (is_listed ? layout.blob.upcall_data : layout.blob.runtime_header_size);

@@ -25,7 +25,7 @@ static struct {
     struct compression references, classes; // Zeroed where they are not compressed.
     int32_t compact_class_shift;            // 0 without compact object headers.
     int32_t layout_helper;
-    bool threads_hold_handles;
+    bool threads_hold_handles, classes_hold_handles;
     bool leaves_forwarding;
     bool has_colors_below_address; // Generational ZGC.
     uintptr_t z_globals;
@@ -60,6 +60,7 @@ static bool find_colors(void) {
 void heap_read_layout(void) {
     heap.layout_helper = vm_field_offset("Klass::_layout_helper");
     heap.threads_hold_handles = vm_field_is("JavaThread::_threadObj", "OopHandle");
+    heap.classes_hold_handles = vm_field_is("Klass::_java_mirror", "OopHandle");
     heap.leaves_forwarding = vm_flag_is_on("UseShenandoahGC");
     if (vm_flag_is_on("UseCompactObjectHeaders")) {
         heap.compact_class_shift = (int32_t)vm_constant("markWord::klass_shift", VM_ABSENT);
@@ -174,12 +175,26 @@ uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object) {
     return heap_visit_holds(visit) ? klass : 0;
 }
 
-uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread) {
-    uintptr_t field = load_word(thread + layout.thread.object);
+// Outside the heap, a reference is never compressed.
+static uintptr_t held_object(struct heap_visit *visit, uintptr_t field, bool is_handle) {
     if (visit->failed || !field) {
         return 0;
     }
-    return resolve(visit, heap.threads_hold_handles ? heap_word(visit, field, 0) : field);
+    return resolve(visit, is_handle ? heap_word(visit, field, 0) : field);
+}
+
+uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread) {
+    return held_object(visit, heap_word(visit, thread, layout.thread.object),
+                       heap.threads_hold_handles);
+}
+
+uintptr_t heap_mirror(struct heap_visit *visit, uintptr_t klass) {
+    return held_object(visit, heap_word(visit, klass, layout.klass.mirror),
+                       heap.classes_hold_handles);
+}
+
+int32_t heap_reference_size(void) {
+    return heap.references.base ? (int32_t)sizeof(uint32_t) : WORD;
 }
 
 void heap_check_bounds(uintptr_t object) {

@@ -35,6 +35,11 @@ uintptr_t heap_klass(struct heap_visit *visit, uintptr_t object);
 // The java.lang.Thread of a JavaThread.
 uintptr_t heap_thread_object(struct heap_visit *visit, uintptr_t thread);
 
+// The java.lang.Class of a class that cannot be unloaded meanwhile.
+uintptr_t heap_mirror(struct heap_visit *visit, uintptr_t klass);
+// The bytes of a reference in an object.
+int32_t heap_reference_size(void);
+
 // Checks the heap's bounds against an object that has proved to be one.
 void heap_check_bounds(uintptr_t object);
 

@@ -88,6 +88,14 @@ struct vm_about {
 };
 struct vm_about vm_about(void);
 
+// ---- Where classes came from. Walks note it once for each package that they meet.
+
+// Visits those that were noted after the first `known`, and gives the new count. A class without
+// a package stands for itself. Any thread, between java_walks_start and java_walks_stop.
+size_t class_sources_visit(size_t known,
+                           void (*visit)(const char *package, const char *source, void *context),
+                           void *context);
+
 // ---- The calling thread. Inside a hook, once vm_is_ready.
 
 // 0 for a thread that the JVM does not know, or not yet, or no longer.
@@ -137,6 +145,7 @@ struct java_walk {
     // The rest is private.
     struct read_log *read_log;
     uintptr_t thread, stack_low, stack_high;
+    uintptr_t call_wrapper; // Of the call that began the last run, or 0 for an upcall.
     bool is_first_run;
 };
 
@@ -160,3 +169,5 @@ bool java_walk_lacks_anchor(const struct java_walk *walk);
 bool java_walk_enter(struct java_walk *walk, struct registers first, struct frames *frames);
 // Adds the run of frames at `walk->at`, and moves on to the next run.
 enum java_end java_walk_run(struct java_walk *walk, struct frames *frames);
+// After JAVA_CALLED: raises a notice if that caller holds thousands of JNI local references.
+void java_walk_check_local_references(const struct java_walk *walk);

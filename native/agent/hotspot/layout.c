@@ -64,6 +64,8 @@ static void read_threads(void) {
     layout.anchor.fp = field("JavaFrameAnchor::_last_Java_fp");
     layout.anchor.size = type_size("JavaFrameAnchor");
     layout.anchor.in_call_wrapper = field("JavaCallWrapper::_anchor");
+    layout.handle_block.used = vm_field_offset("JNIHandleBlock::_top");
+    layout.handle_block.next = vm_field_offset("JNIHandleBlock::_next");
 }
 
 // The tables list only the first slots of an interpreter frame. JDK 9, which split the code cache
@@ -190,6 +192,7 @@ static void read_methods(void) {
     layout.pool.size = type_size("ConstantPool");
     layout.klass.name = field("Klass::_name");
     layout.klass.access_flags = field("Klass::_access_flags|InstanceKlass::_access_flags");
+    layout.klass.mirror = vm_field_offset("Klass::_java_mirror");
     layout.symbol.text = field("Symbol::_body");
     int32_t packed_length = vm_field_offset("Symbol::_length_and_refcount");
     layout.symbol.length = packed_length == VM_ABSENT ? field("Symbol::_length")

@@ -27,6 +27,9 @@ struct vm_layout {
         int32_t sp, pc, fp, size, in_call_wrapper;
     } anchor;
     struct {
+        int32_t used, next; // VM_ABSENT where the tables do not list them.
+    } handle_block;
+    struct {
         int32_t sender_sp, method, locals, bcp, call_wrapper; // In words, from the frame pointer.
     } slot;
     struct {
@@ -57,6 +60,7 @@ struct vm_layout {
     } pool;
     struct {
         int32_t name, access_flags;
+        int32_t mirror; // No walk needs it, so it may be VM_ABSENT.
     } klass;
     struct {
         int32_t length, text;

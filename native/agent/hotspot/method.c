@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "hotspot/check.h"
+#include "hotspot/class_sources.h"
 #include "hotspot/layout.h"
 #include "hotspot/load.h"
 #include "hotspot/stream.h"
@@ -22,6 +23,7 @@ static bool read_names(struct method *method, uintptr_t constant_part) {
         return false;
     }
     method->class_modifiers = load_u16(klass + layout.klass.access_flags) & ~MODIFIER_SUPER;
+    method->klass = klass;
     method->class_name = klass_name(klass);
     method->name = pool_text(pool, load_u16(constant_part + layout.const_method.name));
     method->descriptor = pool_text(pool, load_u16(constant_part + layout.const_method.descriptor));
@@ -114,11 +116,15 @@ static bool is_generated_glue(struct text name) {
 }
 
 constant_ref method_frame(const struct method *method, int32_t bci, enum frame_type type) {
+    bool is_glue = is_generated_glue(method->class_name);
+    if (!is_glue) {
+        class_sources_note(method->klass, method->class_name);
+    }
     size_t class_length = length_without_address(method->class_name);
     constant_ref named = constants_method(
         constants_class(method->class_name.bytes, class_length, method->class_modifiers),
         constants_symbol(method->name.bytes, method->name.length),
         constants_symbol(method->descriptor.bytes, method->descriptor.length), method->modifiers,
-        is_generated_glue(method->class_name));
+        is_glue);
     return constants_frame(named, method_line(method, bci), bci, type);
 }

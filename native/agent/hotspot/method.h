@@ -10,6 +10,7 @@ enum {
 
 // It points into the JVM's memory.
 struct method {
+    uintptr_t klass;
     struct text class_name, name, descriptor;
     uint16_t class_modifiers, modifiers;
     uintptr_t code, code_size;

@@ -2,12 +2,16 @@
 #include "hotspot/hotspot.h"
 
 #include "hotspot/anchor.h"
+#include "hotspot/class_sources.h"
 #include "hotspot/compiled.h"
 #include "hotspot/frozen.h"
 #include "hotspot/interpreted.h"
+#include "hotspot/local_references.h"
 #include "hotspot/structs.h"
 
 bool java_walks_start(void) {
+    local_references_start();
+    class_sources_start();
     return interpreted_start() && compiled_start();
 }
 
@@ -19,6 +23,7 @@ void java_walks_forget(void) {
 void java_walks_stop(void) {
     interpreted_stop();
     compiled_stop();
+    class_sources_stop();
 }
 
 // Both fields are handles. This compares what they hold, and does not follow it into the heap.

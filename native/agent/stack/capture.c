@@ -122,6 +122,7 @@ constant_ref stack_capture(struct walker *walker, struct thread_memo *memo,
     top_frame = top_frame ? top_frame : name_top_frame(top);
     struct mixed_walk walk = {.mode = mode,
                               .bounds = &memo->bounds,
+                              .origin = &memo->origin,
                               .java_thread = can_walk_java ? identity_java_thread(memo) : 0,
                               .window = &walker->window};
     UNWIND_HERE(walk.start);

@@ -12,6 +12,13 @@
 // needed.
 struct walker;
 
+// Who calls a Java thread's outermost Java frames.
+enum thread_origin {
+    ORIGIN_UNKNOWN,
+    ORIGIN_JVM, // Or its launcher.
+    ORIGIN_ATTACHED,
+};
+
 // What walks remember about a thread. It lives in static TLS, so it stays under 48 bytes. It is
 // zeroed for a new thread, for each recording and after each sweep of the constants.
 struct thread_memo {
@@ -20,8 +27,9 @@ struct thread_memo {
     constant_ref thread;
     uint8_t second;  // When its names were read.
     uint8_t rereads; // How many more times they will be, before the next second.
-    bool is_java;
-    bool is_named; // `thread` has its Java name.
+    uint8_t origin;  // An enum thread_origin.
+    bool is_java : 1;
+    bool is_named : 1; // `thread` has its Java name.
 };
 
 // The top frame of a stack.

@@ -32,6 +32,7 @@ void identity_note_vm_thread(struct thread_memo *memo, uintptr_t vm_thread) {
     memo->vm_thread = vm_thread;
     memo->is_java = vm_thread && vm_thread_is_java(vm_thread);
     memo->is_named = false;
+    memo->origin = ORIGIN_UNKNOWN;
     memo->rereads = vm_thread ? REREADS_WHILE_NEW : 0;
 }
 

@@ -1,5 +1,6 @@
 #include "stack/mixed.h"
 
+#include "elf/loaded.h"
 #include "hotspot/hotspot.h"
 
 #include <string.h>
@@ -80,6 +81,47 @@ static NEVER_INLINE bool enter_without_anchor(const struct mixed_walk *walk, str
            !native.pc_is_exact && java_walk_enter(java, native.at, frames);
 }
 
+static bool starts_threads(uintptr_t pc) {
+    static const char *const names[] = {"/libc.so", "/libpthread", "/ld-musl", "/libjli.so"};
+    struct loaded_library library;
+    const char *name = loaded_find(pc, &library) ? strrchr(library.path, '/') : NULL;
+    for (size_t i = 0; name != NULL && i < COUNT_OF(names); i++) {
+        if (strncmp(name, names[i], strlen(names[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// By the first frame outside libjvm. `native` is at the caller of the outermost Java frame.
+static NEVER_INLINE enum thread_origin find_origin(struct unwinder native) {
+    for (unsigned steps = 0; vm_contains(native.at.pc); steps++) {
+        constant_ref unused;
+        if (steps == UNRECORDED_STEP_LIMIT || unwind_step(&native, &unused) != UNWIND_CALLER) {
+            return ORIGIN_JVM;
+        }
+    }
+    return starts_threads(native.at.pc) ? ORIGIN_JVM : ORIGIN_ATTACHED;
+}
+
+// Adds those native callers of a run of Java frames that the mode asks for.
+static NEVER_INLINE bool add_callers(const struct mixed_walk *walk, struct unwinder *native,
+                                     const struct java_walk *java, struct frames *frames) {
+    unwind_move(native, java->caller);
+    if (!java->at.sp && *walk->origin == ORIGIN_UNKNOWN) {
+        *walk->origin = (uint8_t)find_origin(*native);
+    }
+    if (!java->at.sp && *walk->origin == ORIGIN_ATTACHED) {
+        java_walk_check_local_references(java);
+    } else if (walk->mode != CSTACK_VMX) {
+        return true;
+    }
+    if (frames->read_log) {
+        frames->read_log->fp_source = 0; // The Java walk has noted it.
+    }
+    return add_native_run(native, java, frames);
+}
+
 bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
     struct unwinder native;
     if (walk->mode != CSTACK_NO) {
@@ -111,12 +153,9 @@ bool mixed_walk(const struct mixed_walk *walk, struct frames *frames) {
         if (end != JAVA_CALLED) {
             return end == JAVA_STARTED;
         }
-        if (walk->mode == CSTACK_VMX) {
-            unwind_move(&native, java.caller);
-            if (frames->read_log) {
-                frames->read_log->fp_source = 0; // The Java walk has noted it.
-            }
-            goes_on = add_native_run(&native, &java, frames);
+        if (walk->mode == CSTACK_VMX ||
+            (*walk->origin != ORIGIN_JVM && !java.at.sp && walk->mode != CSTACK_NO)) {
+            goes_on = add_callers(walk, &native, &java, frames);
         }
     }
     return goes_on;

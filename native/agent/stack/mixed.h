@@ -5,11 +5,13 @@
 #include "frames/frames.h"
 #include "hotspot/hotspot.h"
 #include "options/options.h"
+#include "stack/capture.h"
 
 struct mixed_walk {
     enum cstack mode;
     struct registers start; // The innermost native frame.
     struct stack_bounds *bounds;
+    uint8_t *origin;       // The thread's enum thread_origin, which a walk finds out once.
     uintptr_t java_thread; // 0 for any other thread.
     struct frozen_window *window;
 };
