@@ -16,6 +16,7 @@ EXTRAS = {
     "bench": {"test"},
     "demo": {"demo"},
     "format": {"lint"},
+    "incidents": {"test"},
     "lint": {"lint", "test"},
     "stress": {"test"},
     "test": {"test", "release"},

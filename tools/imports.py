@@ -11,7 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 PACKAGES = ("jfr", "recorder")
-NOT_INSTALLED = ("benchmarks", "stress", "tests", "tools")
+NOT_INSTALLED = ("benchmarks", "incidents", "stress", "tests", "tools")
 
 # The folders and modules of `jfr`, lowest first. One may import only those in earlier rows.
 LAYERS = (

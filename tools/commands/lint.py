@@ -17,7 +17,7 @@ from tools.java_classes import JavaError, stale_classes
 from tools.linters import checkstyle, eslint, exempt_files
 from tools.provision import ProvisionError
 
-TYPED = ("jfr/", "recorder/", "tools/")
+TYPED = ("incidents/", "jfr/", "recorder/", "tools/")
 C_SUFFIXES = (".c", ".h", ".cpp")
 JAVASCRIPT_SUFFIXES = (".js", ".mjs")
 SUFFIXES = (".py", *C_SUFFIXES, ".java", ".class", *JAVASCRIPT_SUFFIXES)

@@ -1,4 +1,4 @@
-"""`./dev demo`, `./dev bench` and `./dev stress`: build, then hand over to a module."""
+"""`./dev demo`, `bench`, `stress` and `incidents`: build, then hand over to a module."""
 
 import ast
 import os
@@ -35,6 +35,13 @@ def bench(arguments: tuple[str, ...]) -> None:
 def stress(arguments: tuple[str, ...]) -> None:
     """Run a soak, a fuzzer or another long check. Without a name, list them."""
     _run_one_of("stress", arguments)
+
+
+@click.command(context_settings=PASS_THROUGH, add_help_option=False)
+@rest_argument
+def incidents(arguments: tuple[str, ...]) -> None:
+    """Score `recorder diagnose` on real libraries that leak, and on their fixes."""
+    _run_module("incidents", arguments)
 
 
 def _run_one_of(package: str, arguments: Sequence[str]) -> None:

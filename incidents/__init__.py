@@ -1,0 +1,1 @@
+"""The incident suite: real libraries, each leaking and fixed, and our answer to each."""
