@@ -12,7 +12,7 @@ from jfr.model.frames import NamedFrame, Stack
 from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
 from jfr.stacks.frames import is_boilerplate, is_jdk, native_top, own_frame
-from jfr.stacks.sources import Source, source_key, sources_of
+from jfr.stacks.sources import LoadedFrom, source_key, sources_of
 
 # The start of a package that names its owner: com.shop, io.github.ann, uk.co.shop, or just shop.
 _ROOT = re.compile(
@@ -104,7 +104,7 @@ class OwnCode:
             is_named = any(_is_in(frame.name, each) for each in self._named)
             return _Owner.USER if is_named and not is_boilerplate(frame) else _Owner.LIBRARY
         source = self._sources.get(source_key(frame.class_name))
-        if source is Source.APPLICATION and not is_boilerplate(frame):
+        if source is LoadedFrom.APPLICATION and not is_boilerplate(frame):
             return _Owner.USER
         if self._is_library(frame):
             return _Owner.LIBRARY
@@ -113,20 +113,23 @@ class OwnCode:
         if _package(frame.class_name) in self._wrappers:
             return _Owner.LIBRARY
         # The main jar's other packages are left unknown, since libraries are often shaded into it.
-        return _Owner.DEPENDENCY if source is Source.DEPENDENCY else _Owner.UNKNOWN
+        return _Owner.DEPENDENCY if source is LoadedFrom.DEPENDENCY else _Owner.UNKNOWN
 
     def _find_roots(self, process: RecordedProcess, stacks: Collection[Stack]) -> set[str]:
         """A root covers the jars of the user's other modules too."""
-        roots: dict[Source, set[str]] = {source: set() for source in Source}
+        roots: dict[LoadedFrom, set[str]] = {source: set() for source in LoadedFrom}
         for name, source in self._sources.items():
             if not self._is_library(NamedFrame(f"{name}.", "java")):
                 roots[source].add(_root(name))
         main = process.java_code.main_class or _main_class(process.java_command)
         is_users = main is not None and not self._is_library(NamedFrame(f"{main}.main", "java"))
         mains = set(map(_root, [main] if main and is_users else self._mains(stacks)))
-        if roots[Source.APPLICATION]:  # A main class from a jar beside it is the server's.
-            mains -= roots[Source.DEPENDENCY]
-        return roots[Source.APPLICATION] | roots[Source.FOLDER] | mains or roots[Source.MAIN_JAR]
+        if roots[LoadedFrom.APPLICATION]:  # A main class from a jar beside it is the server's.
+            mains -= roots[LoadedFrom.DEPENDENCY]
+        return (
+            roots[LoadedFrom.APPLICATION] | roots[LoadedFrom.FOLDER] | mains
+            or roots[LoadedFrom.MAIN_JAR]
+        )
 
     def _is_library(self, frame: NamedFrame) -> bool:
         return is_jdk(frame) or is_boilerplate(frame) or frame.name.startswith(self._libraries)

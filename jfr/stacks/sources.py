@@ -13,7 +13,7 @@ _APPLICATION = re.compile(r"(BOOT|WEB)-INF/classes\b")
 _ARCHIVE = re.compile(r"\.(jar|war|ear|zip)[!*/]*$", re.IGNORECASE)
 
 
-class Source(Enum):
+class LoadedFrom(Enum):
     APPLICATION = auto()
     """The classes of a web or Spring Boot application."""
     FOLDER = auto()
@@ -21,7 +21,7 @@ class Source(Enum):
     DEPENDENCY = auto()
 
 
-def sources_of(code: JavaCode) -> dict[str, Source]:
+def sources_of(code: JavaCode) -> dict[str, LoadedFrom]:
     """By `source_key`."""
     main_jar = _file_name(code.main_jar or "")
     found = ((name, _source(unquote(path), main_jar)) for name, path in code.sources)
@@ -32,14 +32,14 @@ def source_key(class_name: str) -> str:
     return class_name[: class_name.rfind(".") + 1] or class_name
 
 
-def _source(path: str, main_jar: str) -> Source | None:
+def _source(path: str, main_jar: str) -> LoadedFrom | None:
     if _APPLICATION.search(path):
-        return Source.APPLICATION
+        return LoadedFrom.APPLICATION
     if main_jar and _file_name(path) == main_jar:
-        return Source.MAIN_JAR
+        return LoadedFrom.MAIN_JAR
     if _ARCHIVE.search(path):
-        return Source.DEPENDENCY
-    return Source.FOLDER if path.endswith("/") else None
+        return LoadedFrom.DEPENDENCY
+    return LoadedFrom.FOLDER if path.endswith("/") else None
 
 
 def _file_name(path: str) -> str:
