@@ -13,7 +13,7 @@ from jfr import forwards
 
 if TYPE_CHECKING:
     from jfr.api.analysis import Analysis
-    from jfr.api.views import allocs, explain_memory, leaks, lost_blocks, peak
+    from jfr.api.views import allocs, diagnose, explain_memory, leaks, lost_blocks, peak
     from jfr.errors import (
         DamageWarning,
         DeclarationError,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from jfr.format.stacks import Frame, StackTrace, Thread
     from jfr.format.times import Duration, Instant
     from jfr.format.types import Annotation, Field, Type, Unit
+    from jfr.model.answer import Answer, GrowthFinding
     from jfr.model.estimate import Estimate
     from jfr.model.frames import NamedFrame
     from jfr.model.libraries import KnownLibraries
@@ -62,7 +63,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.analysis": "Analysis",
-    "api.views": "allocs explain_memory leaks lost_blocks peak",
+    "api.views": "allocs diagnose explain_memory leaks lost_blocks peak",
     "errors": "DamageWarning DeclarationError FormatError JfrError MissingExtraError UsageError",
     "events.allocation": "Free Malloc",
     "fleet.run": "analyze_fleet",
@@ -70,6 +71,7 @@ _EXPORTS = {
     "format.stacks": "Frame StackTrace Thread",
     "format.times": "Duration Instant",
     "format.types": "Annotation Field Type Unit",
+    "model.answer": "Answer GrowthFinding",
     "model.estimate": "Estimate",
     "model.frames": "NamedFrame",
     "model.libraries": "KnownLibraries",
@@ -94,16 +96,16 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 __all__ = [
-    "Address", "Analysis", "Annotation", "BlockClass", "Bytes", "Cause", "Change", "Chunk",
-    "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration", "Estimate",
-    "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free", "Instant",
-    "Int32", "JavaCode", "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc",
-    "MissingExtraError", "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record",
-    "RecordedProcess", "Recording", "Report", "ResidentMemory", "Site", "SizeClass", "Skipped",
-    "Spread", "StackTrace", "Summary", "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit",
-    "UsageError", "Verdict", "ViewName", "Writer", "allocs", "analyze_fleet", "event",
-    "explain_memory", "json_report", "leaks", "lost_blocks", "open", "peak", "read_libraries",
-    "repair", "stack_of", "text_report", "thread_of",
+    "Address", "Analysis", "Annotation", "Answer", "BlockClass", "Bytes", "Cause", "Change",
+    "Chunk", "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration",
+    "Estimate", "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free",
+    "GrowthFinding", "Instant", "Int32", "JavaCode", "JfrError", "KnownLibraries", "Label",
+    "Library", "Limit", "Malloc", "MissingExtraError", "NamedFrame", "Note", "Part", "Percentage",
+    "QueryOptions", "Record", "RecordedProcess", "Recording", "Report", "ResidentMemory", "Site",
+    "SizeClass", "Skipped", "Spread", "StackTrace", "Summary", "TextOptions", "Thread", "Ticks",
+    "Timeline", "Type", "Unit", "UsageError", "Verdict", "ViewName", "Writer", "allocs",
+    "analyze_fleet", "diagnose", "event", "explain_memory", "json_report", "leaks", "lost_blocks",
+    "open", "peak", "read_libraries", "repair", "stack_of", "text_report", "thread_of",
 ]  # fmt: skip
 
 forwards.install()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
@@ -10,12 +10,12 @@ from jfr.api.sites import grouped, sites_of
 from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
+from jfr.judge.answer import judge_growth
 from jfr.judge.causes import cause_of
-from jfr.judge.elsewhere import other_growth
 from jfr.judge.sites import is_too_short, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
-from jfr.model.report import Report, ViewName
+from jfr.model.report import OF_PROCESS, Report, ViewName
 from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording, Sources, open_each
 from jfr.replay.identity import recording_event
@@ -23,11 +23,14 @@ from jfr.replay.kinds import MALLOC
 from jfr.replay.order import OrderedChunk
 from jfr.replay.replay import Replay
 from jfr.report import units
+from jfr.report.answer import answer_of, growth_notes
 from jfr.report.notes import no_frees_sentence, notes_on
-from jfr.report.verdicts import growth_notes
+from jfr.stacks.libraries import built_in
 
 if TYPE_CHECKING:
+    from jfr.model.answer import Answer
     from jfr.model.observed import Observed
+    from jfr.model.sites import Site
 
 
 class Analysis:
@@ -44,7 +47,9 @@ class Analysis:
 
     def __init__(self, view: ViewName = "leaks", **options: Unpack[QueryOptions]) -> None:
         if view not in get_args(ViewName):
-            raise UsageError(f"there is no view {view!r}; use leaks, allocs, peak or memory")
+            raise UsageError(
+                f"there is no view {view!r}; use diagnose, leaks, allocs, peak or memory"
+            )
         self._view, self._query = view, Query.of(options)
         self._replays: dict[Hashable, Replay] = {}
         self._current: Hashable = None
@@ -94,18 +99,20 @@ class Analysis:
         if self._current not in self._replays:
             if self._view == "memory" and not ours:  # Only our agent takes snapshots.
                 return
-            if self._view == "memory" and self._replays:
+            if self._view in OF_PROCESS and self._replays:
                 raise UsageError(
-                    f"{name} holds another recording, and the memory view explains "
+                    f"{name} holds another recording, and the {self._view} view explains "
                     "one process: name one file, or the rotated files of one recording"
                 )
             self._replays[self._current] = Replay(name, self._view, self._query)
         self._replays[self._current].read(ordered, ours)
 
     def _report(self, replay: Replay) -> Report:
-        if self._view == "memory":
-            return _of_memory(replay.observed(), self._query)
-        _check_answerable(replay, self._view, self._query)
+        # Without frees, the parts of RSS still have something to say.
+        if self._view not in OF_PROCESS or not replay.facts.is_ours:
+            _check_answerable(replay, self._view, self._query)
+        if self._view in OF_PROCESS:
+            return _of_process(replay.observed(), self._view, self._query)
         return _of_sites(replay.observed(), self._view, self._query)
 
 
@@ -113,8 +120,9 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     causes = [cause_of(group.history) for group in observed.groups]
     judgements = judge_sites(observed, causes) if view == "leaks" else None
     sites, released, notes = sites_of(observed, query, causes, judgements)
-    if view == "leaks":
-        notes += growth_notes(other_growth(observed, sites))
+    is_whole = view == "leaks" and observed.has_every_site
+    answer = _answer(observed, sites, query) if is_whole else None
+    notes += growth_notes(answer) if answer else ()
     notes += notes_on(observed, view, is_too_short=is_too_short(observed, sites))
     sites, released = grouped(sites, released, observed, query.group_by)
     return Report(
@@ -131,21 +139,27 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
         peak_time=observed.peak_time,
         suppressed=observed.suppressed,
         classes=observed.classes,
+        answer=answer,
     )
 
 
-def _of_memory(observed: Observed, query: Query) -> Report:
+def _answer(observed: Observed, sites: Sequence[Site], query: Query) -> Answer:
+    return answer_of(judge_growth(observed, sites, query.libraries or built_in()), observed)
+
+
+def _of_process(observed: Observed, view: ViewName, query: Query) -> Report:
     from jfr.judge.memory import judge_memory
     from jfr.report.memory import memory_of
 
     if observed.coverage.settings.get("nofree") == "true":
-        report, sites = Report("memory", (), Estimate(), processes=(observed.process,)), None
+        answer, sites = _answer(observed, (), query), None
+        report = Report(view, (), Estimate(), processes=(observed.process,), answer=answer)
     else:
-        report = replace(_of_sites(observed, "leaks", query), view="memory")
+        report = replace(_of_sites(observed, "leaks", query), view=view)
         sites = report.sites
     if observed.snapshots is None:
         return report
-    judged = judge_memory(observed.snapshots, observed, sites)
+    judged = judge_memory(observed.snapshots, observed, sites, report.answer)
     return replace(report, memory=memory_of(judged, observed.snapshots, observed.coverage))
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from jfr.judge.bounds import known_bounds
 from jfr.judge.causes import cause_of, is_cleaned
 from jfr.judge.links import find_links, find_makers
+from jfr.judge.residency import resident_shares
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
 from jfr.model.query import Query
@@ -14,6 +17,7 @@ from jfr.model.sites import Site
 from jfr.report.links import with_links
 from jfr.report.references import REFERENCES_NOTICE, with_receiver
 from jfr.report.sites import site_of
+from jfr.report.verdicts import diagnosis
 from jfr.stacks.libraries import built_in
 from jfr.stacks.ownership import OwnCode
 
@@ -26,14 +30,17 @@ def sites_of(
 ) -> tuple[list[Site], list[Site], list[Note]]:
     """The sites that the view counts, the released ones, and notes on the query's `own`."""
     known = query.libraries or built_in()
-    if query.libraries:  # Only now, so that a user's file changes no verdict.
+    if query.libraries:  # Only now, so that a user's file hides no known cause from the judge.
         causes = [cause_of(group.history, known) for group in observed.groups]
     stacks = [group.history.stack for group in (*observed.groups, *observed.released)]
     code = OwnCode(query.own, observed.process, stacks, known)
     judged: Sequence[Judgement | None] = judgements or [None] * len(causes)
+    shares = resident_shares(observed) if judgements else [None] * len(causes)
     sites = [
-        site_of(group, cause, judgement, code.place(group.history.stack), known)
-        for group, cause, judgement in zip(observed.groups, causes, judged, strict=True)
+        site_of(group, cause, judgement, code.place(group.history.stack), known, share)
+        for group, cause, judgement, share in zip(
+            observed.groups, causes, judged, shares, strict=True
+        )
     ]
     released = [site_of(each, place=code.place(each.history.stack)) for each in observed.released]
     if judgements:
@@ -44,6 +51,12 @@ def sites_of(
                 with_receiver(site) if site.verdict == "growing" and is_cleaned(cause) else site
                 for site, cause in zip(sites, causes, strict=True)
             ]
+        for index, reason in list(known_bounds(sites, observed, known)):
+            judgement = judgements[index]._replace(
+                verdict="recent", reason=reason, conclusive=False, seconds_needed=None
+            )
+            kind = observed.groups[index].history.kind
+            sites[index] = replace(sites[index], diagnosis=diagnosis(judgement, kind))
     notes = [
         Note("unused-pattern", f"No frame is in {name[:-1]}, which was named as your own code.")
         for name in code.unused(stacks)

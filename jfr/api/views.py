@@ -29,6 +29,18 @@ from jfr.stacks.patterns import Patterns
 _SymbolizerOf = Callable[[RecordedProcess], Symbolizer]
 
 
+def diagnose(
+    sources: Sources,
+    *,
+    symbolizer: _SymbolizerOf | None = None,
+    own: str | Iterable[str] = (),
+    libraries: KnownLibraries | None = None,
+) -> Report:
+    """Whether one process leaks, and why it grows, as the report's `answer`."""
+    query = Query.of({"symbolizer": symbolizer, "own": own, "libraries": libraries})
+    return analyze(sources, "diagnose", query)
+
+
 def leaks(
     sources: Sources, *, base: Sources | None = None, **options: Unpack[QueryOptions]
 ) -> Report:

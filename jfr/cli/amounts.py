@@ -1,4 +1,4 @@
-"""Sizes and times as types of command-line options."""
+"""Sizes, times and rates as types of command-line options."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from jfr.errors import UsageError
-from jfr.quantities import parse_size, parse_time
+from jfr.quantities import parse_rate, parse_size, parse_time
 
 
 class _Size(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -36,4 +36,16 @@ class _Time(click.ParamType):  # type: ignore[type-arg,unused-ignore]
             )
 
 
-SIZE, TIME = _Size(), _Time()
+class _Rate(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "size/time"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        try:
+            return parse_rate(str(value))
+        except UsageError as error:
+            self.fail(str(error), param, ctx)
+
+
+SIZE, TIME, RATE = _Size(), _Time(), _Rate()

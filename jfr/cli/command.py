@@ -23,6 +23,7 @@ FILE may be compressed (gzip, zip, LZ4), a folder, a glob, or - for standard inp
 _EXAMPLES = """\b
 Examples:
   jfr-read out.jfr                            what is in it
+  jfr-read out.jfr --diagnose                 why the process grows, and what to do
   jfr-read out.jfr --leaks                    allocated while recording, and never freed
   jfr-read out.jfr --leaks --html leaks.html  the same, as a page
   jfr-read out.jfr --memory                   where the resident bytes went
@@ -30,7 +31,7 @@ Examples:
   jfr-read app.jfr --events 'jdk.GC*' --json  events as JSON Lines
   jfr-read cut.jfr --repair whole.jfr         a copy that JMC opens
 
-Exit status: 0 done, 1 failed, 2 wrong usage, 3 over --fail-over.
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 over --fail-over or --fail-growth.
 """
 
 _DEFAULT_VIEW = "summary"
@@ -57,7 +58,9 @@ class _Command(click.Command):
 
 def build_command() -> click.Command:
     found = sorted(each.name for each in pkgutil.iter_modules([os.path.dirname(__file__)]))
-    names = dict.fromkeys([_DEFAULT_VIEW, "sites", "memory", *found])  # in the order of the help
+    names = dict.fromkeys(
+        [_DEFAULT_VIEW, "diagnose", "sites", "memory", *found]
+    )  # in the order of the help
     modules = {name: importlib.import_module(f"jfr.cli.{name}") for name in names}
     views: list[View] = [view for each in modules.values() for view in getattr(each, "VIEWS", ())]
     options = [option for each in modules.values() for option in getattr(each, "OPTIONS", ())]

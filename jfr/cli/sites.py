@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from jfr.cli.amounts import SIZE, TIME
+from jfr.cli.amounts import RATE, SIZE, TIME
 from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
 from jfr.cli.fleet import FLEET_OPTIONS, fleet_report, is_fleet
 from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler
@@ -21,8 +21,6 @@ from jfr.streams import reader_may_leave
 if TYPE_CHECKING:
     from jfr.model.report import Report, ViewName
     from jfr.read.recording import Recording
-
-_OVER_THE_LIMIT = 3
 
 
 def _option(flag: str, text: str, name: str | None = None, **settings: Any) -> click.Option:
@@ -85,6 +83,7 @@ OPTIONS = [
     _option(
         "--fail-over", "Exit with 3 if the total, or with --diff its rise, is larger.", type=SIZE
     ),
+    _option("--fail-growth", "Exit with 3 if leaks add more than this, such as 10m/h.", type=RATE),
 ]
 
 
@@ -103,7 +102,7 @@ def _run(request: Request) -> int:
     if not takes_standard_output(request):
         with reader_may_leave():
             print_view(report, request)
-    status = _check_limit(report, request.options["fail_over"])
+    status = check_limits(report, request)
     return JfrError.exit_status if report.skipped else status
 
 
@@ -160,16 +159,15 @@ def print_view(report: Report, request: Request) -> None:
     print_report(report, options)
 
 
-def _check_limit(report: Report, limit: int | None) -> int:
-    from jfr.report.units import size
+def check_limits(report: Report, request: Request) -> int:
+    """The exit status."""
+    from jfr.report.gates import gate
 
-    change = report.change
-    amount = report.total_bytes if change is None else change.bytes * change.significant
-    if limit is None or amount <= limit:
-        return 0
-    what = "the total" if change is None else "the rise"
-    say(f"{what} of {size(amount)} is over the limit of {size(limit)}")
-    return _OVER_THE_LIMIT
+    options = request.options
+    failure = gate(report, most_bytes=options["fail_over"], most_growth=options["fail_growth"])
+    if failure:
+        say(failure.message)
+    return failure.exit_status if failure else 0
 
 
 _ACCEPTS = (
@@ -177,11 +175,11 @@ _ACCEPTS = (
     *EXPORT_OPTIONS,
     *SYMBOL_OPTIONS,
     *FLEET_OPTIONS,
-    *(str(option.name) for option in OPTIONS),
+    *(str(option.name) for option in OPTIONS if option.name != "fail_growth"),
 )
 
 VIEWS = [
-    View(_option(flag, text, is_flag=True), _run, _ACCEPTS)
+    View(_option(flag, text, is_flag=True), _run, _ACCEPTS + ("fail_growth",) * (flag == "--leaks"))
     for flag, text in (
         ("--leaks", "What was allocated while recording and never freed, and whether it grows."),
         ("--allocs", "Everything that was allocated, freed or not."),

@@ -43,6 +43,11 @@ def is_cleaned(cause: str | None) -> bool:
     return cause in _CLEANED
 
 
+def has_own_limit(cause: str | None) -> bool:
+    """Whether the JVM starts a collection when there is too much of it."""
+    return cause == "direct-buffers"
+
+
 @lru_cache(maxsize=4)
 def _matcher(known: KnownLibraries) -> Callable[[str], int | None]:
     """A function that gives the index of the first cause that a frame's name matches."""

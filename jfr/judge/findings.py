@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from jfr.model.memory import Folder, Part
     from jfr.model.sites import Site
 
-#: libc keeps about this many stacks for reuse, and the JVM starts as many threads on demand.
-_SPARE_STACKS = 16
 _PLAIN_REASONS: dict[str, PartReason] = {
     "java_heap": "java-heap",
     "jvm": "jvm",
@@ -58,7 +56,7 @@ def judge_part(part: Part, evidence: Evidence) -> PartJudgement:
 def is_confirmed_leak(part: Part, evidence: Evidence) -> bool:
     """Whether the program's own growing sites, or new threads, account for the part's growth."""
     new_stacks = evidence.last.stackCount - evidence.first.stackCount
-    if part.name == "thread_stacks" and new_stacks > _SPARE_STACKS:
+    if part.name == "thread_stacks" and new_stacks > thresholds.SPARE_STACKS:
         return part.growing
     rate = sum(
         site.bytes_per_second or 0
@@ -79,9 +77,13 @@ def _leading_site(part: Part, evidence: Evidence) -> Site | None:
 
 def _thread_stacks(part: Part, site: Site | None, evidence: Evidence) -> PartJudgement:
     ended = evidence.last.stackCount - evidence.last_threads
-    are_unjoined = ended > max(_SPARE_STACKS, evidence.last_threads - evidence.first_threads)
+    are_unjoined = ended > max(
+        thresholds.SPARE_STACKS, evidence.last_threads - evidence.first_threads
+    )
     reason: PartReason = "unjoined-threads" if are_unjoined else "threads"
-    return PartJudgement(part, reason, site, ended_threads=ended if ended > _SPARE_STACKS else 0)
+    return PartJudgement(
+        part, reason, site, ended_threads=ended if ended > thresholds.SPARE_STACKS else 0
+    )
 
 
 def _malloc_in_use(part: Part, site: Site | None, evidence: Evidence) -> PartJudgement:

@@ -6,23 +6,22 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from jfr.judge import thresholds
-from jfr.judge.elsewhere import explained_rate
 from jfr.judge.findings import Evidence, judge_part
-from jfr.judge.forecast import forecast
 from jfr.judge.ranking import notable_parts
-from jfr.judge.resident import is_warm_up, part_sizes, part_trends, total_trend, unbounded
+from jfr.judge.resident import is_warm_up, part_sizes, part_trends, total_trend
 from jfr.model.judgements import MemoryJudgement
 from jfr.model.memory import Part
 
 if TYPE_CHECKING:
     from jfr.judge.resident import Points
     from jfr.judge.trend import Trend
+    from jfr.model.answer import Answer
     from jfr.model.observed import Observed, Snapshots
     from jfr.model.sites import Site
 
 
 def judge_memory(
-    snapshots: Snapshots, observed: Observed, sites: tuple[Site, ...] | None
+    snapshots: Snapshots, observed: Observed, sites: tuple[Site, ...] | None, answer: Answer | None
 ) -> MemoryJudgement:
     """`sites` are those of the leaks view, or None where no frees were recorded."""
     points, counters, seen = snapshots.parts, snapshots.counters, observed.coverage
@@ -31,7 +30,7 @@ def judge_memory(
     # The agent then stopped asking glibc for its totals, so any that it has are out of date.
     are_stale = is_fragmented or "unknown-malloc-layout" in notices
     in_use = [] if are_stale else [totals.inUse for _, totals in snapshots.totals]
-    knows_older = in_use and sites is not None and not _is_filtered(seen.settings)
+    knows_older = in_use and sites is not None and not seen.is_filtered
     evidence = Evidence(
         first=points[0][1],
         last=points[-1][1],
@@ -50,11 +49,6 @@ def judge_memory(
     total = total_trend([time for time, _ in points], sizes)
     growing = {part.name for part in parts if part.growing}
     heap_leads = bool(findings) and findings[0].part.name == "java_heap"
-    lasting = [
-        trend
-        for name, trend in unbounded(points, trends).items()
-        if not _may_be_given_back(name, trend, sites or ())
-    ]
     return MemoryJudgement(
         course="grows" if total.is_established() and growing else _course_without_trend(sizes),
         bytes_per_second=total.rate,
@@ -65,7 +59,7 @@ def judge_memory(
             trend.is_established() and name not in (*growing, "agent")
             for name, trend in trends.items()
         ),
-        limit=forecast(points, counters[-1][1], lasting) if counters else None,
+        limit=answer.limit if answer else None,
         sees_malloc=evidence.sees_malloc,
         malloc_handed_out=in_use[-1] if in_use else None,
         malloc_before_recording=evidence.malloc_before_recording,
@@ -95,24 +89,8 @@ def _part(name: str, points: Points, trends: Mapping[str, Trend], sites: Sequenc
     return Part(name, sizes[-1], sizes, trend.rate, grows, (trend.low, trend.high))
 
 
-def _may_be_given_back(name: str, trend: Trend, sites: Sequence[Site]) -> bool:
-    """Whether most of the part's growth is at sites whose cycle may outlast the recording."""
-    cyclic = [
-        site
-        for site in sites
-        if site.part == name
-        and (site.verdict == "gc-bound" or site.reason in ("warm-up", "saw-tooth"))
-    ]
-    return explained_rate(cyclic, name) * thresholds.AGREEMENT > trend.rate
-
-
 def _before_recording(in_use: Sequence[int], observed: Observed) -> int:
     histories = (group.history for group in observed.groups)
     recorded = sum(each.counted.bytes for each in histories if each.kind.is_in_allocator_totals)
     # It can only fall, which bounds the sampling noise and the newer blocks' headers.
     return min(in_use[0], max(0, in_use[-1] - recorded))
-
-
-def _is_filtered(settings: Mapping[str, str]) -> bool:
-    unset = (None, "", "0", "*", "off", str(2**64 - 1))
-    return any(settings.get(name) not in unset for name in ("minsize", "maxsize", "function"))

@@ -1,4 +1,4 @@
-"""The trends of the parts of RSS, and which of them have no known bound."""
+"""The trends of the parts of RSS, and what is known to bound them."""
 
 from __future__ import annotations
 
@@ -34,6 +34,20 @@ def part_sizes(points: Points, name: str) -> tuple[int, ...]:
     return tuple(int(getattr(event, field)) for _, event in points)
 
 
+def part_gain(points: Points, name: str) -> int:
+    first, last = part_sizes((points[0], points[-1]), name)
+    return last - first
+
+
+def is_page_cache(points: Points) -> bool:
+    """Whether the kernel can drop most of what mapped files gained, as it cannot with tmpfs."""
+    if not points:
+        return True
+    gained = part_gain(points, "files")
+    pinned = gained - (points[-1][1].reclaimable - points[0][1].reclaimable)
+    return pinned < max(gained / 2, thresholds.LEAST_TOTAL_GAIN)
+
+
 def part_trends(points: Points) -> dict[str, Trend]:
     times = [time for time, _ in points]
     return {name: total_trend(times, part_sizes(points, name)) for name in PART_LABELS}
@@ -49,18 +63,3 @@ def is_warm_up(points: Points, trend: Trend) -> bool:
     times, sizes = [time for time, _ in points], part_sizes(points, "jvm")
     gained = interpolate(trend.ended, times, sizes) - interpolate(trend.began, times, sizes)
     return trend.bytes <= min(thresholds.AGREEMENT * gained, thresholds.JVM_WARM_UP_BYTES)
-
-
-def unbounded(points: Points, trends: dict[str, Trend]) -> dict[str, Trend]:
-    """The parts whose growth is established, less those that are known to stop."""
-    found = {
-        name: trend
-        for name, trend in trends.items()
-        if trend.is_established()
-        and name not in ("java_heap", "agent")
-        and not is_warm_up(points, trend)
-    }
-    if "files" in found:  # The kernel drops the page cache before it kills.
-        pinned = [event.files - event.reclaimable for _, event in points]
-        found["files"] = total_trend([time for time, _ in points], pinned)
-    return {name: trend for name, trend in found.items() if trend.is_established()}

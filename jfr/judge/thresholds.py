@@ -46,6 +46,24 @@ ENOUGH_SAMPLES = 30
 JVM_CYCLE_SECONDS = 300.0
 #: Metaspace and compiled code that gain less within that time are only warming up.
 JVM_WARM_UP_BYTES = 16 * _MIB
+#: libc keeps about this many stacks for reuse, and the JVM starts as many threads on demand.
+SPARE_STACKS = 16
 #: Where no cleaner thread frees them, blocks wait for collections if this share is freed right
 #: after one. Of blocks that only happen to live through collections, a quarter are.
 PROMPT_SHARE = 0.75
+
+# What the joined answer says
+
+#: A recording that could miss a leak of this rate, 2.5 GiB a day, does not say that there is none.
+SLOWEST_TO_RULE_OUT = 30 * _KIB
+#: In less time a cache that fills looks like a leak, and a leak that follows the load may rest.
+LEAST_SECONDS = 10.0
+#: Growth that is bounded, or not established, is worth a finding from this size on. Every program
+#: touches a few more pages of its libraries, and leaves a few freed ones with the allocator.
+NOTABLE_BYTES = 4 * _MIB
+#: A finding is left out beside one that is this many times larger, and at least as grave.
+DWARFED = 20
+#: Blocks of under a page are resident, since the allocator writes a header beside each.
+PAGE_BYTES = 4 * _KIB
+#: What an allocator adds to a block: a header, and its rounding up to a size class.
+HEADER_BYTES, ROUNDING_SHARE = 16, 0.25

@@ -29,6 +29,9 @@ SiteReason = Literal[
     "may-grow",
     "saw-tooth",
     "warm-up",
+    "cache-fills",
+    "cache-or-held",
+    "page-cache",
     # steady
     "replaced",
     "stopped",
@@ -64,14 +67,6 @@ class Judgement(NamedTuple):
         low, high = self.interval
         rate = self.bytes_per_second * share
         return self._replace(bytes_per_second=rate, interval=(low * share, high * share))
-
-
-class OtherGrowth(NamedTuple):
-    """A part of RSS whose growth is established, and is not that of any site."""
-
-    part: str
-    bytes_per_second: float
-    is_bounded: bool
 
 
 class Link(NamedTuple):

@@ -21,6 +21,8 @@ class KnownCause:
     """The codes of the handles that keep such memory alive."""
     bounded: bool = False
     """Whether it stops at a configured size, unless handles hold it."""
+    pool: bool = False
+    """Whether these are a pool's chunks, so that their stacks say nothing of who keeps them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,6 +48,18 @@ class Coverage(NamedTuple):
     def number(self, setting: str) -> int | None:
         return setting_number(self.settings, setting)
 
+    @property
+    def interval(self) -> int:
+        """The most bytes that there were between samples, on average."""
+        widened = self.statistics.highestInterval if self.statistics else 0
+        return max(self.number("nativemem") or 0, widened)
+
+    @property
+    def is_filtered(self) -> bool:
+        unset = (None, "", "0", "*", "off", str(2**64 - 1))
+        names = ("minsize", "maxsize", "function")
+        return any(self.settings.get(name) not in unset for name in names)
+
 
 class Snapshots(NamedTuple):
     """The process as a whole. Each series holds times with their events, oldest first."""
@@ -81,6 +93,16 @@ class Observed(NamedTuple):
     classes: tuple[BlockClass, ...]
     coverage: Coverage
     snapshots: Snapshots | None
+    measured_shares: Mapping[int, float]
+    """How much of its large blocks is resident, by the `id` of a stack."""
+
+    @property
+    def duration(self) -> float:
+        return max(self.times[-1] - self.begin, 1e-9)
+
+    @property
+    def snapshots_in_range(self) -> list[tuple[float, ResidentParts]]:
+        return [each for each in self.resident if self.begin <= each[0] <= self.times[-1]]
 
 
 def setting_number(settings: Mapping[str, str], name: str) -> int | None:

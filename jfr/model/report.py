@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from jfr.model.answer import Answer
 from jfr.model.estimate import Estimate
 from jfr.model.memory import ResidentMemory
 from jfr.model.processes import RecordedProcess
 from jfr.model.sites import BlockClass, Change, Site
 
-ViewName = Literal["leaks", "allocs", "peak", "memory"]
+ViewName = Literal["leaks", "allocs", "peak", "memory", "diagnose"]
+#: The views that explain one process, and do with whatever its recording has.
+OF_PROCESS = ("memory", "diagnose")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class Skipped:
 @dataclass(frozen=True, slots=True)
 class Report:
     view: ViewName
-    """In the memory view, the sites are those of the leaks view."""
+    """In the memory and diagnose views, the sites are those of the leaks view."""
     sites: tuple[Site, ...]
     """Largest first, by `order_by`."""
     total: Estimate
@@ -59,6 +62,8 @@ class Report:
     """Of the whole process and exact, whatever was sampled or chosen."""
     memory: ResidentMemory | None = field(default=None, repr=False)
     """The parts of RSS. The memory view has them, once the recording holds a snapshot."""
+    answer: Answer | None = field(default=None, repr=False)
+    """Why the process grows. The diagnose view has it, and so has a whole process's leaks view."""
 
     @property
     def total_bytes(self) -> int:

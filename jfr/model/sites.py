@@ -176,6 +176,8 @@ class Site:
     """One of `details` that says why `place` may not be at fault. A conclusion repeats it."""
     verdict_bytes: tuple[tuple[Verdict, int], ...] = field(default=(), repr=False)
     """A group's bytes, by the verdicts of its stacks."""
+    resident_share: float | None = None
+    """How much of `live` is resident, where that is known. The rest was never touched."""
 
     @property
     def bytes(self) -> int:
@@ -188,6 +190,11 @@ class Site:
     @property
     def bytes_high(self) -> int:
         return self.estimate.interval[1]
+
+    @property
+    def resident_bytes(self) -> int | None:
+        share = self.resident_share
+        return None if share is None else round(self.live.bytes * share)
 
     @property
     def count(self) -> int:

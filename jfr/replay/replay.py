@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jfr.model.observed import Coverage, Observed
+from jfr.model.report import OF_PROCESS
 from jfr.replay.account import Account
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
@@ -38,7 +39,7 @@ class Replay:
         self._taking = [name for each in (MALLOC, *others) for name in each.taken]
         giving_back = [name for each in (MALLOC, *others) for name in each.given_back]
         self.facts = Facts(MALLOC.taken, giving_back)
-        self._snapshots = SnapshotReader() if view == "memory" else None
+        self._snapshots = SnapshotReader() if view not in ("allocs", "peak") else None
         self._starts: set[int] = set()
         self._open_end: tuple[int, int] | None = None
         """The start and the size of the last chunk, to which its writer may have added since."""
@@ -98,6 +99,7 @@ class Replay:
             classes=self._classes.classes(),
             coverage=self._coverage(unused_patterns),
             snapshots=self._snapshots.snapshots(allocator) if self._snapshots else None,
+            measured_shares={},
         )
 
     def _unread_part(self, chunk: Chunk) -> Chunk | None:
@@ -118,10 +120,10 @@ class Replay:
             self._carried.read(chunk, facts, malloc.row_of)
         if facts.begins_later_file:
             malloc.forget_blocks()
-        if self._view != "memory" or facts.settings.get("nofree") != "true":
+        if self._view not in OF_PROCESS or facts.settings.get("nofree") != "true":
             malloc.read(ordered, facts.interval or 0)
         malloc.leave()
-        if self._view in ("leaks", "memory"):
+        if self._view in ("leaks", *OF_PROCESS):
             self._classes.read(chunk, malloc)
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:

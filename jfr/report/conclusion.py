@@ -12,11 +12,12 @@ from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.units import duration, plural, rate, size
-from jfr.report.verdicts import BOUNDED_GROWTH, UNEXPLAINED_GROWTH
 from jfr.stacks.frames import allocating_frame, is_jvm_internal, label, place_of
 
 if TYPE_CHECKING:
     from jfr.model.memory import Limit
+
+UNEXPLAINED_GROWTH, BOUNDED_GROWTH = "unexplained-growth", "bounded-growth"
 
 
 def conclusion(report: Report) -> list[str]:
@@ -25,6 +26,8 @@ def conclusion(report: Report) -> list[str]:
     report = replace(report, sites=report.sites + report.unlisted, unlisted=())
     if report.change:
         sentences = _of_change(report, report.change)
+    elif report.view == "diagnose" and report.answer:
+        sentences = list(report.answer.sentences)
     else:
         of_view = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak, "memory": _of_memory}
         sentences = of_view[report.view](report)

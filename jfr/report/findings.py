@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from jfr.model.memory import Finding, Folder, Part
 from jfr.report import units
@@ -85,16 +85,12 @@ _RETURN_SOONER = {
 
 def finding_of(judged: PartJudgement, snapshots: Snapshots) -> Finding:
     part, site = judged.part, judged.site
-    subject, remedy = _WORDS[judged.reason]
-    settings = [
-        each for name, each in _RETURN_SOONER.items() if name in (snapshots.allocator or "")
-    ]
-    if judged.reason == "retention" and settings:
-        remedy = f"Let it return pages sooner: {settings[0]}."
-    evidence = tuple(_evidence(judged, snapshots))
-    finding = Finding(
-        part.name, f"{subject}: {_change(part)}.", evidence, remedy, (), judged.reason
-    )
+    evidence, remedy = advice_on(judged.reason, snapshots)
+    summary = f"{_WORDS[judged.reason][0]}: {_change(part)}."
+    evidence = (*map(describe_folder, judged.folders), *evidence)
+    if judged.ended_threads:
+        evidence += (f"{judged.ended_threads:,} stacks belong to threads that have ended.",)
+    finding = Finding(part.name, summary, evidence, remedy, (), judged.reason)
     if site is None:
         return finding
     # The finding speaks of the folders itself.
@@ -103,9 +99,24 @@ def finding_of(judged: PartJudgement, snapshots: Snapshots) -> Finding:
     )
 
 
-def _evidence(judged: PartJudgement, snapshots: Snapshots) -> Iterator[str]:
+class Advice(NamedTuple):
+    evidence: tuple[str, ...]
+    remedy: str
+
+
+def advice_on(reason: PartReason, snapshots: Snapshots) -> Advice:
+    remedy = _WORDS[reason][1]
+    settings = [
+        each for name, each in _RETURN_SOONER.items() if name in (snapshots.allocator or "")
+    ]
+    if reason == "retention" and settings:
+        remedy = f"Let it return pages sooner: {settings[0]}."
+    return Advice(tuple(_evidence(reason, snapshots)), remedy)
+
+
+def _evidence(reason: PartReason, snapshots: Snapshots) -> Iterator[str]:
     first, last = snapshots.parts[0][1], snapshots.parts[-1][1]
-    match judged.reason:
+    match reason:
         case "java-heap" if last.javaHeapLimit:
             yield f"It stops at its maximum, {units.size(last.javaHeapLimit)}."
         case "jvm":
@@ -115,19 +126,16 @@ def _evidence(judged: PartJudgement, snapshots: Snapshots) -> Iterator[str]:
         case "threads" | "unjoined-threads":
             counts = [counters.threads for _, counters in snapshots.counters] or [0]
             yield f"Threads went from {counts[0]:,} to {counts[-1]:,}."
-            if judged.ended_threads:
-                yield f"{judged.ended_threads:,} stacks belong to threads that have ended."
         case "retention":
-            held, used = map(units.size, (last.mallocInUse + judged.part.bytes, last.mallocInUse))
+            held, used = map(units.size, (last.mallocInUse + last.mallocRetained, last.mallocInUse))
             yield (
                 f"malloc has {held} resident, and {used} of it is in use. The rest was freed, but "
                 "not given back to the kernel."
             )
         case "mappings" | "mapping-leak" | "files" | "page-cache":
-            yield from map(_describe_folder, judged.folders)
             if last.mappingLimit:
                 yield count_against_limit(last.mappingCount, last.mappingLimit)
-            if judged.reason == "page-cache":
+            if reason == "page-cache":
                 yield "Most of these pages are cache, which the kernel drops when memory is short."
         case "no-allocator-totals":
             allocator = snapshots.allocator or "use"
@@ -162,7 +170,7 @@ def _with_site(finding: Finding, site: Site) -> Finding:
     )
 
 
-def _describe_folder(folder: Folder) -> str:
+def describe_folder(folder: Folder) -> str:
     deleted = f", {folder.deleted_count:,} of them of deleted files" if folder.deleted_count else ""
     return (
         f"{folder.path or 'Many folders'}: {units.plural(folder.count, 'mapping')}{deleted}, "

@@ -16,6 +16,7 @@ from jfr.report.conclusion import conclusion
 from jfr.stacks.frames import place_of
 
 if TYPE_CHECKING:
+    from jfr.model.answer import Answer, GrowthFinding
     from jfr.model.memory import ResidentMemory
 
 _FINDING = ("part", "summary", "evidence", "remedy", "stack")
@@ -30,6 +31,9 @@ def json_text(report: Report) -> Iterator[str]:
     """One JSON object on one line, in pieces: a site at a time, so that memory stays small."""
     if report.view == "memory" and report.memory:
         yield memory_json(report.memory) + "\n"
+        return
+    if report.view == "diagnose" and report.answer:
+        yield json.dumps(_answer(report.answer, report)) + "\n"
         return
     yield json.dumps(_heading(report))[:-1] + ', "sites": ['
     # Sites share their frames. Equality would not do: it leaves out a frame's offset.
@@ -67,6 +71,51 @@ def memory_json(memory: ResidentMemory) -> str:
             "notes": memory.notes,
         }
     )
+
+
+def _answer(answer: Answer, report: Report) -> dict[str, Any]:
+    return {
+        "status": answer.status,
+        "conclusive": answer.conclusive,
+        "conclusion": " ".join(conclusion(report)),
+        **_rates(answer.bytes_per_second, answer.interval),
+        "explained": answer.explained if answer.explained is None else round(answer.explained, 3),
+        "blind": answer.is_blind,
+        "seconds": round(report.duration, 6),
+        "seconds_needed": answer.seconds_needed,
+        "rss": answer.rss and answer.rss[1],
+        "rss_at_start": answer.rss and answer.rss[0],
+        "warm_up": dict(answer.warm_up),
+        "limit": answer.limit and asdict(answer.limit),
+        "findings": [_finding(each) for each in answer.findings],
+        "notes": [{"code": note.code, "message": note.message} for note in report.notes],
+        "processes": [_process(process) for process in report.processes],
+    }
+
+
+def _finding(finding: GrowthFinding) -> dict[str, Any]:
+    library_frame = finding.place and finding.site and finding.site.library_frame
+    return {
+        "cause": finding.cause,
+        "status": finding.status,
+        "conclusive": finding.conclusive,
+        "reason": finding.reason,
+        "bytes": finding.bytes,
+        "resident_bytes": finding.resident_bytes,
+        **_rates(finding.bytes_per_second, finding.interval),
+        "place": finding.place and _frame(finding.place),
+        "library_frame": _frame(library_frame) if library_frame else None,
+        "related": [_frame(frame) for frame in finding.related],
+        "stack": [_frame(frame) for frame in finding.stack],
+        "summary": finding.summary,
+        "evidence": finding.evidence,
+        "remedy": finding.remedy,
+    }
+
+
+def _rates(rate: float, interval: tuple[float, float]) -> dict[str, float]:
+    names = ("bytes_per_second", "bytes_per_second_low", "bytes_per_second_high")
+    return {name: round(each, 3) for name, each in zip(names, (rate, *interval), strict=True)}
 
 
 def _heading(report: Report) -> dict[str, Any]:
@@ -115,6 +164,8 @@ def _site(site: Site) -> dict[str, Any]:
         fields["conclusive"], fields["reason"] = site.conclusive, site.reason
         fields["seconds_needed"] = site.diagnosis.seconds_needed
         fields["evidence"] = site.diagnosis.evidence
+    if site.resident_bytes is not None:
+        fields["resident_bytes"] = site.resident_bytes
     if site.age is not None:
         fields["age_seconds"] = round(site.age, 6)
     if site.group is not None:

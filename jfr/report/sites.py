@@ -15,6 +15,7 @@ from jfr.report.verdicts import diagnosis
 from jfr.stacks.ownership import Place
 
 _MOST_EXAMPLES = 3
+_MOSTLY = 0.8
 _NOWHERE = Place()
 
 
@@ -24,6 +25,7 @@ def site_of(
     judgement: Judgement | None = None,
     place: Place = _NOWHERE,
     known: KnownLibraries | None = None,
+    resident_share: float | None = None,
 ) -> Site:
     name, history = group.name, group.history
     kind, description = history.kind, history.description
@@ -50,6 +52,7 @@ def site_of(
         part=description.part or kind.part,
         place=place.frame,
         library_frame=place.library_frame,
+        resident_share=resident_share,
     )
 
 
@@ -73,6 +76,11 @@ def story(site: Site) -> list[str]:
             f"the worst is {spread.worst}."
         )
     return [*said, *site.details]
+
+
+def is_partly_untouched(nbytes: float, resident: float | None) -> bool:
+    """Whether the two figures differ by enough to puzzle a reader."""
+    return resident is not None and resident < _MOSTLY * nbytes
 
 
 def count_against_limit(count: int, limit: int) -> str:

@@ -12,7 +12,15 @@ from click import echo, style, unstyle
 from jfr.format.text import printable
 from jfr.model.report import Report
 from jfr.model.sites import Cause, Site
-from jfr.report.conclusion import amount, block_classes, conclusion, difference, place
+from jfr.report.conclusion import (
+    BOUNDED_GROWTH,
+    UNEXPLAINED_GROWTH,
+    amount,
+    block_classes,
+    conclusion,
+    difference,
+    place,
+)
 from jfr.report.stack import stack_lines
 from jfr.report.units import duration, plural, rate, size
 from jfr.report.wrapping import wrap
@@ -22,6 +30,7 @@ _COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": 
 _INDENT = "    "
 _MOST_LISTED = 4
 _BAR_WIDTH = 24
+_IN_THE_ANSWER = (UNEXPLAINED_GROWTH, BOUNDED_GROWTH, "smallest-leak", "short", "reserved")
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,21 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
     yield from (style(line, bold=True) for line in wrap(headline, options.width))
     for sentence in details:
         yield from wrap(sentence, options.width)
+    if report.view == "diagnose" and report.answer:
+        from jfr.report.answer_text import finding_lines
+
+        yield from finding_lines(report.answer, options.width, fold=not options.full_stacks)
+        notes = [note for note in report.notes if note.code not in _IN_THE_ANSWER]
+    else:
+        yield from _sites_lines(report, options)
+        notes = [note for note in report.notes if printable(note.message) not in details]
+    if notes:
+        yield ""
+    for note in notes:
+        yield from (style(line, dim=True) for line in wrap(f"Note: {note.message}", options.width))
+
+
+def _sites_lines(report: Report, options: TextOptions) -> Iterator[str]:
     shown = _shown(report, options.sites)
     first_with_cause: dict[Cause, int] = {}
     for number, site in shown:
@@ -83,11 +107,6 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         hint = "" if report.omitted_sites else " Use --top N to show more."
         yield ""
         yield f"Not shown: {size(nbytes)} in {plural(rest, 'more site')}.{hint}"
-    notes = [note for note in report.notes if printable(note.message) not in details]
-    if notes:
-        yield ""
-    for note in notes:
-        yield from (style(line, dim=True) for line in wrap(f"Note: {note.message}", options.width))
 
 
 def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:

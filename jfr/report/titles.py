@@ -7,4 +7,5 @@ TITLES: dict[ViewName, str] = {
     "allocs": "Native memory allocated",
     "peak": "Native memory at the peak",
     "memory": "Resident memory",
+    "diagnose": "Why the process grows",
 }

@@ -3,25 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
 
-from jfr.model.judgements import Judgement, OtherGrowth
+from jfr.model.judgements import Judgement
 from jfr.model.kinds import Kind
-from jfr.model.report import Note
 from jfr.model.sites import Diagnosis
 from jfr.report.units import duration, plural, plural_of, rate, size
-
-UNEXPLAINED_GROWTH, BOUNDED_GROWTH = "unexplained-growth", "bounded-growth"
-_PART_WORDS = {
-    "java_heap": "the Java heap",
-    "jvm": "the JVM's classes and code",
-    "thread_stacks": "thread stacks",
-    "malloc_in_use": "blocks from malloc",
-    "malloc_retained": "freed memory that malloc keeps",
-    "mappings": "anonymous mappings",
-    "files": "mapped files",
-    "unexplained": "memory without a known owner",
-}
 
 
 def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
@@ -41,23 +27,6 @@ def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
         interval=judgement.interval,
         seconds_needed=needed,
     )
-
-
-def growth_notes(others: Sequence[OtherGrowth]) -> Iterator[Note]:
-    """What grows outside the sites. The conclusion quotes these."""
-    for is_bounded in (False, True):
-        parts = " and ".join(
-            f"{_PART_WORDS[each.part]} by {rate(each.bytes_per_second)}"
-            for each in others
-            if each.is_bounded == is_bounded
-        )
-        if parts and is_bounded:
-            yield Note(BOUNDED_GROWTH, f"Growing within a bound: {parts}. See jfr-read --memory.")
-        elif parts:
-            yield Note(
-                UNEXPLAINED_GROWTH,
-                f"Growing with no site to explain it: {parts}. See jfr-read --memory.",
-            )
 
 
 def _evidence(found: Judgement, blocks: str) -> str:
@@ -108,6 +77,18 @@ def _evidence(found: Judgement, blocks: str) -> str:
             return (
                 f"It rose by {amount} in {time}, but the JVM's own memory does that while it warms "
                 "up, and between its clean-ups."
+            )
+        case "cache-fills":
+            return f"It rose by {amount} in {time}, but this is a cache with a configured size."
+        case "cache-or-held":
+            return (
+                f"It rose by {amount} in {time}, although this is a cache with a configured size "
+                "that has begun to free memory."
+            )
+        case "page-cache":
+            return (
+                f"It mapped another {amount} of files in {time}. They are in use, and the kernel "
+                "drops their pages when memory is short."
             )
         case "saw-tooth":
             return f"{piled_up}, but all that piled up before that was freed."

@@ -11,7 +11,7 @@ from jfr.errors import JfrError
 from jfr.model.libraries import KnownCause, KnownLibraries
 from jfr.model.query import package_prefix
 
-_TEXTS, _LISTS = ("name", "advice", "remedy"), ("frames", "held_by")
+_TEXTS, _LISTS, _FLAGS = ("name", "advice", "remedy"), ("frames", "held_by"), ("bounded", "pool")
 
 
 @cache
@@ -60,14 +60,17 @@ def _add(known: KnownLibraries, document: object) -> KnownLibraries:
 
 
 def _cause(code: str, entry: object) -> KnownCause:
-    fields = _mapping(entry, f"the cause {code}", (*_TEXTS, *_LISTS, "bounded"))
+    fields = _mapping(entry, f"the cause {code}", (*_TEXTS, *_LISTS, *_FLAGS))
     name, advice, remedy = (" ".join(_texts(fields.get(key), f"{code}'s {key}")) for key in _TEXTS)
     frames, held_by = (_texts(fields.get(key), f"{code}'s {key}") for key in _LISTS)
-    bounded = str(fields.get("bounded", "false")).lower()
-    if bounded not in ("true", "yes", "false", "no"):
-        raise ValueError(f"{code}'s bounded must be true or false")
-    is_bounded = bounded in ("true", "yes")
-    return KnownCause(code, name or code, frames, advice, remedy, held_by, is_bounded)
+    bounded, pool = (_flag(fields.get(key, "false"), f"{code}'s {key}") for key in _FLAGS)
+    return KnownCause(code, name or code, frames, advice, remedy, held_by, bounded, pool)
+
+
+def _flag(value: object, what: str) -> bool:
+    if (text := str(value).lower()) not in ("true", "yes", "false", "no"):
+        raise ValueError(f"{what} must be true or false")
+    return text in ("true", "yes")
 
 
 def _mapping(value: object, what: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:

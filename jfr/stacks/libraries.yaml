@@ -50,6 +50,7 @@ causes:
     frames: [io.netty.buffer.PoolArena, io.netty.buffer.AdaptivePoolingAllocator]
     advice: The pool keeps its chunks for reuse, and levels off if every ByteBuf is released.
     remedy: If it does not, find the missing release() with -Dio.netty.leakDetection.level=paranoid.
+    pool: true
   zlib:
     name: zlib streams
     frames: [java.util.zip.Deflater., java.util.zip.Inflater., Java_java_util_zip_??flater_]
@@ -96,6 +97,7 @@ causes:
     name: RocksDB's open tables
     frames: ["rocksdb::TableCache::FindTable"]
     advice: Each file that is open has a reader. max_open_files bounds their number.
+    bounded: true
   rocksdb-iterators:
     name: RocksDB handles
     frames: [org.rocksdb.*.newIterator, org.rocksdb.*.getIterator, org.rocksdb.*Iterator.]

@@ -8,14 +8,14 @@ from typing import Any
 from jfr.export.html.charts import memory_chart, timeline_chart
 from jfr.export.html.sites import site_tables
 from jfr.format.text import printable
-from jfr.model.report import Report
+from jfr.model.report import OF_PROCESS, Report
 from jfr.report.conclusion import conclusion
 from jfr.report.titles import TITLES
 from jfr.report.units import size
 
 
 def page_data(report: Report) -> dict[str, Any]:
-    memory, of_memory = report.memory, report.view == "memory"
+    memory, of_memory = report.memory, report.view in OF_PROCESS
     low, high = report.total.interval
     total = report.total
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())

@@ -1,0 +1,35 @@
+"""`jfr-read FILE --diagnose`: whether the process leaks, and what to do first."""
+
+from __future__ import annotations
+
+import click
+
+from jfr.cli.exports import check_exports, takes_standard_output, write_exports
+from jfr.cli.sites import check_limits, code_options, print_view
+from jfr.cli.symbols import debug_info
+from jfr.cli.view import Request, View
+from jfr.streams import reader_may_leave
+
+
+def _run(request: Request) -> int:
+    from jfr.api.views import diagnose
+
+    check_exports(request)
+    recordings = list(request.recordings())
+    report = diagnose(recordings, symbolizer=debug_info(request), **code_options(request))
+    if used := debug_info(request):
+        from jfr.report.symbols import with_symbol_notes
+
+        report = with_symbol_notes(report, used)
+    write_exports(request, report)
+    if not takes_standard_output(request):
+        with reader_may_leave():
+            print_view(report, request)
+    return check_limits(report, request)
+
+
+_FLAG = click.Option(
+    ["--diagnose"], is_flag=True, help="Why the process grows, and what to do. Start here."
+)
+_ACCEPTS = "json html debug_dir no_symbols own libraries full_stacks fail_growth fail_over"
+VIEWS = [View(_FLAG, _run, accepts=tuple(_ACCEPTS.split()))]

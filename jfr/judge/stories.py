@@ -1,0 +1,172 @@
+"""Joins the sites of each line of code into one story, told in resident bytes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+from jfr.judge import thresholds
+from jfr.judge.causes import COMPILER_ARENAS, has_own_limit, is_jvms_own
+from jfr.judge.resident import is_warm_up
+from jfr.judge.trend import Trend, least_span, level_trend, rate_of
+from jfr.model.answer import GrowthCause
+from jfr.model.estimate import Estimate
+from jfr.model.growth import Growth, GrowthReason
+from jfr.model.libraries import KnownLibraries
+from jfr.model.observed import Observed
+from jfr.model.sites import Site
+from jfr.model.sums import add_series
+from jfr.stacks.frames import place_of
+
+_CAUSE_BY_PART: dict[str, GrowthCause] = {
+    "malloc_in_use": "malloc",
+    "mappings": "mapping",
+    "files": "mapping",
+    "thread_stacks": "threads",
+    "jvm": "classes",
+}
+_BY_SITE_REASON: dict[str | None, GrowthReason] = {
+    "freed-by-collections": "waits",
+    "cache-fills": "fills",
+    "page-cache": "fills",
+    "cache-or-held": "fills-or-is-held",
+    "paused": "may-grow",
+}
+
+
+def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) -> list[Growth]:
+    """Every site that is not steady is in one. Most are too small to tell."""
+    bounded = {cause.code for cause in known.causes if cause.bounded}
+    pools = {cause.code for cause in known.causes if cause.pool}
+    members: defaultdict[tuple[GrowthReason, Hashable], list[Site]] = defaultdict(list)
+    for site in sites:
+        if site.verdict != "steady" and site.reason not in ("turnover", "unseen-frees"):
+            members[_story_of(site, bounded, pools)].append(site)
+    # The thinly sampled stacks of a line belong with those of it that have a verdict.
+    for reason, subject in [key for key in members if key[0] == "may-grow"]:
+        told = (each for each in ("grows", "waits") if (each, subject) in members)
+        if each := next(told, None):
+            members[each, subject] += members.pop((reason, subject))  # type: ignore[index]
+    return [_growth(reason, its, observed) for (reason, _), its in members.items()]
+
+
+def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthReason, Hashable]:
+    code = site.cause.code if site.cause else ""
+    if code in pools:  # Whoever made it take a chunk need not be who keeps the buffers.
+        return "pool-grows", code
+    if site.verdict != "growing" and is_jvms_own(code):
+        return "jvm-rises", code
+    reason = _BY_SITE_REASON.get(site.reason, "grows" if site.verdict == "growing" else "may-grow")
+    if reason == "may-grow" and not site.held_by and (code in bounded or site.part == "files"):
+        reason = "fills"
+    if reason in ("fills", "fills-or-is-held"):
+        return reason, code
+    return reason, place_of(site.held_by or site)
+
+
+def _growth(reason: GrowthReason, sites: list[Site], observed: Observed) -> Growth:
+    sites.sort(key=lambda site: (site.verdict != "growing", -_resident(site)))
+    first, seconds = sites[0], max(observed.times[-1] - observed.begin, 1e-9)
+    code = first.cause.code if first.cause else ""
+    rising = [site for site in sites if site.verdict == "growing"]
+    trend = _sum_of_rates(rising) if rising else _late_rate(sites, observed)
+    needed = (site.diagnosis.seconds_needed for site in sites if site.diagnosis)
+    found = Growth(
+        cause="jvm" if is_jvms_own(code) else _CAUSE_BY_PART[first.part],
+        reason=reason,
+        status="undecided",
+        part=first.part,
+        bytes=sum(site.bytes for site in sites),
+        resident_bytes=sum(map(_resident, sites)),
+        rate=trend.rate,
+        interval=(trend.low, trend.high),
+        conclusive=False,
+        sites=tuple(sites),
+        seconds_needed=min(filter(None, needed), default=seconds),
+    )
+    match reason:
+        case "grows" | "pool-grows" if rising:
+            found = found._replace(cause="pool" if reason == "pool-grows" else found.cause)
+            return _of_leak(found, rising)
+        case "pool-grows":
+            return found._replace(cause="pool")
+        case "waits":
+            return _of_waiting(found._replace(cause="gc-bound"), code, observed)
+        case "fills":
+            cause: GrowthCause = "page-cache" if first.part == "files" else "cache"
+            return _settled(found._replace(cause=cause, status="no-leak"))
+        case "fills-or-is-held":
+            return found._replace(cause="cache")
+        case "jvm-rises" if code == COMPILER_ARENAS or is_warm_up(observed.resident, trend):
+            return _settled(found._replace(status="no-leak"))
+    return found
+
+
+def _of_leak(found: Growth, rising: Sequence[Site]) -> Growth:
+    """A trickle is a leak only beyond doubt: any library's tables gain a little as its data do."""
+    if sum(site.bytes_per_second or 0 for site in rising) < thresholds.MATTERS_BYTES_PER_SECOND:
+        kept = sum(site.samples for site in rising if site.samples == site.allocated.samples)
+        if kept < thresholds.ENOUGH_SAMPLES:
+            return found._replace(reason="trickles")
+    found = found._replace(status="leak")
+    return _settled(found) if any(site.conclusive for site in rising) else found
+
+
+def _of_waiting(found: Growth, code: str, observed: Observed) -> Growth:
+    """Collections follow the Java heap, so nothing need stop what waits for them from rising."""
+    edges = (observed.begin, *observed.times)
+    level = [0.0, *add_series(_scaled(site, 0) for site in found.sites)]
+    variance = sum(site.live.variance * _share(site) ** 2 for site in found.sites)
+    trend = level_trend(edges, level, least_span(edges[-1] - edges[0]), variance)
+    if trend.is_established() and not trend.is_paused:
+        return found._replace(
+            reason="waits-and-grows",
+            status="undecided" if has_own_limit(code) else "leak",
+            rate=trend.rate,
+            interval=(trend.low, trend.high),
+        )
+    found = found._replace(rate=0.0, interval=(0.0, found.interval[1]))
+    if all(site.conclusive for site in found.sites if site.verdict == "gc-bound"):
+        return _settled(found._replace(status="no-leak"))
+    return found
+
+
+def _settled(found: Growth) -> Growth:
+    return found._replace(conclusive=True, seconds_needed=None)
+
+
+def _sum_of_rates(sites: Sequence[Site]) -> Trend:
+    """Their errors are independent, so they add up as squares."""
+    rate = below = above = 0.0
+    for site in sites:
+        own, share = site.bytes_per_second or 0.0, _share(site)
+        rate += own * share
+        below += ((own - (site.bytes_per_second_low or 0.0)) * share) ** 2
+        above += (((site.bytes_per_second_high or 0.0) - own) * share) ** 2
+    return Trend(rate, max(rate - below**0.5, 0.0), rate + above**0.5)
+
+
+def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:
+    """Of what came in the last half, and has stayed for longer than a request takes.
+
+    Sites whose blocks are all younger than that have only what is in use at any moment.
+    """
+    edges = (observed.begin, *observed.times)
+    half, young = len(edges) // 2 - 1, least_span(edges[-1] - edges[0]) / 2
+    aged = [site for site in sites if (site.age or 0) >= young and site.timeline]
+    gained = sum(sum(site.timeline.series[2][half:]) * _share(site) for site in aged)  # type: ignore[union-attr]
+    live = Estimate.sum(site.live for site in sites)
+    return rate_of(gained, live.variance / live.bytes, edges[half], edges[-1])
+
+
+def _scaled(site: Site, series: int) -> Iterator[float]:
+    assert site.timeline
+    return map(_share(site).__mul__, site.timeline.series[series])
+
+
+def _share(site: Site) -> float:
+    return 1.0 if site.resident_share is None else site.resident_share
+
+
+def _resident(site: Site) -> float:
+    return site.bytes * _share(site)

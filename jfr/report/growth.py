@@ -1,0 +1,173 @@
+"""Puts one cause of growth into words: what it is, the evidence, and what to do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jfr.model.answer import GrowthFinding
+from jfr.report.conclusion import place
+from jfr.report.findings import advice_on, describe_folder
+from jfr.report.sites import is_partly_untouched
+from jfr.report.units import plural, rate, size
+from jfr.stacks.frames import place_of
+
+if TYPE_CHECKING:
+    from jfr.model.frames import NamedFrame
+    from jfr.model.growth import Growth, GrowthReason
+    from jfr.model.judgements import PartReason
+    from jfr.model.observed import Observed
+
+_NOTHING_TO_FIX = "There is nothing to fix."
+_AS_PART: dict[GrowthReason, PartReason] = {
+    "retained": "retention",
+    "more-threads": "threads",
+    "more-classes": "jvm",
+    "frees-not-recorded": "malloc-without-frees",
+    "ownerless": "unseen-mappings",
+}
+_REMEDIES: dict[GrowthReason, str] = {
+    "grows": "Free what this line allocates, or close the object that owns it.",
+    "waits": "Close the objects that own this memory, so that it need not wait.",
+    "waits-and-grows": "Close the objects that own this memory, so that it need not wait.",
+    "unsampled": (
+        "Some code calls the allocator by its address, as JNA and the foreign function API do, or "
+        "another profiler holds the hooks. Record with the option entries, as recorder diagnose "
+        "does by itself."
+    ),
+    "filtered": "Record again without minsize, maxsize and function.",
+    "spread": "Run recorder diagnose, which samples more densely, or record for longer.",
+    "jvm-rises": "Record for at least five minutes, since the JVM cleans up only now and then.",
+    "jvm-spaces": (
+        "Start the JVM with -XX:NativeMemoryTracking=summary, and compare two runs of jcmd PID "
+        "VM.native_memory."
+    ),
+    "deeper-stacks": "A smaller -Xss bounds each stack.",
+    "file-pages": _NOTHING_TO_FIX,
+    "pinned-pages": "Keep such files on a disk, or allow for their whole size in the limit.",
+}
+# Where a stack only shows who happened to need more of something that all share.
+_HAS_NO_PLACE = ("pool-grows", "fills", "fills-or-is-held")
+
+
+def finding_of(growth: Growth, observed: Observed) -> GrowthFinding:
+    lead = growth.lead
+    is_measured = bool(observed.resident)
+    return GrowthFinding(
+        cause=growth.cause,
+        status=growth.status,
+        conclusive=growth.conclusive,
+        bytes=round(growth.bytes),
+        resident_bytes=round(growth.resident_bytes) if is_measured else None,
+        bytes_per_second=growth.rate,
+        interval=growth.interval,
+        place=place_of(lead) if lead and growth.reason not in _HAS_NO_PLACE else None,
+        related=_related(growth),
+        stack=lead.stack if lead else (),
+        summary=_summary(growth),
+        evidence=tuple(dict.fromkeys(_evidence(growth, observed))),
+        remedy=_remedy(growth, observed),
+        reason=growth.reason,
+        site=lead,
+    )
+
+
+def _related(growth: Growth) -> tuple[NamedFrame, ...]:
+    lead = growth.lead
+    if lead is None or growth.reason in _HAS_NO_PLACE:
+        return ()
+    others = (*lead.related, *map(place_of, growth.sites))
+    return tuple(dict.fromkeys(each for each in others if each and each != place_of(lead)))
+
+
+def _summary(growth: Growth) -> str:
+    """One sentence that can follow a headline's colon."""
+    lead, amount, speed = growth.lead, size(growth.resident_bytes), rate(growth.rate)
+    where = place(lead) if lead else ""
+    name = lead.cause.name if lead and lead.cause else ""
+    by = f" by {speed}" if growth.rate > 0 else ""
+    match growth.reason:
+        case "grows":
+            return f"{speed} from {where}."
+        case "trickles":
+            return f"a trickle of {speed} comes from {where}."
+        case "may-grow":
+            return f"{amount} from {where} may or may not be a leak."
+        case "waits":
+            return f"{amount} from {where} waits for a garbage collection."
+        case "waits-and-grows":
+            return f"{speed} from {where} piles up, and only a garbage collection frees it."
+        case "fills" if growth.cause == "cache":
+            return f"{name} gained {amount}, and will stop at a configured size."
+        case "fills" | "file-pages":
+            return f"{amount} more of mapped files is in the page cache, which the kernel can drop."
+        case "fills-or-is-held":
+            return f"{name} gained {amount}, which a larger load or an open handle could explain."
+        case "pool-grows":
+            return f"{name} grows{by}."
+        case "jvm-rises":
+            return f"the JVM's own memory rose by {amount}" + (f" at {where}." if lead else ".")
+        case "unsampled" | "filtered":
+            return f"malloc's memory grows{by} through calls that the recording could not see."
+        case "frees-not-recorded":
+            return f"malloc's memory grows{by}, and without frees no site can be named."
+        case "spread":
+            return f"malloc's memory grows{by}, but no site has enough samples to be named."
+        case "touched":
+            what = "mappings" if growth.part == "mappings" else "blocks"
+            return f"{what} that were taken earlier are being filled, by {amount} so far."
+        case "retained" if growth.status == "no-leak":
+            return f"malloc keeps {amount} that the program has freed."
+        case "retained":
+            return f"malloc keeps ever more memory that the program has freed: {speed}."
+        case "more-threads":
+            return f"threads pile up, and their stacks grow{by}."
+        case "deeper-stacks":
+            return f"the stacks of the same threads gained {amount}."
+        case "more-classes":
+            return f"classes pile up, and their memory grows{by}."
+        case "jvm-spaces":
+            return f"compiled code or the collector's tables gained {amount}."
+        case "pinned-pages":
+            return f"{amount} more of shared memory is resident, and cannot be reclaimed."
+        case "ownerless":
+            return f"memory that was mapped out of the recording's sight grows{by}."
+
+
+def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
+    lead, snapshots = growth.lead, observed.snapshots
+    if lead is None:
+        if snapshots and growth.reason in _AS_PART:
+            yield from advice_on(_AS_PART[growth.reason], snapshots).evidence
+        if snapshots and growth.part == "files":
+            yield from map(describe_folder, snapshots.folders[:1])
+        if growth.cause == "unseen":
+            yield from (text for code, text in observed.coverage.notices if text and code)
+        return
+    first = growth.sites[0]
+    if first.diagnosis:
+        stacks = plural(len(growth.sites), "stack")
+        said = first.diagnosis.evidence
+        yield said if len(growth.sites) == 1 else f"The largest of {stacks}: {said}"
+    if is_partly_untouched(growth.bytes, growth.resident_bytes):
+        yield (
+            f"Of {size(growth.bytes)} that was allocated, {size(growth.resident_bytes)} is "
+            "resident. The rest has not been touched, and takes no memory yet."
+        )
+    if growth.reason == "pool-grows":
+        yield "Its stacks show who made the pool take a chunk, and not who keeps the buffers."
+    elif growth.reason in _HAS_NO_PLACE:
+        yield from (each for each in lead.details if each != lead.caveat)
+    else:
+        yield from lead.details
+
+
+def _remedy(growth: Growth, observed: Observed) -> str:
+    lead = growth.lead
+    if growth.cause == "page-cache":
+        return _NOTHING_TO_FIX
+    if lead and lead.cause and lead.cause.remedy and growth.reason != "jvm-rises":
+        return lead.cause.remedy
+    if observed.snapshots and growth.reason in _AS_PART:
+        return advice_on(_AS_PART[growth.reason], observed.snapshots).remedy
+    return _REMEDIES.get(growth.reason, "")
