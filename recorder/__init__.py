@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from recorder.agent.builds import agent_path
     from recorder.agent.options import AgentOptions
     from recorder.agent.status import Notice, Status
-    from recorder.api import attach, record
+    from recorder.api import attach, diagnose, record
     from recorder.session import Session
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "Status",
     "agent_path",
     "attach",
+    "diagnose",
     "record",
 ]
 
@@ -37,6 +38,7 @@ _HOMES = {
     "Status": "recorder.agent.status",
     "agent_path": "recorder.agent.builds",
     "attach": "recorder.api",
+    "diagnose": "recorder.api",
     "record": "recorder.api",
 }
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from jfr.compat import Unpack
 from recorder.agent import options as agent_options
@@ -13,6 +15,12 @@ from recorder.attaching import Target, start_recording
 from recorder.errors import OptionError, RecorderError
 from recorder.output.file import require_writable, resolve
 from recorder.session import Session
+
+if TYPE_CHECKING:
+    from jfr.model.libraries import KnownLibraries
+    from jfr.model.report import Report
+
+_POLL_SECONDS = 0.5
 
 File = str | os.PathLike[str] | None
 
@@ -43,9 +51,43 @@ def attach(pid: int, file: File = None, *words: str, **options: Unpack[AgentOpti
 
     The options are those of `record`.
     """
-    if not isinstance(pid, int) or isinstance(pid, bool) or pid <= 0:
-        raise OptionError(f"{pid!r} is not a process id")
+    _check_pid(pid)
     if pid == os.getpid():
         return record(file, *words, **options)
     text = agent_options.join([*words, *agent_options.from_keywords(options)])
     return start_recording(Target(pid), text, file)
+
+
+def diagnose(
+    pid: int,
+    file: File = None,
+    *words: str,
+    own: str | Iterable[str] = (),
+    libraries: KnownLibraries | None = None,
+    **options: Unpack[AgentOptions],
+) -> Report:
+    """Records another process until its answer is settled, and gives `jfr.diagnose` of the file.
+
+        print(recorder.diagnose(pid, "out.jfr").answer.conclusion)
+
+    `duration` is the longest that it records, five minutes by default.
+    """
+    from jfr.model.query import Query
+    from recorder.diagnosis.inquiry import Inquiry
+    from recorder.reading import read_report
+
+    _check_pid(pid)
+    if pid == os.getpid():
+        raise OptionError("a process cannot diagnose itself, since judging allocates; use `record`")
+    query = Query.of({"own": own, "libraries": libraries})
+    with Inquiry(Target(pid), [*words, *agent_options.from_keywords(options)], file, query) as inquiry:
+        while not inquiry.is_settled and inquiry.session.wait(_POLL_SECONDS) is None:
+            inquiry.advance()
+    if failure := inquiry.session.latest.failure:
+        raise RecorderError(failure)
+    return read_report(inquiry.session.path, "diagnose", query)
+
+
+def _check_pid(pid: object) -> None:
+    if not isinstance(pid, int) or isinstance(pid, bool) or pid <= 0:
+        raise OptionError(f"{pid!r} is not a process id")

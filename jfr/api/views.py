@@ -86,13 +86,14 @@ def explain_memory(
 
 
 def lost_blocks(
-    sources: Sources, *, suppress: str | Iterable[str] = (), symbolizer: _SymbolizerOf | None = None
+    sources: Sources, *, suppress: str | Iterable[str] = (), symbolizer: _SymbolizerOf | None = None, own: str | Iterable[str] = (),
 ) -> Report:
     """What the scan at a program's exit found, exactly: a site for each class of each stack.
 
     The gravest class comes first. Suppressed blocks have no site, and are a class of their own.
     """
-    left = BlocksLeft(Patterns(Query.of({"suppress": suppress}).suppress))
+    query = Query.of({"suppress": suppress, "own": own})
+    left = BlocksLeft(Patterns(query.suppress))
     facts, namer = Facts(MALLOC.taken, MALLOC.given_back), StackNamer()
     with open_each(sources) as recordings:
         for chunk in (chunk for recording in recordings for chunk in recording.chunks()):
@@ -104,7 +105,7 @@ def lost_blocks(
             "the recording has no scan for lost blocks; make one with `recorder leak -o`"
         )
     every = left.sites()
-    code = OwnCode((), facts.process(), [site.stack for site in every], built_in())
+    code = OwnCode(query.own, facts.process(), [site.stack for site in every], built_in())
     sites = tuple(
         replace(site, place=place.frame, library_frame=place.library_frame)
         for site in every

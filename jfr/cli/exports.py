@@ -4,27 +4,21 @@ from __future__ import annotations
 
 import importlib
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from jfr.cli.terminal import say
 from jfr.cli.view import Request
-from jfr.errors import JfrError, MissingExtraError, UsageError
-from jfr.format.header import MAGIC
-from jfr.streams import reader_may_leave
+from jfr.errors import MissingExtraError, UsageError
+from jfr.export.files import STANDARD_OUTPUT, check_target, write_target
 
 if TYPE_CHECKING:
     from jfr.model.report import Report
     from jfr.read.recording import Recording
-
-STANDARD_OUTPUT = "-"
-_PACKED_RECORDINGS = (".jfr.gz", ".jfr.zip", ".jfr.lz4")
 
 _HELP = {
     "html": "Write the report as one page that works offline.",
@@ -56,7 +50,7 @@ def check_exports(request: Request) -> None:
             where = "standard output" if target == STANDARD_OUTPUT else target
             raise UsageError(f"--{taken[place]} and --{name} would both write to {where}")
         if target != STANDARD_OUTPUT:
-            _check_target(request, name, target)
+            check_target(name, target, request.files)
 
 
 def takes_standard_output(request: Request) -> bool:
@@ -69,7 +63,8 @@ def write_exports(request: Request, report: Report, recordings: Sequence[Recordi
     for name, target in _targets(request).items():
         is_of_one = name == "html" and recordings and len(report.processes) == 1
         shown = _with_memory(report, recordings) if is_of_one else report
-        _write(target, importlib.import_module(f"jfr.export.{name}").render(shown))
+        if write_target(target, importlib.import_module(f"jfr.export.{name}").render(shown)):
+            say(f"wrote {target}")
 
 
 def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:
@@ -84,39 +79,3 @@ def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:
 
 def _targets(request: Request) -> dict[str, str]:
     return {name: request.options[name] for name in EXPORT_OPTIONS if name in request.given}
-
-
-def _check_target(request: Request, name: str, target: str) -> None:
-    if not target or target.startswith("--"):
-        raise UsageError(f"--{name} needs the name of a file to write, or - for standard output")
-    if os.path.isdir(target):
-        raise JfrError(f"cannot write {target}: it is a folder; give a file's name")
-    if not os.path.isdir(os.path.dirname(target) or "."):
-        raise JfrError(f"cannot write {target}: there is no such folder")
-    if os.path.isfile(target) and _is_recording(request, target):
-        raise UsageError(f"{target} is a recording; give --{name} another name to write to")
-
-
-def _is_recording(request: Request, path: str) -> bool:
-    if any(os.path.exists(file) and os.path.samefile(file, path) for file in request.files):
-        return True
-    with open(path, "rb") as file:
-        return path.endswith(_PACKED_RECORDINGS) or file.read(len(MAGIC)) == MAGIC
-
-
-def _write(target: str, content: bytes) -> None:
-    from jfr.write.files import is_special, replacing
-
-    if target == STANDARD_OUTPUT:
-        with reader_may_leave():
-            sys.stdout.flush()
-            sys.stdout.buffer.write(content)
-    elif is_special(target):
-        try:
-            Path(target).write_bytes(content)
-        except OSError as error:
-            raise JfrError(f"cannot write {target}: {error.strerror}") from error
-    else:
-        with replacing(target) as file:
-            file.write(content)
-        say(f"wrote {target}")

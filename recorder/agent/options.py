@@ -50,6 +50,8 @@ class Options:
     file: str
     rotates: bool
     keep: int
+    seconds: float
+    """The duration, or 0."""
 
     def with_file(self, path: str) -> str:
         """The option string with another `file=`: of two, the agent takes the last."""
@@ -64,6 +66,10 @@ def escape(value: str) -> str:
 def join(words: Iterable[str]) -> str:
     """One option string from words, each of which may hold several options."""
     return ",".join(word.replace("\n", "\\n") for word in words if word)
+
+
+def records_frees(options: str) -> bool:
+    return not {"nofree", "nofree=true"} & set(options.replace(",", " ").split())
 
 
 def from_keywords(keywords: Mapping[str, object]) -> list[str]:
@@ -101,4 +107,5 @@ def check(words: Iterable[str], output: str | os.PathLike[str] | None = None) ->
         raise OptionError(f"two output files are named, {file} and {reply['file']}: give one")
     if file == "":
         raise OptionError("the output file's name is empty")
-    return Options(text, file or DEFAULT_FILE, bool(reply["rotates"]), reply["keep"] or 0)
+    seconds = reply["duration_ms"] / 1000
+    return Options(text, file or DEFAULT_FILE, bool(reply["rotates"]), reply["keep"] or 0, seconds)

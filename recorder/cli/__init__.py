@@ -12,6 +12,7 @@ from recorder.quick_import import quick_import
 
 # In the order of the help. The module of `agent-path` is `agent_path`; each exports `command`.
 COMMANDS = (
+    "diagnose",
     "attach",
     "status",
     "dump",
@@ -85,8 +86,9 @@ def recorder(context: click.Context) -> None:
     Examples:
       recorder demo                      see it work on a JVM that leaks
       recorder list                      find a JVM's PID
-      recorder attach --jvm 1234 -d 60s  record it for a minute
-      jfr-read out.jfr --leaks           read the result
+      recorder diagnose --jvm 1234       record until it is clear why it grows
+      recorder attach --jvm 1234 -d 1h   or record for as long as you choose
+      jfr-read out.jfr --diagnose        and read the result
     """
     if context.invoked_subcommand is None:
         show(context.get_help())

@@ -2,13 +2,12 @@
 
 import click
 
-from recorder.agent.options import escape, join
+from recorder.agent.options import escape, join, records_frees
 from recorder.attaching import Target, start_recording
 from recorder.cli import parameters
 from recorder.cli.foreground import follow, stop_signals
 from recorder.cli.messages import say
-from recorder.cli.render import read_command, records_frees, say_finished, short_path
-from recorder.errors import RecorderError
+from recorder.cli.render import read_command, say_ended, say_headline, short_path
 from recorder.session import Session
 
 
@@ -53,19 +52,13 @@ def command(
             return
         say(f"{begun}. Ctrl-C stops.")
         status = follow(session, stop)
-    if not status.failure and not session.path.exists():
-        raise RecorderError(f"{short_path(session.path)} was deleted as the recording ended")
-    if session.target_died:
-        say(f"Process {target.pid} died; {short_path(session.path)} holds all but its last second.")
-    elif not session.has_last_status:
-        say(f"The recording has ended; it is in {short_path(session.path)}.")
-    else:
-        say_finished(status, session.path)
+    say_ended(session, target.pid)
     if report:
-        from recorder.cli.report import print_report
+        from recorder.cli.report import full_report, print_report
 
-        print_report(session.path, leaks=records_frees(status.options))
+        print_report(full_report(session.path, "leaks" if records_frees(status.options) else "allocs"))
     else:
+        say_headline(session.path, status.options)
         say(f"Next: {read_command(session.path, status.options)}")
 
 

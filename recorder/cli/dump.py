@@ -15,7 +15,7 @@ def command(target: Target) -> None:
 
     \b
     Examples:
-      recorder dump --jvm 1234 && jfr-read out.jfr --leaks
+      recorder dump --jvm 1234 && jfr-read out.jfr --diagnose
     """
     status = control(target.find(), "dump")
     say_finished(status, status.file)

@@ -24,12 +24,14 @@ _PERHAPS_LOST = (*LOST, "possibly_lost")
 @click.option("-o", "--output", metavar="FILE", help="Keep the recording, for jfr-read.")
 @click.option("--suppress", metavar="FILE", multiple=True, help="Frame patterns, one a line.")
 @click.option("--top", type=click.IntRange(min=0), default=20, help="How many stacks to show (20).")
+@parameters.own_option
 @static_option
 def command(
     as_json: bool,
     output: str | None,
     suppress: tuple[str, ...],
     top: int,
+    own: tuple[str, ...],
     static: bool,
     program: list[str],
 ) -> int:
@@ -47,7 +49,7 @@ def command(
     words = ["nativemem=0", "nommap", "exitscan", "memlimit=4g", "static" if static else ""]
     path = resolve(output, os.getpid()) if output else None
     with run_to_exit(program, words, path) as outcome:
-        report = jfr.lost_blocks(outcome.recording, suppress=patterns, symbolizer=jfr.DebugInfo())
+        report = jfr.lost_blocks(outcome.recording, suppress=patterns, own=own, symbolizer=jfr.DebugInfo())
     for notice in outcome.notices:
         say(f"Note: {notice}")
     result: dict[str, object] = {}
@@ -67,6 +69,8 @@ def command(
 
 def _site(site: Site, as_json: bool) -> dict[str, object]:
     row = {"class": site.classes[0].kind, "bytes": site.bytes, "blocks": site.count}
+    if site.place:
+        row["place"] = label(site.place)
     if as_json:
         names = ("name", "kind", "library", "file", "line")
         return row | {"stack": [{n: getattr(frame, n) for n in names} for frame in site.stack]}

@@ -65,6 +65,15 @@ def _complete_option(_: click.Context, __: click.Parameter, typed: str) -> list[
     return [word for word in words if word.startswith(typed)]
 
 
+def _check_own(_: click.Context, __: click.Parameter, own: tuple[str, ...]) -> tuple[str, ...]:
+    """Before anything is recorded."""
+    if own:
+        from jfr.model.query import Query
+
+        Query(own=own)
+    return own
+
+
 def _with_target(callback: Callback, *, required: bool) -> Callback:
     @click.option(
         "--jvm",
@@ -107,5 +116,12 @@ output_option = click.option(
     metavar="FILE",
     type=click.Path(readable=False),
     help="Where to record (out.jfr); %p is the PID, %t the time. An earlier file is kept.",
+)
+own_option = click.option(
+    "--own",
+    metavar="PACKAGE",
+    multiple=True,
+    callback=_check_own,
+    help="A package or class of your own code (that of the main class). Repeatable.",
 )
 json_option = click.option("-j", "--json", "as_json", is_flag=True, help="Print JSON.")

@@ -2,11 +2,14 @@
 
 import os
 import shlex
+from pathlib import Path
 
 from jfr.report.units import duration, size
+from recorder.agent.options import records_frees
 from recorder.agent.status import Status
 from recorder.cli.messages import say
 from recorder.errors import RecorderError
+from recorder.session import Session
 
 _LOST = "was deleted, and the process cannot make another file in its place"
 
@@ -20,25 +23,26 @@ def short_path(path: str | os.PathLike[str]) -> str:
     return f"./{short}" if short.startswith("-") else short
 
 
-def records_frees(options: str) -> bool:
-    return not {"nofree", "nofree=true"} & set(options.split(","))
-
-
 def read_command(path: str | os.PathLike[str], options: str) -> str:
-    view = "--leaks" if records_frees(options) else "--allocs"
+    view = "--diagnose" if records_frees(options) else "--allocs"
     return f"jfr-read {shlex.quote(short_path(path))} {view}"
 
 
 def progress(status: Status) -> str:
-    parts = [duration(status.elapsed_ms / 1000), f"{status.samples:,} samples"]
-    if records_frees(status.options):
-        parts.append(f"about {size(status.live_bytes)} not freed")
+    """The agent counts only what is not freed of malloc's blocks, and no mappings."""
+    if not records_frees(status.options):
+        return _extent(status)
+    return _extent(status, f"about {size(status.live_bytes)} from malloc not freed")
+
+
+def _extent(status: Status, *more: str) -> str:
+    parts = duration(status.elapsed_ms / 1000), f"{status.samples:,} samples", *more
     return ", ".join([*parts, f"file {size(status.file_bytes)}"])
 
 
 def details(status: Status) -> list[tuple[str, str]]:
     """The rows of `recorder status`."""
-    live = f"about {size(status.live_bytes)}, in {status.live_samples:,} samples"
+    live = f"about {size(status.live_bytes)} from malloc, in {status.live_samples:,} samples"
     declined = f"{status.declined_samples:,} samples, for {size(status.declined_bytes)}"
     rotated = f", after {status.file_index} rotations" if status.file_index else ""
     written = f"({size(status.file_bytes)}{rotated})"
@@ -66,4 +70,24 @@ def say_finished(status: Status, path: str | os.PathLike[str]) -> None:
         raise RecorderError(status.failure)
     if status.file_is_lost:
         raise RecorderError(f"{status.file} {_LOST}; stop this recording, and attach again")
-    say(f"Wrote {short_path(path)}: {progress(status)}.")
+    say(f"Wrote {short_path(path)}: {_extent(status)}.")
+
+
+def say_ended(session: Session, pid: int) -> None:
+    """As `say_finished`, for a recording that may also have ended with its process."""
+    path = short_path(session.path)
+    if not session.latest.failure and not session.path.exists():
+        raise RecorderError(f"{path} was deleted as the recording ended")
+    if session.target_died:
+        say(f"Process {pid} died; {path} holds all but its last second.")
+    elif not session.has_last_status:
+        say(f"The recording has ended; it is in {path}.")
+    else:
+        say_finished(session.latest, session.path)
+
+
+def say_headline(path: Path | None, options: str) -> None:
+    from recorder.cli.headline import headline
+
+    if path and records_frees(options) and (sentence := headline(path)):
+        say(sentence)

@@ -5,7 +5,8 @@ import click
 from recorder.attaching import Target, control
 from recorder.cli import parameters
 from recorder.cli.messages import say
-from recorder.cli.render import read_command, say_finished
+from recorder.cli.render import read_command, say_finished, say_headline
+from recorder.reading import find_file
 
 
 @click.command("stop")
@@ -23,4 +24,5 @@ def command(target: Target) -> None:
     for notice in status.notices:
         say(f"Note: {notice.message}")
     say_finished(status, status.file)
+    say_headline(find_file(status, target.pid), status.options)
     say(f"Next: {read_command(status.file, status.options)}")

@@ -1,7 +1,6 @@
 """`recorder top`: a live view of a process's memory."""
 
 import contextlib
-import os
 import sys
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -20,7 +19,8 @@ from recorder.errors import RecorderError
 @click.command("top")
 @parameters.target_options
 @parameters.agent_options_argument
-def command(target: Target, words: tuple[str, ...]) -> None:
+@parameters.own_option
+def command(target: Target, words: tuple[str, ...], own: tuple[str, ...]) -> None:
     """Watch the parts of RSS and the growing sites, live.
 
     It records until you quit, and keeps no file. If a recording already runs, it shows that one
@@ -36,14 +36,11 @@ def command(target: Target, words: tuple[str, ...]) -> None:
 
         raise MissingExtraError.of("recorder top", "top")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise RecorderError(
-            f"top needs a terminal: without one, use `recorder attach {target} -d 30s`, then "
-            "`jfr-read out.jfr --memory`"
-        )
+        raise RecorderError(f"top needs a terminal: without one, use `recorder diagnose {target}`")
     from recorder.live.top import Top
 
     with stop_signals() as stop, _recording(target, words) as (path, has_ended):
-        app = Top(f"recorder top {target}", path, has_ended, lambda: stop.is_made)
+        app = Top(f"recorder top {target}", path, has_ended, lambda: stop.is_made, own)
         app.run()
     if app.return_code:
         raise SystemExit(app.return_code)
@@ -70,15 +67,11 @@ def _recording(target: Target, words: tuple[str, ...]) -> Iterator[tuple[Path, C
 
 
 def _file_of(running: Status, target: Target) -> Path:
-    """The name is the agent's own, or that of whoever started the recording."""
-    from recorder.live.reading import recording_id
+    from recorder.reading import find_file
 
-    name = running.file or ""
-    inside = f"/proc/{target.pid}/{'root' if os.path.isabs(name) else 'cwd'}/{name}"
-    for path in (Path(name), Path(inside)):
-        if path.is_file() and recording_id(path) == running.id:
-            return path
+    if path := find_file(running, target.pid):
+        return path
     raise RecorderError(
-        f"process {target.pid} is being recorded to {name}, which cannot be read from here: "
+        f"process {target.pid} is being recorded to {running.file}, which cannot be read from here: "
         f"end that with `recorder stop {target}`"
     )

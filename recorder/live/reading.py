@@ -1,5 +1,6 @@
 """Reads what `recorder top` shows from a running recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,10 +22,10 @@ class Reading:
 class LiveReader:
     """Each reading takes from the file only what was flushed since the one before."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, own: Sequence[str] = ()) -> None:
         self._name = str(path)
         self._follower = jfr.Follower(path, on_damage=lambda _: None)
-        self._analysis = jfr.Analysis("memory")
+        self._analysis = jfr.Analysis("memory", own=own)
 
     def read(self) -> Reading:
         try:
@@ -38,11 +39,3 @@ class LiveReader:
 
     def close(self) -> None:
         self._follower.close()
-
-
-def recording_id(path: Path) -> str | None:
-    try:
-        with jfr.open(path, on_damage=lambda _: None) as recording:
-            return next((str(each.id) for each in recording.events("profiler.Recording")), None)
-    except jfr.JfrError:
-        return None

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -53,10 +53,11 @@ class Top(App[None]):
     ]
 
     def __init__(
-        self, title: str, path: Path, has_ended: Callable[[], bool], must_quit: Callable[[], bool]
+        self, title: str, path: Path, has_ended: Callable[[], bool], must_quit: Callable[[], bool], own: Sequence[str] = (),
     ) -> None:
         super().__init__()
         self._path, self._has_ended, self._must_quit = path, has_ended, must_quit
+        self._own = own
         self._heading = printable(title)
         self._title = Static(Text(self._heading, no_wrap=True), id="title")
         self._conclusion = Static("Waiting for the first snapshot.", id="conclusion")
@@ -110,7 +111,7 @@ class Top(App[None]):
             self.exit()
 
     def _keep_reading(self) -> None:
-        with contextlib.closing(LiveReader(self._path)) as reader:
+        with contextlib.closing(LiveReader(self._path, self._own)) as reader:
             self._read_until_end(reader)
 
     def _read_until_end(self, reader: LiveReader) -> None:

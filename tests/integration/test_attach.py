@@ -66,7 +66,7 @@ def test_a_signal_finishes_the_file_where_the_command_was_typed(foreground, tmp_
     foreground.process.send_signal(number)
     foreground.finish()
 
-    assert foreground.lines[-1] == "Next: jfr-read out.jfr --leaks"
+    assert foreground.lines[-1] == "Next: jfr-read out.jfr --diagnose"
     assert "\x1b" not in foreground.output
     assert leaked_blocks(tmp_path / "out.jfr") == 2
     assert jfr_json(tmp_path / "out.jfr")["complete"]
@@ -95,7 +95,7 @@ def test_stop_finishes_the_file_of_a_recorder_that_was_killed(jvm, foreground, t
     jvm.ask("leak 1", "leaked")
     stopped = recorder("stop", "--jvm", jvm.pid, cwd=tmp_path)
 
-    assert stopped.stderr.endswith("Next: jfr-read out.jfr --leaks\n")
+    assert stopped.stderr.endswith("Next: jfr-read out.jfr --diagnose\n")
     assert leaked_blocks(tmp_path / "out.jfr") == 3
     assert jfr_json(tmp_path / "out.jfr")["complete"]
 
@@ -114,7 +114,7 @@ def test_duration_and_name_patterns(jvm, tmp_path):
     result = recorder("attach", "--jvm", jvm.pid, "-d", "200ms", "-o", "a,b %p.jfr", cwd=tmp_path)
 
     assert result.stdout == ""
-    assert f"Next: jfr-read 'a,b {jvm.pid}.jfr' --leaks" in result.stderr
+    assert f"Next: jfr-read 'a,b {jvm.pid}.jfr' --diagnose" in result.stderr
     assert jfr_json(tmp_path / f"a,b {jvm.pid}.jfr")["complete"]
     assert "is not being recorded" in refusal("status", "--jvm", jvm.pid)
 

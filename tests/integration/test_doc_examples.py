@@ -100,7 +100,8 @@ class Reader:
         arguments = [
             self._stand_in(word, before) for before, word in zip(words, arguments, strict=False)
         ]
-        if words[:2] == ("recorder", "attach") and not {"--detach", *DURATION_OPTIONS} & {*words}:
+        waits = words[:2] in (("recorder", "attach"), ("recorder", "diagnose"))
+        if waits and not {"--detach", *DURATION_OPTIONS} & {*words}:
             arguments += ["-d", MOMENT]
         if program == "jfr":
             return jdk_jfr(*arguments, cwd=self.folder)

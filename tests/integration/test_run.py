@@ -18,7 +18,7 @@ def test_java(jdk, tmp_path):
     )
 
     assert result.stdout == "ready\nleaked\n"
-    assert result.stderr == "Recording to out.jfr. Afterwards: jfr-read out.jfr --leaks\n"
+    assert result.stderr == "Recording to out.jfr. Afterwards: jfr-read out.jfr --diagnose\n"
     assert leaked_blocks(tmp_path / "out.jfr") == 4
     assert jfr_json(tmp_path / "out.jfr")["complete"]
 

@@ -1,0 +1,1 @@
+"""Records a process until the answer to why it grows is settled."""

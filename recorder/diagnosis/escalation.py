@@ -1,0 +1,27 @@
+"""Decides whether an answer calls for a recording that sees more."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jfr.model.answer import Answer
+
+
+@dataclass(frozen=True)
+class Escalation:
+    """An agent option that a plain recording leaves off."""
+
+    option: str
+    is_called_for: Callable[[Answer], bool]
+    message: str
+    """Tells the user what is turned on, and why."""
+
+
+def escalation_for(answer: Answer, options: str, allowed: Sequence[Escalation]) -> Escalation | None:
+    """The first that the answer calls for. An option that `options` names, on or off, is left."""
+    named = {word.partition("=")[0] for word in options.replace(",", " ").split()}
+    unused = (each for each in allowed if each.option not in named)
+    return next((each for each in unused if each.is_called_for(answer)), None)
