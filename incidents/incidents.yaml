@@ -204,7 +204,7 @@ incidents:
   xgboost-matrices:
     program: XgboostMatrices
     report: https://github.com/dmlc/xgboost/issues/10300
-    leaking_jars: [ml.dmlc:xgboost4j_2.12:2.0.3]
+    leaking_jars: [ml.dmlc:xgboost4j_2.12:1.7.6]
     fixed_jars: [ml.dmlc:xgboost4j_2.12:2.1.4]
     causes: [malloc]
   zstd-dictionaries:

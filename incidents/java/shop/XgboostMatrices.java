@@ -2,19 +2,31 @@ package shop;
 
 import java.util.stream.IntStream;
 import ml.dmlc.xgboost4j.java.DMatrix;
+import ml.dmlc.xgboost4j.java.XGBoostError;
 
-/** Each matrix is disposed of, but the faulty release's JNI code keeps a copy of its arrays. */
+/** When it refuses a matrix, the faulty release's JNI code keeps its copies of the arrays. */
 public final class XgboostMatrices {
-    private static final int FEATURES = 2000;
+    private static final int FEATURES = 8000;
+    private static final long[] ROWS = {0, FEATURES};
+    private static final int[] COLUMNS = IntStream.range(0, FEATURES).toArray();
 
     public static void main(String[] arguments) {
-        long[] rows = {0, FEATURES};
-        int[] columns = IntStream.range(0, FEATURES).toArray();
         float[] values = new float[FEATURES];
-        DMatrix.SparseType layout = DMatrix.SparseType.CSR;
-        Service.serve(30, number -> {
-            DMatrix request = new DMatrix(rows, columns, values, layout, FEATURES); // the place
-            request.dispose();
+        Service.serve(20, number -> {
+            values[0] = number % 5 == 0 ? Float.POSITIVE_INFINITY : 1;
+            isValid(values);
         });
+    }
+
+    private static boolean isValid(float[] values) throws XGBoostError {
+        try {
+            new DMatrix(ROWS, COLUMNS, values, DMatrix.SparseType.CSR, 0).dispose(); // the place
+            return true;
+        } catch (XGBoostError error) {
+            if (!error.getMessage().contains("`inf`")) {
+                throw error;
+            }
+            return false;
+        }
     }
 }
