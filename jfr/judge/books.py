@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from jfr.judge import thresholds
-from jfr.judge.resident import is_page_cache, is_warm_up, part_gain, part_sizes, total_trend
+from jfr.judge.files import file_growth
+from jfr.judge.resident import is_warm_up, part_sizes, total_trend
 from jfr.judge.totals import allocator_trend
 from jfr.judge.trend import Trend
 from jfr.judge.unseen import unseen_growth
@@ -27,8 +28,9 @@ class Books:
     def remainders(self) -> Iterator[Growth]:
         yield from self._malloc()
         if self._points:
-            for part in (self._retention, self._stacks, self._jvm, self._files, self._anonymous):
+            for part in (self._retention, self._stacks, self._jvm, self._anonymous):
                 yield from part()
+            yield from file_growth(self._points, self._trends["files"], self._told)
 
     def _malloc(self) -> Iterator[Growth]:
         observed, part = self._observed, "malloc_in_use"
@@ -82,21 +84,6 @@ class Books:
             yield self._growth("classes", "more-classes", status, part, trend)
         else:  # Compiled code and the collector's tables have their limits.
             yield self._growth("jvm", "jvm-spaces", "undecided", part, trend)
-
-    def _files(self) -> Iterator[Growth]:
-        """Pages of a mapping that is no new one can grow only to its size."""
-        part = "files"
-        told = sum(each.resident_bytes for each in self._told if each.part == part)
-        gained = part_gain(self._points, part)
-        if gained < max(thresholds.NOTABLE_BYTES, thresholds.AGREEMENT * told):
-            return
-        if is_page_cache(self._points):
-            found = self._growth("page-cache", "file-pages", "no-leak", part, self._trends[part])
-        else:
-            found = self._growth(
-                "shared-memory", "pinned-pages", "no-leak", part, self._trends[part]
-            )
-        yield found._replace(bytes=gained - told, resident_bytes=gained - told)
 
     def _anonymous(self) -> Iterator[Growth]:
         trend = self._trends["mappings"]
