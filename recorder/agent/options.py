@@ -39,6 +39,7 @@ class AgentOptions(TypedDict, total=False):
     children: bool | None
     totals: bool | None
     exitscan: bool | None
+    entries: bool | None
     static: bool | None
 
 

@@ -45,6 +45,8 @@ class Status:
     failure: str | None = None
     file_is_lost: bool = False
     """The file was deleted, and the agent cannot make another by itself."""
+    longest_pause_us: int = 0
+    """For how long the program's threads stood still, at most, while `entries` changed code."""
 
     @classmethod
     def from_reply(cls, reply: Reply) -> "Status":

@@ -27,7 +27,8 @@ Agent options, as words or comma-separated:
   maxsize=SIZE         only blocks up to this size
   function=GLOB        only these allocation functions
   label=KEY:VALUE      a tag for grouping recordings; repeatable
-  static               also an allocator that is linked into the program
+  entries              also patch allocators' code: for JNA, FFM, bundled ones
+  static               that, only for an allocator linked into the program
   rotate=SIZE|TIME     start a new self-contained file: 100m, 30min, 1h
   keep=N               keep only the last N files
   file=FILE            as -o

@@ -3,6 +3,7 @@
 import errno
 import mmap
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
@@ -77,8 +78,19 @@ _ARGUMENTS: dict[str, Sequence[Speller]] = {
     "mremap": (_pointer, _size, _size, _REMAP_FLAGS),
     "mprotect": (_pointer, _size, _PROTECTION),
 }
+# mimalloc's and tcmalloc's own functions, less the prefix, where libc has none of that name.
+_OWN_ARGUMENTS: dict[str, Sequence[Speller]] = {
+    **dict.fromkeys(("zalloc", "new", "newarray"), (_size,)),
+    **dict.fromkeys(("mallocn", "new_n"), (_size, _size)),
+    **dict.fromkeys(("cfree", "delete", "deletearray"), (_pointer,)),
+    **dict.fromkeys(("reallocf", "rezalloc", "new_realloc"), (_pointer, _size)),
+    **dict.fromkeys(("reallocn", "recalloc", "new_reallocn"), (_pointer, _size, _size)),
+}
+_OWN_NAME = re.compile(
+    r"(?:mi|tc)_(\w+?)(?:_small|_skip_new_handler)?((?:_sized?|_aligned|_at)*)(?:_nothrow)?"
+)
 _OPERATORS = {"_Znw": "new", "_Zna": "new[]", "_Zdl": "delete", "_Zda": "delete[]"}
-_RETURN_NOTHING = ("free", "dallocx", "sdallocx", "_Zd")
+_RETURNS_NOTHING = re.compile("free|dallocx|delete|^_Zd")
 _RETURN_STATUS = ("munmap", "mprotect")
 
 
@@ -95,19 +107,21 @@ def _signature(symbol: str) -> tuple[str, tuple[tuple[str, Speller], ...]]:
     name, spellers = symbol.removesuffix("64"), _ARGUMENTS.get(symbol, ())
     if symbol[:4] in _OPERATORS:
         name, spellers = f"operator {_OPERATORS[symbol[:4]]}", _operator_arguments(symbol)
+    elif own := _OWN_NAME.fullmatch(symbol):  # Each suffix stands for one more number.
+        spellers = (*(_ARGUMENTS | _OWN_ARGUMENTS).get(own[1], ()), *[_size] * own[2].count("_"))
     return name, tuple((f"argument{index}", spell) for index, spell in enumerate(spellers))
 
 
 def spell_result(symbol: str, result: int, error: int) -> str:
     """` = 0x5581c0`, ` = NULL ENOMEM (Cannot allocate memory)`, or nothing for a free."""
-    if symbol.startswith(_RETURN_NOTHING):
+    if _RETURNS_NOTHING.search(symbol):
         return ""
     if not error:
-        if symbol == "posix_memalign":
+        if symbol.endswith("posix_memalign"):
             return f" = 0 [{_pointer(result)}]"
         return " = 0" if symbol in _RETURN_STATUS else f" = {_pointer(result)}"
     reason = f"{errno.errorcode.get(error, error)} ({os.strerror(error % 4096)})"
-    if symbol == "posix_memalign":
+    if symbol.endswith("posix_memalign"):
         return f" = {reason}"
     if symbol in _RETURN_STATUS:
         return f" = -1 {reason}"

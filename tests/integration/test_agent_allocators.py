@@ -39,6 +39,28 @@ def test_every_function_is_recorded_once(name, tmp_path):
     assert {"glibc": "libc.so"}.get(name, name) in outcome.status["allocator"]
 
 
+@each_allocator
+def test_with_patched_entries_too(name, tmp_path):
+    program = c_program("every_function", CXX)
+    outcome = run_scenario(tmp_path, program, options="nativemem=0,entries", env=preload(name))
+    assert_each_call_is_recorded_once(outcome)
+
+
+@pytest.mark.parametrize("name", ["mimalloc", "tcmalloc"])
+@pytest.mark.parametrize("way", ["preloaded", "patched"])
+def test_an_allocators_own_functions(name, way, tmp_path):
+    env, options = (
+        (preload(name), "nativemem=0") if way == "preloaded" else ({}, "nativemem,entries")
+    )
+    outcome = run_scenario(tmp_path, "own_interface", allocator(name), options=options, env=env)
+    assert len(outcome.lines) >= 20
+    for function, size in map(str.split, outcome.lines):
+        assert outcome.fates(int(size)) == [False, True], function
+        # An entry has several names, and cannot tell by which it was called.
+        assert way == "patched" or outcome.blocks(int(size))[0].frames[0] == function
+    assert all(outcome.fates(8))
+
+
 @pytest.mark.parametrize("name", ["glibc", "jemalloc"])
 def test_a_program_that_takes_mallocs_address_through_its_plt(name, tmp_path):
     program = c_program("every_function", CXX, "-no-pie", "-fno-pie")
@@ -48,9 +70,10 @@ def test_a_program_that_takes_mallocs_address_through_its_plt(name, tmp_path):
 
 
 @each_allocator
-def test_an_inner_call_gets_no_second_chance_to_be_sampled(name, tmp_path):
+@pytest.mark.parametrize("entries", ["", ",entries"])
+def test_an_inner_call_gets_no_second_chance_to_be_sampled(name, entries, tmp_path):
     count, size, interval = 40_000, 200, 4096
-    options = f"nativemem={interval},rate=0"
+    options = f"nativemem={interval},rate=0{entries}"
     outcome = run_scenario(tmp_path, "many_small", count, size, options=options, env=preload(name))
     for each in (size, size + 1, size + 2):
         assert within_noise(outcome.leaked(each), count * each, interval)
@@ -160,8 +183,9 @@ def test_stamps_rise_for_each_address(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["glibc", "jemalloc"])
-def test_destructors_handlers_exceptions_and_forks(name, tmp_path):
-    outcome = run_scenario(tmp_path, "odd_places", env=preload(name))
+@pytest.mark.parametrize("options", ["nativemem=0", "nativemem=0,entries"])
+def test_destructors_handlers_exceptions_and_forks(name, options, tmp_path):
+    outcome = run_scenario(tmp_path, "odd_places", options=options, env=preload(name))
     assert {size: outcome.fates(size) for size in range(2001, 2019, 2)} == {
         size: [False] for size in range(2001, 2019, 2)
     }

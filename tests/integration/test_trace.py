@@ -10,6 +10,7 @@ import time
 import pytest
 
 from recorder.attaching import running_status
+from recorder.live.signatures import spell_call
 from recorder.target.process import Process
 from tests.support import c_program, recorder
 from tests.support.commands import RECORDER, TIMEOUT
@@ -145,3 +146,17 @@ def test_a_wrong_option_gets_one_line(caller, options):
     done = recorder("trace", "--pid", caller.pid, *options, status=None)
     assert done.returncode in (1, 2)
     assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("symbol", "spelled"),
+    [
+        ("mi_malloc_small", "mi_malloc_small(16)"),
+        ("mi_aligned_alloc", "mi_aligned_alloc(16, 16)"),
+        ("mi_realloc_aligned_at", "mi_realloc_aligned_at(0x10, 16, 16, 16)"),
+        ("tc_deletearray_sized_aligned", "tc_deletearray_sized_aligned(0x10, 16, 16)"),
+        ("tc_new_aligned_nothrow", "tc_new_aligned_nothrow(16, 16)"),
+    ],
+)
+def test_an_allocators_own_functions_are_spelled_with_their_arguments(symbol, spelled):
+    assert spell_call(symbol, lambda field: 16) == spelled

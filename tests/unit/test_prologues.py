@@ -9,15 +9,19 @@ from tests.support import cannot_run_here, native_test, require_program, run
 from tests.support.unwinder import BASE, on_aarch64
 
 SOURCES = ["agent/detour/prologue_*.c", "agent/detour/entries.c", "agent/detour/x86_decode.c"]
-SOURCES += BASE
+SOURCES += ["agent/detour/stubs.c", "agent/process/lines.c", *BASE]
 OUTCOMES = """\
 plain: 1042 1040 42
 landing_pad: 1042 1040 42
+other_landing_pad: 1042 1040 42
 relative_data: 1042 1040 42
 branch: 1042 1007 42
 jump: 1042 1040 42
 too_short: is shorter than a jump
+early_call: 1042 1040 42
+call_by_slot: 1042 1040 42
 call: holds a call
+breakpoint: holds a breakpoint, as of a debugger or a uprobe
 loop: is the target of a branch
 """
 
@@ -28,7 +32,7 @@ def program():
 
 
 def test_prologues(program):
-    assert run([program]).stdout.replace(" or a loop", "") == OUTCOMES
+    assert run([program]).stdout == OUTCOMES
 
 
 def test_prologues_on_aarch64():

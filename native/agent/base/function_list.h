@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "base/own_functions.h"
 
 enum function_role {
     ROLE_ALLOCATES,
@@ -18,6 +19,8 @@ enum function_origin {
     FROM_ALLOCATOR_OR_CXX,
     // libc's version calls malloc, and is seen there.
     FROM_OTHER_ALLOCATOR,
+    // A name that only one allocator has, when that is the process's.
+    FROM_OWN_INTERFACE,
 };
 
 // X(id, symbol, name in stacks, role, origin). The hook is hook_<id>.
@@ -62,6 +65,7 @@ enum function_origin {
     X(delete_array_aligned, "_ZdaPvSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_sized_aligned, "_ZdaPvmSt11align_val_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
     X(delete_array_aligned_nothrow, "_ZdaPvSt11align_val_tRKSt9nothrow_t", "operator delete[]", FREES, ALLOCATOR_OR_CXX) \
+    OWN_FUNCTIONS(X) \
     X(mmap, "mmap", "mmap", MAPS, ANYWHERE) \
     X(mmap64, "mmap64", "mmap", MAPS, ANYWHERE) \
     X(munmap, "munmap", "munmap", MAPS, ANYWHERE) \

@@ -8,6 +8,7 @@ enum lock_name {
     LOCK_ENTRY,           // Program threads that give the agent orders.
     LOCK_CONTROL,         // Any change to the recording. The loader's own locks come after it.
     LOCK_LOADER,          // Patching. It is taken inside the loader's lock, never around it.
+    LOCK_DETOUR,          // Patching entries. The same holds for it.
     LOCK_INVENTORY_HOLD,  // The count of all blocks at exit.
     LOCK_INVENTORY_SHARD, // Several, by rising index.
     LOCK_WORKSPACE,       // Several, by rising index.

@@ -5,6 +5,7 @@
 #include "control/lifetime.h"
 #include "control/messages.h"
 #include "control/recording.h"
+#include "detour/detour.h"
 #include "hooks/forward.h"
 #include "hooks/loader.h"
 
@@ -105,6 +106,7 @@ __attribute__((constructor)) static void start_from_environment(void) {
 EXPORTED void __gmon_start__(void) {
     start_from_environment();
     loader_catch_up();
+    detour_meet_library((uintptr_t)__builtin_return_address(0));
 }
 
 #ifdef __GLIBC__

@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "control/recording.h"
 #include "description/description.h"
+#include "detour/entries.h"
 #include "output/destination.h"
 #include "output/writer.h"
 #include "resources/counts.h"
@@ -124,6 +125,7 @@ void reply_status(struct reply *reply) {
     number_field(reply, "file_index", destination_index());
     flag_field(reply, "wants_file", recording_is_running() && destination_wants_file());
     flag_field(reply, "file_is_lost", recording_is_running() && destination_is_lost());
+    number_field(reply, "longest_pause_us", (uint64_t)entries_longest_pause() / 1000);
     text_field(reply, "allocator", functions_allocator());
     notices_field(reply);
     text_field(reply, "failure", recording_failure());

@@ -9,10 +9,15 @@
 #define BRANCH UINT32_C(0x14000000)
 #define LOAD_LITERAL UINT32_C(0x58000000)
 #define BRANCH_TO_X16 UINT32_C(0xd61f0200)
+#define HINT(number) (UINT32_C(0xd503201f) | (number) << 5)
+#define ADDRESS_INTO_X4 UINT32_C(0x10000004)
+#define CONSTANT_INTO_X5 UINT32_C(0xd2800005)
 enum {
     X16 = 16,
     INSTRUCTION = 4
 };
+
+static const char too_far[] = "is too far from the free address space";
 
 // Where an instruction keeps its distance, in instructions.
 struct field {
@@ -51,9 +56,13 @@ static const char *move_instruction(uint32_t *out, uintptr_t function) {
     uint32_t first = *(const uint32_t *)function;
     struct field field = branch_field(first);
     if (field.bits != 0) {
-        // Taken, it skips the way back, and goes to its old target from there.
+        // Taken, it skips the way back, and goes to its old target from there. That must be a
+        // direct branch, since the target is no landing pad.
         *out = (first & ~(((1U << field.bits) - 1) << field.shift)) | 2U << field.shift;
-        put_load(out + 2, X16, function + signed_field(first, field) * INSTRUCTION, BRANCH_TO_X16);
+        uintptr_t target = function + signed_field(first, field) * INSTRUCTION;
+        if (!put_branch(out + 2, (uintptr_t)(out + 2), target)) {
+            return too_far;
+        }
         out++;
     } else if ((first & 0x1f000000) == 0x10000000) { // adr and adrp
         uintptr_t distance = signed_field(first, (struct field){5, 19}) << 2 | (first >> 29 & 3);
@@ -62,37 +71,69 @@ static const char *move_instruction(uint32_t *out, uintptr_t function) {
         out = put_load(out, first & 0x1f, value, BRANCH | 3);
     } else if ((first & 0xfc000000) == 0x94000000 || (first & 0xfe7f0000) == 0xd63f0000) {
         return "holds a call";
+    } else if ((first & 0xffe0001f) == 0xd4200000) {
+        return HOLDS_BREAKPOINT;
     } else if ((first & 0x3b000000) == 0x18000000) {
         return "loads a literal";
     } else {
         *out++ = first;
     }
-    return put_branch(out, (uintptr_t)out, function + INSTRUCTION)
-               ? NULL
-               : "is too far from the free address space";
+    return put_branch(out, (uintptr_t)out, function + INSTRUCTION) ? NULL : too_far;
 }
 
-const char *prologue_plan(struct entry_plan *plan, struct stub *stub, uintptr_t function,
-                          size_t function_size, uintptr_t hook) {
-    if (function_size < INSTRUCTION) {
+// paciasp and pacibsp, which sign the return address.
+static bool signs(uint32_t instruction) {
+    return instruction == HINT(25U) || instruction == HINT(27U);
+}
+
+// Under branch target identification, a call through a pointer must arrive at one of these.
+static bool is_landing_pad(uint32_t instruction) {
+    return signs(instruction) || instruction == HINT(34U) || instruction == HINT(38U);
+}
+
+static void put_way_to_hook(struct stub *stub, struct detour detour, uint32_t first) {
+    const uint32_t signing_to_checking = 4 << 5;
+    const uint32_t to_original = sizeof stub->to_hook / INSTRUCTION - 1;
+    uint32_t *out = (uint32_t *)stub->to_hook;
+    *out++ = signs(first) ? first + signing_to_checking : HINT(0U);
+    *out++ = ADDRESS_INTO_X4 | to_original << 5;
+    *out++ = CONSTANT_INTO_X5 | (uint32_t)detour.tag << 5;
+    *out++ = HINT(0U);
+    put_load(out, X16, detour.hook, BRANCH_TO_X16);
+}
+
+const char *prologue_plan(struct stub *stub, struct detour detour) {
+    uintptr_t function = detour.function;
+    uintptr_t end = function + detour.function_size;
+    uint32_t first = detour.function_size < INSTRUCTION ? 0 : *(const uint32_t *)function;
+    uintptr_t jump_at = is_landing_pad(first) ? function + INSTRUCTION : function;
+    if (end < jump_at + INSTRUCTION) {
         return "is shorter than a jump";
     }
-    for (uintptr_t at = function; at < function + function_size; at += INSTRUCTION) {
+    for (uintptr_t at = function; at < end; at += INSTRUCTION) {
         uint32_t instruction = *(const uint32_t *)at;
         struct field field = branch_field(instruction);
-        if (field.bits != 0 && at + signed_field(instruction, field) * INSTRUCTION == function) {
+        uintptr_t target = field.bits ? at + signed_field(instruction, field) * INSTRUCTION : 0;
+        if (target >= function && target <= jump_at) {
             return "is the target of a branch";
         }
     }
     uint32_t jump = 0;
-    if (!put_branch(&jump, function, (uintptr_t)stub)) {
-        return "is too far from the free address space";
+    if (!put_branch(&jump, jump_at, (uintptr_t)stub)) {
+        return too_far;
     }
-    put_load((uint32_t *)stub->to_hook, X16, hook, BRANCH_TO_X16);
-    *plan = (struct entry_plan){.function = function, .size = INSTRUCTION};
-    memcpy(plan->jump, &jump, INSTRUCTION);
-    memcpy(plan->replaced, (const void *)function, INSTRUCTION);
-    return move_instruction((uint32_t *)stub->original, function);
+    *stub = (struct stub){.function = function,
+                          .jump_at = jump_at,
+                          .jump_size = INSTRUCTION,
+                          .prologue_size = INSTRUCTION};
+    memcpy(stub->jump, &jump, INSTRUCTION);
+    memcpy(stub->prologue, (const void *)jump_at, INSTRUCTION);
+    put_way_to_hook(stub, detour, first);
+    uint32_t *out = (uint32_t *)stub->original;
+    if (jump_at != function) {
+        *out++ = first;
+    }
+    return move_instruction(out, jump_at);
 }
 
 #endif

@@ -73,8 +73,9 @@ static uint64_t smaller(uint64_t first, uint64_t second) {
     return first < second ? first : second;
 }
 
-bool symbol_table_functions(const struct image *image, const struct symbol_table *table,
-                            void (*visit)(const Elf64_Sym *symbol, void *context), void *context) {
+static bool visit_defined(const struct image *image, const struct symbol_table *table,
+                          unsigned type, void (*visit)(const Elf64_Sym *symbol, void *context),
+                          void *context) {
     Elf64_Sym *batch = memory_map(SYMBOLS_PER_READ * sizeof *batch);
     bool whole = batch != NULL;
     for (uint64_t done = 0; whole && done < table->count; done += SYMBOLS_PER_READ) {
@@ -82,7 +83,7 @@ bool symbol_table_functions(const struct image *image, const struct symbol_table
         whole =
             image_read(image, batch, count * sizeof *batch, table->symbols + done * sizeof *batch);
         for (size_t i = 0; whole && i < count; i++) {
-            if (ELF64_ST_TYPE(batch[i].st_info) == STT_FUNC && batch[i].st_shndx != SHN_UNDEF &&
+            if (ELF64_ST_TYPE(batch[i].st_info) == type && batch[i].st_shndx != SHN_UNDEF &&
                 batch[i].st_value != 0) {
                 visit(&batch[i], context);
             }
@@ -90,6 +91,11 @@ bool symbol_table_functions(const struct image *image, const struct symbol_table
     }
     memory_unmap(batch);
     return whole;
+}
+
+bool symbol_table_functions(const struct image *image, const struct symbol_table *table,
+                            void (*visit)(const Elf64_Sym *symbol, void *context), void *context) {
+    return visit_defined(image, table, STT_FUNC, visit, context);
 }
 
 size_t symbol_table_name(const struct image *image, const struct symbol_table *table,
@@ -116,9 +122,8 @@ size_t symbol_table_name(const struct image *image, const struct symbol_table *t
 struct search {
     const struct image *image;
     const struct symbol_table *table;
-    uintptr_t bias;
-    struct wanted_function *wanted;
-    size_t count;
+    named_visitor *visit;
+    void *context;
     char *window; // Names mostly follow the order of their symbols.
     uint64_t window_start, window_size;
 };
@@ -144,32 +149,69 @@ static const char *name_in_window(struct search *search, uint32_t offset) {
     return search->window + (offset - search->window_start);
 }
 
-static void match(const Elf64_Sym *symbol, void *context) {
+static void visit_with_name(const Elf64_Sym *symbol, void *context) {
     struct search *search = context;
-    const char *name = name_in_window(search, symbol->st_name);
-    for (size_t i = 0; i < search->count; i++) {
-        if (strcmp(name, search->wanted[i].name) == 0) {
-            search->wanted[i].address = search->bias + symbol->st_value;
-            search->wanted[i].size = symbol->st_size;
+    search->visit(name_in_window(search, symbol->st_name), symbol, search->context);
+}
+
+static void visit_names(struct search search, unsigned type) {
+    search.window = memory_map(NAME_WINDOW_SIZE + 1);
+    if (search.window) {
+        visit_defined(search.image, search.table, type, visit_with_name, &search);
+        memory_unmap(search.window);
+    }
+}
+
+static void visit_exports(const struct layout *layout, unsigned type, named_visitor *visit,
+                          void *context) {
+    struct image image = image_in_memory(layout);
+    struct symbol_table table;
+    if (symbol_table_of_memory(layout, &table)) {
+        visit_names((struct search){&image, &table, visit, context, NULL, 0, 0}, type);
+    }
+}
+
+void symbol_table_names(const struct loaded_library *library, unsigned type, named_visitor *visit,
+                        void *context) {
+    struct image image;
+    struct symbol_table table;
+    if (image_open_file(&image, library) && symbol_table_of_file(&image, &table)) {
+        visit_names((struct search){&image, &table, visit, context, NULL, 0, 0}, type);
+    } else {
+        visit_exports(&library->layout, type, visit, context);
+    }
+    image_close(&image);
+}
+
+struct wish_list {
+    uintptr_t bias;
+    struct wanted_function *wanted;
+    size_t count;
+};
+
+// In .symtab, the current version of a symbol may follow its name.
+static void match(const char *name, const Elf64_Sym *symbol, void *context) {
+    const struct wish_list *list = context;
+    for (struct wanted_function *each = list->wanted; each < list->wanted + list->count; each++) {
+        const char *left = name;
+        const char *right = each->name;
+        for (; *right != '\0' && *left == *right; left++, right++) {
+        }
+        if (*right == '\0' && (*left == '\0' || strncmp(left, "@@", 2) == 0)) {
+            each->address = list->bias + symbol->st_value;
+            each->size = symbol->st_size;
         }
     }
 }
 
 void symbol_table_search(const struct loaded_library *library, struct wanted_function *wanted,
                          size_t count) {
-    struct image image;
-    struct symbol_table table;
-    struct search search = {&image, &table, library->layout.bias, wanted, count, NULL, 0, 0};
-    bool found = image_open_file(&image, library) && symbol_table_of_file(&image, &table);
-    if (!found) {
-        image_close(&image);
-        image = image_in_memory(&library->layout);
-        found = symbol_table_of_memory(&library->layout, &table);
-    }
-    search.window = found ? memory_map(NAME_WINDOW_SIZE + 1) : NULL;
-    if (search.window) {
-        symbol_table_functions(&image, &table, match, &search);
-        memory_unmap(search.window);
-    }
-    image_close(&image);
+    symbol_table_names(library, STT_FUNC, match,
+                       &(struct wish_list){library->layout.bias, wanted, count});
+}
+
+bool symbol_table_exports(const struct layout *layout, const char *name) {
+    struct wanted_function wanted = {.name = name};
+    visit_exports(layout, STT_FUNC, match, &(struct wish_list){layout->bias, &wanted, 1});
+    return wanted.address != 0;
 }

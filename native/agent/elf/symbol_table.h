@@ -31,3 +31,11 @@ struct wanted_function {
 // Looks for functions by name, exported or not. It reads all names, so it is not for a hook.
 void symbol_table_search(const struct loaded_library *library, struct wanted_function *wanted,
                          size_t count);
+// The same for one function that the library exports. It opens no file.
+bool symbol_table_exports(const struct layout *layout, const char *name);
+
+// The name may be cut after 128 bytes.
+typedef void named_visitor(const char *name, const Elf64_Sym *symbol, void *context);
+// Visits what the library defines of one STT_ type, exported or not. Not for a hook either.
+void symbol_table_names(const struct loaded_library *library, unsigned type, named_visitor *visit,
+                        void *context);

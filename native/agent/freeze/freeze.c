@@ -1,6 +1,7 @@
 // Stops the other threads from a helper task, runs the work there, and lets them go.
 #include "freeze/freeze.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/sandbox.h"
@@ -36,6 +37,8 @@ struct job {
     bool finished;
     size_t count, capacity;
     struct frozen_thread *threads;
+    struct freezer *freezer;
+    int64_t began;
 };
 
 // What getdents64 writes. opendir would allocate.
@@ -108,15 +111,33 @@ static bool read_registers(struct frozen_thread *thread) {
 #endif
 }
 
-// A main thread that has ended stays listed, and can no longer be traced.
-static bool has_ended(pid_t process, pid_t thread) {
+bool frozen_thread_move(const struct frozen_thread *thread, uintptr_t pc) {
+    struct user_regs_struct registers;
+    if (!transfer(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &registers, sizeof registers)) {
+        return false;
+    }
+#ifdef __x86_64__
+    registers.rip = pc;
+#else
+    registers.pc = pc;
+#endif
+    return transfer(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &registers, sizeof registers);
+}
+
+static char state_of(pid_t process, pid_t thread) {
     char text[PROC_PATH_SIZE];
     snprintf(text, sizeof text, "/proc/%d/task/%d/stat", process, thread);
     const char *name_end = file_read_text(text, text, sizeof text) ? strrchr(text, ')') : NULL;
-    return !name_end || name_end[2] == 'Z' || name_end[2] == 'X';
+    return name_end ? name_end[2] : (char)'X';
 }
 
-static void interrupt_thread(pid_t id, void *context) {
+// A main thread that has ended stays listed, and can no longer be traced.
+static bool has_ended(pid_t process, pid_t thread) {
+    char state = state_of(process, thread);
+    return state == 'Z' || state == 'X';
+}
+
+static void seize_thread(pid_t id, void *context) {
     struct job *job = context;
     bool is_done = id == job->caller || job->error != 0;
     for (size_t i = 0; i < job->count && !is_done; i++) {
@@ -130,16 +151,28 @@ static void interrupt_thread(pid_t id, void *context) {
         job->error = has_ended(job->process, id) ? 0 : error;
         return;
     }
-    trace(PTRACE_INTERRUPT, id, 0, 0);
-    job->threads[job->count++] = (struct frozen_thread){.id = id};
+    job->threads[job->count++] =
+        (struct frozen_thread){.id = id, .was_running = state_of(job->process, id) == 'R'};
+}
+
+static void interrupt_threads(struct job *job, size_t first, bool running) {
+    for (size_t i = first; i < job->count; i++) {
+        if (job->threads[i].was_running == running) {
+            trace(PTRACE_INTERRUPT, job->threads[i].id, 0, 0);
+        }
+    }
 }
 
 // False for a thread that ended instead.
-static bool await_stop(pid_t process, struct frozen_thread *thread) {
+static bool await_stop(struct job *job, struct frozen_thread *thread) {
     int status = 0;
     // Never a blocking wait: a main thread that ends now would not be reported.
     while (syscall(SYS_wait4, (long)thread->id, &status, __WALL | WNOHANG, NULL) == 0 &&
-           !has_ended(process, thread->id)) {
+           !has_ended(job->process, thread->id)) {
+        if (clock_monotonic() - job->began > job->freezer->patience) {
+            job->error = ETIMEDOUT;
+            return false;
+        }
         syscall(SYS_nanosleep, &(struct timespec){0, POLL_NANOS}, NULL);
     }
     // Any other stop than the one asked for holds a signal back, which must be passed on.
@@ -150,13 +183,20 @@ static bool await_stop(pid_t process, struct frozen_thread *thread) {
 // All are asked before any is awaited, so that they stop side by side. True when there were some.
 static bool freeze_new_threads(struct job *job) {
     size_t first = job->count;
-    if (!threads_for_each(job->process, interrupt_thread, job)) {
+    if (!threads_for_each(job->process, seize_thread, job)) {
         job->error = ENOENT;
     }
+    if (job->error != 0) {
+        return false;
+    }
+    job->began = job->began != 0 ? job->began : clock_monotonic();
+    // A sleeper wakes up to stop. If it took the helper's core, the busy threads would keep that.
+    interrupt_threads(job, first, true);
+    interrupt_threads(job, first, false);
     size_t asked = job->count;
     job->count = first;
     for (size_t i = first; i < asked; i++) {
-        if (await_stop(job->process, &job->threads[i])) {
+        if (await_stop(job, &job->threads[i])) {
             job->threads[job->count++] = job->threads[i];
         }
     }
@@ -173,9 +213,13 @@ static int run_helper(void *context) {
         job->work(job->threads, job->count, job->context);
         job->finished = true;
     }
+    // The helper's exit lets all the others go at once. One by one, each could take its core.
     for (size_t i = 0; i < job->count; i++) {
-        trace(PTRACE_DETACH, job->threads[i].id, 0, (uintptr_t)job->threads[i].pending_signal);
+        if (job->threads[i].pending_signal != 0) {
+            trace(PTRACE_DETACH, job->threads[i].id, 0, (uintptr_t)job->threads[i].pending_signal);
+        }
     }
+    job->freezer->pause = job->began != 0 ? clock_monotonic() - job->began : 0;
     return 0;
 }
 
@@ -208,7 +252,7 @@ size_t threads_count(void) {
 }
 
 bool freezer_open(struct freezer *freezer) {
-    freezer->stack = memory_map(HELPER_STACK_SIZE);
+    *freezer = (struct freezer){.stack = memory_map(HELPER_STACK_SIZE), .patience = INT64_MAX};
     freezer->capacity = 2 * threads_count() + SPARE_THREADS;
     freezer->threads = memory_map(freezer->capacity * sizeof *freezer->threads);
     return freezer->stack && freezer->threads;
@@ -229,10 +273,11 @@ static int run_with_others(struct job job, char *stack) {
     return error;
 }
 
-int freeze_and_run(const struct freezer *freezer, frozen_work *work, void *context) {
+int freeze_and_run(struct freezer *freezer, frozen_work *work, void *context) {
     struct job job = {.work = work,
                       .threads = freezer->threads,
                       .capacity = freezer->capacity,
+                      .freezer = freezer,
                       .context = context,
                       .process = getpid(),
                       .caller = (pid_t)syscall(SYS_gettid)};

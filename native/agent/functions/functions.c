@@ -9,10 +9,14 @@
 #include <string.h>
 
 bool linked_in_allocator_is_hooked;
-HOT_DATA uintptr_t real_functions[FUNCTION_COUNT];
+atomic_bool bundled_allocator_was_sampled;
+uintptr_t bundled_allocators[BUNDLED_LIMIT];
+uintptr_t real_functions[FUNCTION_COUNT];
+HOT_DATA uintptr_t call_targets[FUNCTION_COUNT];
 
 static uintptr_t public_addresses[FUNCTION_COUNT];
 static size_t (*usable_size)(void *block);
+static uintptr_t in_libc;
 static void *allocator_base;
 static char allocator_name[128];
 static bool allocator_is_libc;
@@ -138,7 +142,8 @@ static bool all_operators_are_in(Dl_info runtime) {
 static void identify_allocator(void) {
     Dl_info library = library_of(definition_of("malloc"));
     allocator_base = library.dli_fbase;
-    allocator_is_libc = allocator_base == library_of(definition_of("getpwent")).dli_fbase;
+    in_libc = definition_of("getpwent");
+    allocator_is_libc = allocator_base == library_of(in_libc).dli_fbase;
     snprintf(allocator_name, sizeof allocator_name, "%s", library.dli_fname);
     // Another allocator's version would read a header that is not there.
     uintptr_t measure = definition_of("malloc_usable_size");
@@ -152,18 +157,20 @@ static void identify_allocator(void) {
 static bool start(const struct options *options, struct failure *failure) {
     (void)failure;
     selection_set(options);
+    atomic_store(&bundled_allocator_was_sampled, false);
     if (allocator_base == NULL) {
         identify_allocator();
     }
     bool had_cxx = real_functions[FUNCTION_new] != 0;
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
         const struct hooked_function *function = &hooked_functions[i];
-        if (real_functions[i] == 0) {
+        if (real_functions[i] == 0 &&
+            !(function->origin == FROM_OWN_INTERFACE && allocator_is_libc)) {
             prefix_is_used[prefix_of(function->symbol)] = true;
             public_addresses[i] = (uintptr_t)dlsym(RTLD_DEFAULT, function->symbol);
             uintptr_t definition = definition_behind(function->symbol, public_addresses[i]);
             if (definition != 0 && may_hook(function->origin, definition)) {
-                real_functions[i] = definition;
+                real_functions[i] = call_targets[i] = definition;
             }
         }
     }
@@ -176,6 +183,18 @@ static bool start(const struct options *options, struct failure *failure) {
 }
 
 const struct part functions_part = {.start = start};
+
+void functions_route(uintptr_t real, uintptr_t target) {
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        if (real_functions[i] == real) {
+            __atomic_store_n(&call_targets[i], target, __ATOMIC_SEQ_CST);
+        }
+    }
+}
+
+uintptr_t functions_libc(void) {
+    return in_libc;
+}
 
 bool functions_cxx_is_stock(void) {
     return cxx_is_stock;

@@ -5,6 +5,7 @@
 #include "base/function_list.h"
 #include "base/part.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 extern const struct part functions_part;
@@ -12,8 +13,14 @@ extern const struct part functions_part;
 // What the process would call without the agent; 0 for a function that is not hooked.
 extern INTERNAL uintptr_t real_functions[FUNCTION_COUNT];
 
-// The real function as a `type *`.
-#define REAL(id, type) ((type *)real_functions[FUNCTION_##id])
+// What a hook calls: the real function, or while that has its entry patched, a way past the patch.
+extern INTERNAL uintptr_t call_targets[FUNCTION_COUNT];
+
+// The latter as a `type *`.
+#define REAL(id, type) ((type *)call_targets[FUNCTION_##id])
+
+// Makes `target` the call target of each function whose real address is `real`.
+void functions_route(uintptr_t real, uintptr_t target);
 
 // FUNCTION_COUNT for any other symbol.
 enum function functions_find(const char *symbol);
@@ -33,5 +40,17 @@ size_t functions_usable_size(void *block);
 // executable that is not position-independent takes it: then it is that executable's PLT stub.
 uintptr_t functions_public_address(enum function function);
 
-// Whether an allocator that is linked into the program has its entries patched. detour/ says so.
+// An address in libc's code.
+uintptr_t functions_libc(void);
+
+// The rest is about allocators other than the process's, whose entries detour/ has patched.
+enum {
+    BUNDLED_LIMIT = 16
+};
+
+// An address in each one's library. Index 0 stands for the process's allocator.
+extern INTERNAL uintptr_t bundled_allocators[BUNDLED_LIMIT];
+// Whether one of them is inside the program or one of its libraries.
 extern INTERNAL bool linked_in_allocator_is_hooked;
+// In this recording.
+extern INTERNAL atomic_bool bundled_allocator_was_sampled;

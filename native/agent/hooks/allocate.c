@@ -71,7 +71,7 @@ HOOK int hook_posix_memalign(void **out, size_t alignment, size_t size) {
 
 static void *allocate_aligned(enum function function, size_t alignment, size_t size) {
     struct allocation call = allocation_begin(function, size);
-    void *block = ((two_sizes_function *)real_functions[function])(alignment, size);
+    void *block = ((two_sizes_function *)call_targets[function])(alignment, size);
     return allocation_end(call, block, ARGUMENTS(alignment, size, 0, 0));
 }
 
@@ -85,7 +85,7 @@ HOOK void *hook_memalign(size_t alignment, size_t size) {
 
 static void *allocate_pages(enum function function, size_t size) {
     struct allocation call = allocation_begin(function, size);
-    void *block = ((size_function *)real_functions[function])(size);
+    void *block = ((size_function *)call_targets[function])(size);
     return allocation_end(call, block, ARGUMENTS(size, 0, 0, 0));
 }
 

@@ -37,7 +37,7 @@ void forward_trace(enum function function, struct arguments arguments, size_t si
 void forward_watched_free(void *block, uintptr_t second, uintptr_t third, enum function function,
                           uintptr_t real);
 // In trampolines.S. An exception that passes through it runs leave_guard_on_unwind.
-INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t third,
+INTERNAL void *call_that_may_throw(size_t size, uintptr_t second, uintptr_t third, uintptr_t fourth,
                                    uintptr_t function);
 
 static ALWAYS_INLINE bool is_traced(struct guard_frame before) {

@@ -22,7 +22,7 @@ NEVER_INLINE void forward_watched_free(void *block, uintptr_t second, uintptr_t 
     HOT_CODE HOOK void hook_##id(void *block, uintptr_t second, uintptr_t third) {                 \
         if (unlikely(filter_may_hold((uintptr_t)block))) {                                         \
             forward_watched_free(block, second, third, FUNCTION_##id,                              \
-                                 real_functions[FUNCTION_##id]);                                   \
+                                 call_targets[FUNCTION_##id]);                                     \
         } else {                                                                                   \
             REAL(id, free_function)(block, second, third);                                         \
         }                                                                                          \

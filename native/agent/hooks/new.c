@@ -22,7 +22,7 @@ HOOK int leave_guard_on_unwind(int version, int actions) {
 static NEVER_INLINE void *watched_new(size_t size, uintptr_t second, uintptr_t third,
                                       enum function function) {
     struct allocation call = allocation_begin(function, size);
-    void *block = call_that_may_throw(size, second, third, real_functions[function]);
+    void *block = call_that_may_throw(size, second, third, 0, call_targets[function]);
     return allocation_end(call, block, ARGUMENTS(size, second, third, 0));
 }
 
@@ -31,10 +31,10 @@ static NEVER_INLINE void *guarded_new(size_t size, uintptr_t second, uintptr_t t
     struct guard_frame before;
     if (!shortcut_begin(size, &before)) {
         return this_thread.guard != GUARD_NONE
-                   ? ((new_function *)real_functions[function])(size, second, third)
+                   ? ((new_function *)call_targets[function])(size, second, third)
                    : watched_new(size, second, third, function);
     }
-    void *block = call_that_may_throw(size, second, third, real_functions[function]);
+    void *block = call_that_may_throw(size, second, third, 0, call_targets[function]);
     guard_leave(before);
     return block;
 }
@@ -46,7 +46,7 @@ static ALWAYS_INLINE void *plain_new(size_t size, uintptr_t second, uintptr_t th
     uint64_t left;
     if (likely(atomic_load_explicit(&cxx_runtime_is_hooked, memory_order_relaxed) && size != 0 &&
                countdown_would_pass(size, &countdown_settings.guarded_call_offset, &left))) {
-        return ((new_function *)real_functions[function])(size, second, third);
+        return ((new_function *)call_targets[function])(size, second, third);
     }
     return guarded_new(size, second, third, function);
 }

@@ -46,7 +46,7 @@ begin call_that_may_throw
     .cfi_adjust_cfa_offset 8
     .cfi_rel_offset %rbp, 0
     mov %rsp, %rbp
-    call *%rcx
+    call *%r8
     pop %rbp
     .cfi_adjust_cfa_offset -8
     .cfi_restore %rbp
@@ -84,7 +84,7 @@ begin call_that_may_throw
     .cfi_offset x29, -16
     .cfi_offset x30, -8
     mov x29, sp
-    blr x3
+    blr x4
     ldp x29, x30, [sp], #16
     .cfi_def_cfa_offset 0
     .cfi_restore x29

@@ -38,6 +38,7 @@ struct options {
     bool totals;
     bool exit_scan;
     bool static_allocator;
+    bool entries;
     uint64_t duration;
     uint64_t flush_period;
     uint64_t chunk_size;

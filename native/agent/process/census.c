@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
+#include "functions/functions.h"
 #include "hotspot/hotspot.h"
 #include "process/counters.h"
 #include "process/glibc_free.h"
@@ -19,6 +20,7 @@ struct census {
     struct process_layout layout;
     struct owners owners;
     uint64_t unexplained_at_search;
+    uint64_t least_ownerless;
     struct pages pages;
     struct folders folders;
 };
@@ -50,6 +52,7 @@ struct census *census_new(void) {
     struct census *census = memory_map(sizeof *census);
     if (census != NULL) {
         census->owners.search_jvm = true;
+        census->least_ownerless = UINT64_MAX;
     }
     return census;
 }
@@ -172,6 +175,13 @@ static void split_malloc(struct census *census, const struct allocator_totals *t
             "malloc-not-split",
             "mimalloc does not tell how much of its memory is free, so --memory counts all "
             "of it as in use. --leaks shows what the program has not freed.");
+    }
+    // A bundled allocator is not asked, since its library may be unloaded. It grows within mappings
+    // that are older than the recording, so it gets whatever the ownerless pages have gained.
+    census->least_ownerless = least(census->least_ownerless, ownerless);
+    if (atomic_load(&bundled_allocator_was_sampled)) {
+        held += ownerless - census->least_ownerless;
+        ownerless = census->least_ownerless;
     }
     parts->malloc_in_use = (int64_t)(held - retained);
     parts->malloc_retained = (int64_t)retained;

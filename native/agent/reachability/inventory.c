@@ -150,8 +150,9 @@ void inventory_allocated(enum function function, void *block, size_t size) {
         return;
     }
     // mallocx may have been asked for zeros, and clearing those does no harm.
-    bool is_filled =
-        function == FUNCTION_calloc || function == FUNCTION_strdup || function == FUNCTION_strndup;
+    bool is_filled = function == FUNCTION_calloc || function == FUNCTION_strdup ||
+                     function == FUNCTION_strndup || function == FUNCTION_mi_strdup ||
+                     function == FUNCTION_mi_strndup;
     if (block && clears && !is_filled) {
         clear_old_contents(block, size);
     }

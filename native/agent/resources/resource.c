@@ -67,7 +67,7 @@ try_to_add(struct workspace_hold *hold, const struct resource *kind, const struc
         .address = taking->key,
         .size = taking->size,
         .weight = taking->weight,
-        .stack = workspace_stack_with(hold, taking->function, taking->is_linked_in),
+        .stack = workspace_stack_with(hold, taking->function, taking->allocator),
         .thread = thread,
         .collections = collections_now(),
         .resource = kind->number,

@@ -18,7 +18,7 @@ struct resource_event {
 struct taking {
     enum function function; // The top frame.
     float weight;           // The inverse of its chance to be sampled.
-    bool is_linked_in;      // The function belongs to an allocator inside the program.
+    uint8_t allocator;      // Whose function it is: an index of `bundled_allocators`.
     uintptr_t key;          // What it is given back by, such as an address.
     size_t size;            // Above 0.
     size_t inherited;       // How much of that it had before the recording.

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "elf/modules.h"
+#include "functions/functions.h"
 #include "hotspot/hotspot.h"
 #include "options/options.h"
 #include "stack/identity.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 
 enum {
-    CALLED_FUNCTION_LIMIT = 256,
+    CALLED_FUNCTION_LIMIT = BUNDLED_LIMIT * FUNCTION_COUNT,
     READ_LOGS = 16
 };
 
@@ -32,6 +33,12 @@ static _Atomic constant_ref top_frames[CALLED_FUNCTION_LIMIT];
 static void forget_top_frames(void) {
     for (size_t i = 0; i < CALLED_FUNCTION_LIMIT; i++) {
         top_frames[i] = NO_CONSTANT;
+    }
+}
+
+void stack_forget_called(unsigned allocator) {
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        top_frames[(size_t)allocator * FUNCTION_COUNT + i] = NO_CONSTANT;
     }
 }
 

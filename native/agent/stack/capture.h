@@ -36,10 +36,13 @@ struct thread_memo {
 struct called_function {
     const char *name;
     uintptr_t address; // Of the real function, which tells its library.
-    unsigned index;    // Under 256, and the same for the same name: a key for caches.
+    unsigned index;    // The same for the same function of the same allocator: a key for caches.
 };
 
 extern const struct part stack_part;
+
+// When this index of `bundled_allocators` passes to another library.
+void stack_forget_called(unsigned allocator);
 
 // The rest runs inside hooks, where the caller keeps errno and guards against re-entry.
 // NULL without memory. The part's stop frees the walkers.

@@ -6,7 +6,6 @@
 #include "base/wakeup.h"
 
 #include <errno.h>
-#include <sys/auxv.h>
 
 // Threads share a few workspaces, so that the agent keeps nothing for a thread that it must clean
 // up. The ordinary ones are only ever tried, since a suspended thread may hold one for good. The
@@ -119,15 +118,15 @@ struct stack_bounds *workspace_stack_bounds(void) {
 }
 
 constant_ref workspace_stack(struct workspace_hold *hold, enum function called) {
-    return workspace_stack_with(hold, called, false);
+    return workspace_stack_with(hold, called, 0);
 }
 
 constant_ref workspace_stack_with(struct workspace_hold *hold, enum function called,
-                                  bool is_linked_in) {
+                                  unsigned allocator) {
     struct called_function top = {hooked_functions[called].name, real_functions[called], called};
-    if (unlikely(is_linked_in)) {
-        top.address = getauxval(AT_ENTRY);
-        top.index += FUNCTION_COUNT;
+    if (unlikely(allocator != 0)) {
+        top.address = bundled_allocators[allocator];
+        top.index += allocator * FUNCTION_COUNT;
     }
     struct walker *walker = hold->workspace->walker;
     return walker != NULL ? stack_capture(walker, &remembered.memo, &top) : NO_CONSTANT;

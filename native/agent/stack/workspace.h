@@ -29,9 +29,9 @@ void workspace_leave(struct workspace_hold *hold);
 constant_ref workspace_thread(struct workspace_hold *hold);
 struct stack_bounds *workspace_stack_bounds(void);
 constant_ref workspace_stack(struct workspace_hold *hold, enum function called);
-// The same, where `called` may be the function of that name that is linked into the program.
+// The same, where `called` may be the function of that name in one of `bundled_allocators`.
 constant_ref workspace_stack_with(struct workspace_hold *hold, enum function called,
-                                  bool is_linked_in);
+                                  unsigned allocator);
 
 // For the writer. The first returns once no hook has a workspace. After the second, threads forget
 // the constants that they remember.
