@@ -64,15 +64,20 @@ def diagnose(
     *words: str,
     own: str | Iterable[str] = (),
     libraries: KnownLibraries | None = None,
+    gentle: bool = False,
     **options: Unpack[AgentOptions],
 ) -> Report:
     """Records another process until its answer is settled, and gives `jfr.diagnose` of the file.
 
         print(recorder.diagnose(pid, "out.jfr").answer.conclusion)
 
-    `duration` is the longest that it records, five minutes by default.
+    `duration` is the longest that it records, five minutes by default. Unless `gentle`, it turns on
+    an option that patches code where the answer needs one, and logs that as a warning.
     """
+    import logging
+
     from jfr.model.query import Query
+    from recorder.diagnosis.escalation import ESCALATIONS
     from recorder.diagnosis.inquiry import Inquiry
     from recorder.reading import read_report
 
@@ -80,7 +85,9 @@ def diagnose(
     if pid == os.getpid():
         raise OptionError("a process cannot diagnose itself, since judging allocates; use `record`")
     query = Query.of({"own": own, "libraries": libraries})
-    with Inquiry(Target(pid), [*words, *agent_options.from_keywords(options)], file, query) as inquiry:
+    words += tuple(agent_options.from_keywords(options))
+    allowed, tell = () if gentle else ESCALATIONS, logging.getLogger("recorder").warning
+    with Inquiry(Target(pid), words, file, query, escalations=allowed, tell=tell) as inquiry:
         while not inquiry.is_settled and inquiry.session.wait(_POLL_SECONDS) is None:
             inquiry.advance()
     if failure := inquiry.session.latest.failure:

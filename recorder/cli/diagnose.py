@@ -19,6 +19,7 @@ from recorder.cli.messages import say
 from recorder.cli.render import say_ended, short_path
 from recorder.cli.so_far import finding_so_far
 from recorder.cli.status_line import StatusLine
+from recorder.diagnosis.escalation import ESCALATIONS
 from recorder.diagnosis.inquiry import Inquiry
 from recorder.errors import RecorderError
 from recorder.output.file import resolve
@@ -38,6 +39,7 @@ _QUIET_SECONDS = 60
     multiple=True,
     help="A YAML file that adds to what is known of libraries. Repeatable.",
 )
+@click.option("--gentle", is_flag=True, help="Never patch code, even if the answer needs it.")
 @parameters.json_option
 @click.option("--html", metavar="FILE", help="Also write the answer as a page that works offline.")
 @click.option(
@@ -52,6 +54,7 @@ def command(
     longest: str | None,
     own: tuple[str, ...],
     libraries: tuple[str, ...],
+    gentle: bool,
     as_json: bool,
     html: str | None,
     fail_growth: str | None,
@@ -61,7 +64,8 @@ def command(
     It records until the answer is settled, prints it, and keeps the file. Ctrl-C prints what is
     known so far. The process runs on as it was.
 
-    Agent options are those of `recorder attach`, with nativemem=auto as the default.
+    Agent options are those of `recorder attach`, with nativemem=auto as the default. If the
+    answer needs an option that patches code, it says so and turns that on until it ends.
 
     \b
     Examples:
@@ -81,7 +85,7 @@ def command(
     query = Query(own=own, libraries=read_libraries(*libraries) if libraries else None)
     words += () if longest is None else (f"duration={escape(longest)}",)
     with stop_signals() as stop:
-        session = record_until_settled(target, words, output, query, stop).session
+        session = record_until_settled(target, words, output, query, stop, gentle=gentle).session
     status = 0
     try:
         say_ended(session, target.pid)
@@ -112,9 +116,19 @@ def _present(report: Report, as_json: bool, html: str | None) -> None:
 
 
 def record_until_settled(
-    target: Target, words: Sequence[str], output: str | None, query: Query, stop: StopRequest
+    target: Target,
+    words: Sequence[str],
+    output: str | None,
+    query: Query,
+    stop: StopRequest,
+    *,
+    gentle: bool = False,
 ) -> Inquiry:
-    with StatusLine() as line, Inquiry(target, words, output, query, tell=line.say) as inquiry:
+    allowed = () if gentle else ESCALATIONS
+    with (
+        StatusLine() as line,
+        Inquiry(target, words, output, query, escalations=allowed, tell=line.say) as inquiry,
+    ):
         session = inquiry.session
         if session.earlier:
             say(f"Kept the earlier file as {short_path(session.earlier)}.")

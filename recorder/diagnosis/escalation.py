@@ -20,7 +20,28 @@ class Escalation:
     """Tells the user what is turned on, and why."""
 
 
-def escalation_for(answer: Answer, options: str, allowed: Sequence[Escalation]) -> Escalation | None:
+def _hides_calls(answer: Answer) -> bool:
+    """What the user's own options left out, patching would not bring back."""
+    return any(
+        each.cause == "unseen" and each.reason not in ("filtered", "frees-not-recorded")
+        for each in answer.findings
+    )
+
+
+#: What `diagnose` may turn on, unless it is to be gentle. The first that is called for goes first.
+ESCALATIONS = (
+    Escalation(
+        "entries",
+        _hides_calls,
+        "Some calls of the allocator go round the hooks. Recording anew with the option `entries`, "
+        "which patches the allocator's code until it ends. To forbid that, use --gentle.",
+    ),
+)
+
+
+def escalation_for(
+    answer: Answer, options: str, allowed: Sequence[Escalation]
+) -> Escalation | None:
     """The first that the answer calls for. An option that `options` names, on or off, is left."""
     named = {word.partition("=")[0] for word in options.replace(",", " ").split()}
     unused = (each for each in allowed if each.option not in named)

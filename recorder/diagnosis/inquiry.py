@@ -87,14 +87,20 @@ class Inquiry:
     def _escalate(self, escalation: Escalation) -> None:
         """A recording has one set of options, so this starts another. The first file is kept."""
         self._tell(escalation.message)
+        self._escalations = [each for each in self._escalations if each is not escalation]
         self.session.stop()
+        if not self._record_anew(join([self._options, escalation.option])):
+            self._tell(f"Going on without `{escalation.option}`.")
+            self._record_anew(self._options)
+
+    def _record_anew(self, options: str) -> bool:
         spent = self.seconds
         left = f"duration={max(round((self.longest - spent) * 1000), 1)}ms"
-        options = join([self._options, escalation.option, left])
         try:
-            self.session = start_recording(self._target, options, self._file)
-        except RecorderError as error:  # The first recording still has its answer.
+            self.session = start_recording(self._target, join([options, left]), self._file)
+        except RecorderError as error:  # The last recording still has its answer.
             self._tell(f"That failed: {error}")
-            return
+            return False
         self._options, self._earlier_seconds = options, spent
         self._looks, self._due = [], stopping.next_look()
+        return True

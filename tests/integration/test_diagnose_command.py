@@ -108,7 +108,9 @@ def test_a_terminal_gets_a_live_line(jvm, tmp_path):
     command = [*RECORDER, "diagnose", "--jvm", str(jvm.pid)]
     streams = {"stderr": device, "stdout": subprocess.DEVNULL}
     shown = b""
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TERM": "xterm"}, **streams) as run:
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TERM": "xterm"}, **streams
+    ) as run:
         try:
             while len(re.findall(rb"\r\x1b\[K[\d.]+ m?s: ", shown)) < 2:
                 assert select.select([terminal], [], [], TIMEOUT)[0], shown
@@ -132,7 +134,9 @@ def test_an_escalation_starts_a_recording_with_its_option(jvm, tmp_path, monkeyp
     monkeypatch.setattr(stopping, "next_look", lambda seconds=0, cpu_seconds=0: seconds + 0.1)
     told, always = [], Escalation("totals", lambda answer: True, "Counting every call.")
     file = tmp_path / "out.jfr"
-    with Inquiry(Target(jvm.pid), [], file, Query(), escalations=[always], tell=told.append) as inquiry:
+    with Inquiry(
+        Target(jvm.pid), [], file, Query(), escalations=[always], tell=told.append
+    ) as inquiry:
         for _ in range(3):
             wait_until(inquiry.advance)
         assert "totals" in inquiry.session.status().options
@@ -140,6 +144,22 @@ def test_an_escalation_starts_a_recording_with_its_option(jvm, tmp_path, monkeyp
     assert told == ["Counting every call."]
     assert sorted(each.name for each in tmp_path.glob("*.jfr")) == ["out.jfr", "out.old-1.jfr"]
     assert is_idle(jvm)
+
+
+def test_an_escalation_that_is_refused_leaves_a_plain_recording(jvm, tmp_path, monkeypatch):
+    monkeypatch.setattr(stopping, "next_look", lambda seconds=0, cpu_seconds=0: seconds + 0.1)
+    told, refused = [], [Escalation("unheard-of", lambda answer: True, "Trying.")]
+    file = tmp_path / "out.jfr"
+    with Inquiry(
+        Target(jvm.pid), [], file, Query(), escalations=refused, tell=told.append
+    ) as inquiry:
+        for _ in range(3):
+            wait_until(inquiry.advance)
+        assert inquiry.session.status().recording
+
+    trying, failure, going_on = told
+    assert (trying, going_on) == ("Trying.", "Going on without `unheard-of`.")
+    assert failure.startswith("That failed: ")
 
 
 def test_attach_and_stop_end_with_the_headline_of_the_answer(leaking, tmp_path):
