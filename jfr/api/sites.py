@@ -45,7 +45,8 @@ def sites_of(
     released = [site_of(each, place=code.place(each.history.stack)) for each in observed.released]
     if judgements:
         links, makers = find_links(sites, known), find_makers(sites, released)
-        sites = with_links(sites, links, makers, known, is_sampled=observed.process.interval != 0)
+        is_coarse = not observed.coverage.sees_small_blocks
+        sites = with_links(sites, links, makers, known, is_sampled=is_coarse)
         if REFERENCES_NOTICE in dict(observed.coverage.notices):
             sites = [
                 with_receiver(site) if site.verdict == "growing" and is_cleaned(cause) else site

@@ -86,7 +86,11 @@ def explain_memory(
 
 
 def lost_blocks(
-    sources: Sources, *, suppress: str | Iterable[str] = (), symbolizer: _SymbolizerOf | None = None, own: str | Iterable[str] = (),
+    sources: Sources,
+    *,
+    suppress: str | Iterable[str] = (),
+    symbolizer: _SymbolizerOf | None = None,
+    own: str | Iterable[str] = (),
 ) -> Report:
     """What the scan at a program's exit found, exactly: a site for each class of each stack.
 

@@ -52,7 +52,9 @@ class ReportSum:
         own: dict[Hashable, SiteSum] = {}
         name = reports[0].processes[0].name
         for report in reports:
-            self._first = self._first or replace(report, sites=(), released=(), unlisted=())
+            # The joined answer is about one process. Its notes speak for it in a sum.
+            bare = replace(report, sites=(), released=(), unlisted=(), answer=None)
+            self._first = self._first or bare
             axis = Axis.of(report)
             self._axis = max(self._axis, axis)
             resample = axis.resampler(report.times)

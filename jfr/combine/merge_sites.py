@@ -39,6 +39,7 @@ class SiteSum:
         self._estimate, self._allocated, self._live = site.estimate, site.allocated, site.live
         self._series = series
         self._byte_seconds = (site.age or 0) * site.live.bytes
+        self._untouched = site.bytes * (1 - site.touched)
         self._histogram = {each.size: (each.count, each.bytes) for each in site.histogram}
         self._classes = site.classes
         self._threads = Counter(dict(site.threads))
@@ -77,6 +78,7 @@ class SiteSum:
         self._allocated += other._allocated
         self._live += other._live
         self._byte_seconds += other._byte_seconds
+        self._untouched += other._untouched
         for size, (count, nbytes) in other._histogram.items():
             count_before, bytes_before = self._histogram.get(size, (0.0, 0))
             self._histogram[size] = count_before + count, bytes_before + nbytes
@@ -103,9 +105,15 @@ class SiteSum:
             age=self._byte_seconds / live if live else None,
             diagnosis=self.diagnosis(),
             verdict_bytes=(),
+            resident_share=self.resident_share(),
             classes=self._classes,
             spread=Spread(self._processes, self._growing_in, self._worst[1], verdict_bytes),
         )
+
+    def resident_share(self) -> float | None:
+        if self._largest.resident_share is None or not self._estimate.bytes:
+            return None
+        return 1 - self._untouched / self._estimate.bytes
 
     def diagnosis(self) -> Diagnosis | None:
         if self._gravest is None:

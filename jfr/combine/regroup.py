@@ -69,6 +69,7 @@ def _sum(name: str, members: Sequence[_Member]) -> Site:
         related=shown.related,
         held_by=shown.held_by,
         caveat=shown.caveat,
+        resident_share=judged.resident_share(),
     )
 
 

@@ -46,6 +46,17 @@ class Inherited:
     size: Bytes
 
 
+@event("profiler.TouchedBlock", label="Resident Part of a Block", category=NATIVE_MEMORY)
+@dataclass(frozen=True)
+class TouchedBlock:
+    """One of up to 512 large live blocks, chosen by size. Sum those of one time for a stack."""
+
+    startTime: Ticks
+    stackTrace: StackTrace | None
+    estimatedSize: Bytes
+    residentSize: Bytes
+
+
 @event("profiler.Peak", label="Peak of Live Bytes", category=NATIVE_MEMORY)
 @dataclass(frozen=True)
 class Peak:

@@ -16,7 +16,7 @@ from jfr.fleet.cluster import cluster_workers
 from jfr.fleet.files import Location, expand
 from jfr.fleet.keys import Condition, check_known, full_key
 from jfr.fleet.plan import Checked, check_files, into_jobs
-from jfr.fleet.tasks import Answer, Question, answer
+from jfr.fleet.tasks import Done, Question, answer
 from jfr.fleet.workers import Workers, local_workers
 from jfr.model.query import GROUPINGS, Query, QueryOptions
 from jfr.model.report import Report, Skipped, ViewName
@@ -81,8 +81,8 @@ def analyze_fleet(
 
 def _ask(
     workers: Workers, question: Question, files: list[Location], advance: Callable[[float], None]
-) -> Answer:
-    found, sound = Answer(), []
+) -> Done:
+    found, sound = Done(), []
     for results in workers.map(check_files, _tasks(files)):
         found.skipped += (each for each in results if isinstance(each, Skipped))
         sound += [each for each in results if isinstance(each, Checked)]
@@ -99,7 +99,7 @@ def _tasks(items: Sequence[_Item]) -> list[Sequence[_Item]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _report(found: Answer, question: Question, has_base: bool) -> Report:
+def _report(found: Done, question: Question, has_base: bool) -> Report:
     _check_answer(found, question, has_base)
     if has_base:
         # Groups of processes are compared name by name, and each has its own size.
@@ -113,7 +113,7 @@ def _report(found: Answer, question: Question, has_base: bool) -> Report:
     return replace(report, notes=notes, skipped=skipped, group_by=group_by)
 
 
-def _check_answer(found: Answer, question: Question, has_base: bool) -> None:
+def _check_answer(found: Done, question: Question, has_base: bool) -> None:
     if found.keys:
         if question.group_key:
             check_known(question.group_key, found.keys, ", ".join(GROUPINGS))

@@ -28,7 +28,7 @@ class Question:
 
 
 @dataclass
-class Answer:
+class Done:
     """The sums of the chosen processes and of those in the base. `keys` are all that were seen."""
 
     chosen: ReportSum = field(default_factory=ReportSum)
@@ -36,15 +36,15 @@ class Answer:
     skipped: list[Skipped] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
 
-    def add(self, other: Answer) -> None:
+    def add(self, other: Done) -> None:
         self.chosen.add(other.chosen)
         self.base.add(other.base)
         self.skipped += other.skipped
         self.keys |= other.keys
 
 
-def answer(question: Question, jobs: Sequence[Job]) -> Answer:
-    found = Answer()
+def answer(question: Question, jobs: Sequence[Job]) -> Done:
+    found = Done()
     for job in jobs:
         try:
             with ExitStack() as stack:
@@ -59,7 +59,7 @@ def answer(question: Question, jobs: Sequence[Job]) -> Answer:
     return found
 
 
-def _add_reports(found: Answer, question: Question, reports: list[Report]) -> None:
+def _add_reports(found: Done, question: Question, reports: list[Report]) -> None:
     # A process that was recorded twice counts once, unless its labels put it in two places.
     together: dict[tuple[bool, str | None, Hashable], list[Report]] = {}
     for report in reports:

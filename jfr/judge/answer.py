@@ -31,7 +31,7 @@ def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibrarie
     told = _calibrated(stories(observed, sites, known), trends)
     every = [*told, *Books(observed, trends, told).remainders()]
     findings = _chosen(every)
-    slowest = _slowest_seen(observed)
+    slowest = _slowest_seen(observed, told)
     status, conclusive, needed = _status(findings, slowest, observed.duration)
     lasting = [
         Trend(each.rate, *each.interval)
@@ -105,11 +105,12 @@ def _matters(growth: Growth) -> bool:
     return has_support and is_repeated and growth.resident_bytes >= thresholds.LEAST_TOTAL_GAIN
 
 
-def _slowest_seen(observed: Observed) -> float:
+def _slowest_seen(observed: Observed, told: Sequence[Growth]) -> float:
     """Such a leak would have had a sample 19 times in 20, or would have moved the total."""
     seen = observed.coverage
     is_sampled = observed.process.records_frees and not seen.is_filtered
     slowest = math.log(thresholds.ODDS) * seen.interval / observed.duration
+    slowest = max([slowest, *(each.interval[1] for each in told if each.reason == "may-grow")])
     total = allocator_trend(observed)
     by_total = max(total.high, -total.low) if total else math.inf
     return max(min(slowest if is_sampled else math.inf, by_total), _least_rate(observed))

@@ -23,8 +23,9 @@ def known_bounds(
             continue
         if cache := caches.get(site.cause.code if site.cause else ""):
             # One that has begun to give memory back has reached its size, and should be level.
-            is_past_size = cache.held_by and group.history.frees.freed_samples
-            yield index, "cache-or-held" if is_past_size else "cache-fills"
+            is_past_size = group.history.frees.freed_samples
+            may_be_held = is_past_size or not observed.coverage.sees_small_blocks
+            yield index, "cache-or-held" if cache.held_by and may_be_held else "cache-fills"
         elif _maps_files_in_use(group.history) and is_page_cache(observed.resident):
             yield index, "page-cache"
 

@@ -18,6 +18,11 @@ def resident_shares(observed: Observed) -> list[float | None]:
     if not observed.resident:
         return [None] * len(histories)
     shares = [_known_share(history, observed) for history in histories]
+    if observed.measured_shares:  # The agent passes over only those that are too small to matter.
+        shares = [
+            1.0 if share is None and each.kind.is_in_allocator_totals else share
+            for each, share in zip(histories, shares, strict=True)
+        ]
     if not observed.has_every_site or observed.begin or observed.times[-1] < observed.end:
         return shares
     unknown: defaultdict[str, list[int]] = defaultdict(list)
@@ -41,9 +46,11 @@ def resident_shares(observed: Observed) -> list[float | None]:
 def _known_share(history: History, observed: Observed) -> float | None:
     if not history.kind.is_in_allocator_totals:
         return None
-    if all(each.size < thresholds.PAGE_BYTES for each in history.histogram):
-        return 1.0
-    return observed.measured_shares.get(id(history.stack))
+    large = sum(each.bytes for each in history.histogram if each.size > thresholds.PAGE_BYTES)
+    measured = observed.measured_shares.get(id(history.stack)) if large else 1.0
+    if measured is None:
+        return None
+    return 1 - (1 - measured) * min(large / max(history.live.bytes, 1), 1)
 
 
 def _untouched_by_totals(observed: Observed, part: str, live: Estimate) -> float:

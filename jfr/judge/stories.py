@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 from jfr.judge import thresholds
 from jfr.judge.causes import COMPILER_ARENAS, has_own_limit, is_jvms_own
@@ -43,10 +43,9 @@ def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) ->
         if site.verdict != "steady" and site.reason not in ("turnover", "unseen-frees"):
             members[_story_of(site, bounded, pools)].append(site)
     # The thinly sampled stacks of a line belong with those of it that have a verdict.
-    for reason, subject in [key for key in members if key[0] == "may-grow"]:
-        told = (each for each in ("grows", "waits") if (each, subject) in members)
-        if each := next(told, None):
-            members[each, subject] += members.pop((reason, subject))  # type: ignore[index]
+    for reason, subject in list(members):
+        if reason in ("grows", "waits"):
+            members[reason, subject] += members.pop(("may-grow", subject), [])
     return [_growth(reason, its, observed) for (reason, _), its in members.items()]
 
 
@@ -116,7 +115,7 @@ def _of_waiting(found: Growth, code: str, observed: Observed) -> Growth:
     """Collections follow the Java heap, so nothing need stop what waits for them from rising."""
     edges = (observed.begin, *observed.times)
     level = [0.0, *add_series(_scaled(site, 0) for site in found.sites)]
-    variance = sum(site.live.variance * _share(site) ** 2 for site in found.sites)
+    variance = sum(site.live.variance * site.touched**2 for site in found.sites)
     trend = level_trend(edges, level, least_span(edges[-1] - edges[0]), variance)
     if trend.is_established() and not trend.is_paused:
         return found._replace(
@@ -139,7 +138,7 @@ def _sum_of_rates(sites: Sequence[Site]) -> Trend:
     """Their errors are independent, so they add up as squares."""
     rate = below = above = 0.0
     for site in sites:
-        own, share = site.bytes_per_second or 0.0, _share(site)
+        own, share = site.bytes_per_second or 0.0, site.touched
         rate += own * share
         below += ((own - (site.bytes_per_second_low or 0.0)) * share) ** 2
         above += (((site.bytes_per_second_high or 0.0) - own) * share) ** 2
@@ -153,20 +152,16 @@ def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:
     """
     edges = (observed.begin, *observed.times)
     half, young = len(edges) // 2 - 1, least_span(edges[-1] - edges[0]) / 2
-    aged = [site for site in sites if (site.age or 0) >= young and site.timeline]
-    gained = sum(sum(site.timeline.series[2][half:]) * _share(site) for site in aged)  # type: ignore[union-attr]
+    aged = (site for site in sites if (site.age or 0) >= young)
+    gained = sum(sum(_scaled(site, 2)[half:]) for site in aged)
     live = Estimate.sum(site.live for site in sites)
     return rate_of(gained, live.variance / live.bytes, edges[half], edges[-1])
 
 
-def _scaled(site: Site, series: int) -> Iterator[float]:
+def _scaled(site: Site, series: int) -> list[float]:
     assert site.timeline
-    return map(_share(site).__mul__, site.timeline.series[series])
-
-
-def _share(site: Site) -> float:
-    return 1.0 if site.resident_share is None else site.resident_share
+    return list(map(site.touched.__mul__, site.timeline.series[series]))
 
 
 def _resident(site: Site) -> float:
-    return site.bytes * _share(site)
+    return site.bytes * site.touched

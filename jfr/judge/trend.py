@@ -191,12 +191,13 @@ def _fit(lasting: Lasting, skipped: int, rising: Sequence[int], decay: float) ->
     edges, gains = lasting.edges[first:], lasting.gains[first:]
     opened, start, last_gain, end = lasting.edges[skipped], edges[0], edges[last - first], edges[-1]
     # A single large event neither makes a trend nor hides one.
+    widths = list(map(sub, edges[1:], edges))
     ranked, whole = sorted(gains), sum(gains)
     most = thresholds.LEAST_GAINS * ranked[-thresholds.LEAST_GAINS]
-    if ranked[-1] > most:
-        gains = [min(gain, most) for gain in gains]
+    if ranked[-1] > most:  # Readings come at uneven times, and a longer step may gain more.
+        usual = sorted(widths)[len(widths) // 2]
+        gains = [min(g, most * max(w / usual, 1)) for g, w in zip(gains, widths, strict=True)]
     total, span = sum(gains), end - start
-    widths = list(map(sub, edges[1:], edges))
     grain = max(lasting.grain, _lumpiness(widths, gains, total / span) / total)
     count = total / max(grain, total * 1e-6)
     # Where the mean byte came: halfway for even growth, and early for a warm-up.

@@ -55,6 +55,11 @@ class Coverage(NamedTuple):
         return max(self.number("nativemem") or 0, widened)
 
     @property
+    def sees_small_blocks(self) -> bool:
+        """Whether handles of a few bytes get samples beside the large blocks that they hold."""
+        return self.settings.get("nativemem") in ("0", "auto")
+
+    @property
     def is_filtered(self) -> bool:
         unset = (None, "", "0", "*", "off", str(2**64 - 1))
         names = ("minsize", "maxsize", "function")

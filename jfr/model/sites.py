@@ -197,6 +197,11 @@ class Site:
         return None if share is None else round(self.live.bytes * share)
 
     @property
+    def touched(self) -> float:
+        """`resident_share`, or all of it where that is not known."""
+        return 1.0 if self.resident_share is None else self.resident_share
+
+    @property
     def count(self) -> int:
         return round(self.estimate.count)
 

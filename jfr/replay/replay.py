@@ -16,6 +16,7 @@ from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
 from jfr.replay.snapshots import SnapshotReader
 from jfr.replay.tally import tally
+from jfr.replay.touched import TouchedShares
 from jfr.stacks.naming import StackNamer
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Replay:
         # Only malloc's blocks have a history in rotated files, and classes from a scan at exit.
         self._malloc = Correlator(view, query, self._namer)
         self._carried, self._classes = CarriedHistory(), ClassesByRow()
+        self._touched = TouchedShares()
         # A peak is one moment of one total, and that total is malloc's.
         others = OTHER_KINDS if view != "peak" else []
         self._accounts = [Account(each, view, query, self._namer) for each in others]
@@ -99,7 +101,7 @@ class Replay:
             classes=self._classes.classes(),
             coverage=self._coverage(unused_patterns),
             snapshots=self._snapshots.snapshots(allocator) if self._snapshots else None,
-            measured_shares={},
+            measured_shares=dict(self._touched.shares),
         )
 
     def _unread_part(self, chunk: Chunk) -> Chunk | None:
@@ -125,6 +127,7 @@ class Replay:
         malloc.leave()
         if self._view in ("leaks", *OF_PROCESS):
             self._classes.read(chunk, malloc)
+            self._touched.read(chunk, self._namer)
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:
         histories = tally(self._malloc, MALLOC, times, self.facts.end, self._carried)

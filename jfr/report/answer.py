@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from jfr.model.answer import Answer, GrowthFinding
 from jfr.model.report import Note
-from jfr.report.conclusion import BOUNDED_GROWTH, UNEXPLAINED_GROWTH, limit_sentence
+from jfr.report.conclusion import BLIND, BOUNDED_GROWTH, UNEXPLAINED_GROWTH, limit_sentence
 from jfr.report.growth import finding_of
 from jfr.report.units import duration, plural, rate, size
 
@@ -58,6 +58,8 @@ def growth_notes(answer: Answer) -> Iterator[Note]:
         said = [each.summary for each in others if (each.status == "no-leak") == is_bounded]
         if said:
             yield Note(code, f"{lead}: {' '.join(said)} See jfr-read --diagnose.")
+    if answer.is_blind:
+        yield Note(BLIND, "Memory grew where the recording could not see it.")
 
 
 def _sentence(clause: str) -> str:

@@ -15,9 +15,12 @@ from jfr.report.units import duration, plural, rate, size
 from jfr.stacks.frames import allocating_frame, is_jvm_internal, label, place_of
 
 if TYPE_CHECKING:
+    from jfr.model.answer import Answer
     from jfr.model.memory import Limit
 
 UNEXPLAINED_GROWTH, BOUNDED_GROWTH = "unexplained-growth", "bounded-growth"
+BLIND = "blind"
+_MOSTLY = 0.8
 
 
 def conclusion(report: Report) -> list[str]:
@@ -50,6 +53,18 @@ def amount(estimate: Estimate) -> str:
     """The bytes, with their interval unless they are exact."""
     low, high = map(size, estimate.interval)
     return size(estimate.bytes) + ("" if low == high else f" (95%: {low} to {high})")
+
+
+def is_partly_untouched(nbytes: float, resident: float | None) -> bool:
+    """Whether the two figures differ by enough to puzzle a reader."""
+    return resident is not None and resident < _MOSTLY * nbytes
+
+
+def untouched_label(site: Site) -> str:
+    """For the end of a site's figures, which are of allocated bytes."""
+    if not is_partly_untouched(1, site.resident_share):
+        return ""
+    return f"Only {size(site.resident_bytes or 0)} of it is resident; the rest is untouched."
 
 
 def difference(change: Change) -> str:
@@ -89,9 +104,12 @@ def _of_leaks(report: Report) -> list[str]:
         for code in (UNEXPLAINED_GROWTH, BOUNDED_GROWTH)
     )
     total = [f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}."]
-    if growing := _judged(report, "growing"):
-        headline = _leak_headline(report, growing)
-        return [headline, _origin(growing), *total, *_doubts(growing), *unexplained]
+    growing, answer = _judged(report, "growing"), report.answer
+    if answer and not (answer.status == "leak" and answer.findings[0].reason == "grows"):
+        return _led_by(answer, report, total if report.total.bytes else [])
+    if growing:
+        headline, *untouched = _leak_headline(report, growing)
+        return [headline, _origin(growing), *untouched, *total, *_doubts(growing), *unexplained]
     time, total = duration(report.duration), total if report.total.bytes else []
     undecided = [site for site in report.sites if site.conclusive is False]
     waiting, waiting_bytes = _judged(report, "gc-bound"), _bytes(report, "gc-bound")
@@ -132,11 +150,42 @@ def _of_leaks(report: Report) -> list[str]:
     return [*sentences, *bounded]
 
 
-def _leak_headline(report: Report, growing: Sequence[Site]) -> str:
-    speed, leaked = _speed(growing), size(_bytes(report, "growing"))
+def _led_by(answer: Answer, report: Report, total: Sequence[str]) -> list[str]:
+    """Where no growing site is the main thing, the sites alone would mislead."""
+    sentences = [answer.sentences[0], *total]
+    if answer.status == "leak" and (growing := _judged(report, "growing")):
+        if answer.findings[0].site is None:
+            fastest = max(growing, key=lambda site: _speed([site]))
+            sentences.append(f"The fastest site here is {place(fastest)}.")
+    elif total and not answer.findings:
+        sentences.append(f"The largest site is {place(max(report.sites, key=lambda s: s.bytes))}.")
+    if answer.status == "no-leak" and answer.warm_up:
+        gained = size(sum(nbytes for _, nbytes in answer.warm_up))
+        sentences.append(f"Outside these sites, the JVM's warm-up and the recorder took {gained}.")
+    if answer.findings:
+        sentences.append("jfr-read --diagnose has the evidence, and what to do.")
+    if answer.seconds_needed:
+        sentences.append(f"Record for about {duration(answer.seconds_needed)} longer to be sure.")
+    return sentences
+
+
+def _leak_headline(report: Report, growing: Sequence[Site]) -> list[str]:
+    """Of resident bytes. Where many are not, a second sentence says so."""
+    leaked, speed = _bytes(report, "growing"), _speed(growing)
+    allocating = sum(site.bytes_per_second or 0 for site in growing)
+    untouched = []
+    if is_partly_untouched(allocating, speed):
+        untouched = [
+            f"That is what is resident. It allocated {size(leaked)}, or {rate(allocating)}, but "
+            "the rest is untouched and takes no memory yet."
+        ]
+        leaked = round(sum(site.bytes_judged("growing") * site.touched for site in growing))
+    else:
+        speed = allocating
     hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
     what = "Possible leak" if all(site.reason == "paused" for site in growing) else "Leak"
-    return f"{what}: {leaked} in {duration(report.duration)}, growing by {rate(speed)}{hourly}."
+    time = duration(report.duration)
+    return [f"{what}: {size(leaked)} in {time}, growing by {rate(speed)}{hourly}.", *untouched]
 
 
 def _doubts(sites: Sequence[Site]) -> list[str]:
@@ -250,7 +299,7 @@ def _judged(report: Report, verdict: str) -> list[Site]:
 
 
 def _speed(sites: Sequence[Site]) -> float:
-    return sum(site.bytes_per_second or 0 for site in sites)
+    return sum((site.bytes_per_second or 0) * site.touched for site in sites)
 
 
 def _bytes(report: Report, verdict: Verdict) -> int:

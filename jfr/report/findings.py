@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jfr.model.memory import Finding, Folder, Part
 from jfr.report import units
 from jfr.report.causes import CAUSES
+from jfr.report.conclusion import untouched_label
 from jfr.report.sites import count_against_limit
 from jfr.stacks.frames import is_boilerplate, label, place_of
 
@@ -161,7 +162,10 @@ def _with_site(finding: Finding, site: Site) -> Finding:
     where = f"{label(own) if own else 'A site without a stack'} holds {units.size(site.bytes)}"
     shown = [frame for frame in site.stack if not is_boilerplate(frame) or frame is site.stack[0]]
     length = max(_MOST_FRAMES, shown.index(own) + 1 if own in shown else 0)
-    said = (f"{where} in {blocks} ({site.verdict}).", *site.details)
+    said = (
+        f"{where} in {blocks} ({site.verdict}). {untouched_label(site)}".rstrip(),
+        *site.details,
+    )
     return replace(
         finding,
         evidence=(*said, *(each for each in finding.evidence if each not in said)),

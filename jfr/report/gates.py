@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jfr.errors import JfrError
 from jfr.model.report import Report
+from jfr.report.conclusion import BLIND
 from jfr.report.units import rate, size
 
 _OVER_THE_LIMIT = 3
@@ -31,7 +32,11 @@ def gate(
         return Failure(
             _OVER_THE_LIMIT, f"growth of {rate(growth)} is over the limit of {rate(most_growth)}"
         )
-    if report.answer and report.answer.is_blind and (most_bytes, most_growth) != (None, None):
+    is_blind = any(note.code == BLIND for note in report.notes)
+    if (is_blind or (report.answer and report.answer.is_blind)) and (most_bytes, most_growth) != (
+        None,
+        None,
+    ):
         return Failure(
             JfrError.exit_status,
             "memory grew where the recording could not see it, so the limit cannot be checked; "

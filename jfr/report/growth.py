@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jfr.model.answer import GrowthFinding
-from jfr.report.conclusion import place
+from jfr.report.conclusion import is_partly_untouched, place
 from jfr.report.findings import advice_on, describe_folder
-from jfr.report.sites import is_partly_untouched
 from jfr.report.units import plural, rate, size
 from jfr.stacks.frames import place_of
 
@@ -102,7 +101,7 @@ def _summary(growth: Growth) -> str:
         case "fills" | "file-pages":
             return f"{amount} more of mapped files is in the page cache, which the kernel can drop."
         case "fills-or-is-held":
-            return f"{name} gained {amount}, which a larger load or an open handle could explain."
+            return f"{name} gained {amount}: they may be filling, or be held by open handles."
         case "pool-grows":
             return f"{name} grows{by}."
         case "jvm-rises":
@@ -166,6 +165,8 @@ def _remedy(growth: Growth, observed: Observed) -> str:
     lead = growth.lead
     if growth.cause == "page-cache":
         return _NOTHING_TO_FIX
+    if growth.reason == "fills-or-is-held" and not observed.coverage.sees_small_blocks:
+        return "Run recorder diagnose, which also samples the small handles that could hold it."
     if lead and lead.cause and lead.cause.remedy and growth.reason != "jvm-rises":
         return lead.cause.remedy
     if observed.snapshots and growth.reason in _AS_PART:

@@ -62,7 +62,7 @@ def _caveat(cause: KnownCause, is_sampled: bool) -> str | None:
     if cause.held_by and is_sampled:
         reasons.append(
             "Handles from another line can keep such memory alive, and may be too small to get a "
-            "sample; a short recording with nativemem=0 would show them."
+            "sample; recorder diagnose would show them."
         )
     return " ".join(["That line may not be at fault.", *reasons]) if reasons else None
 

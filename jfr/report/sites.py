@@ -10,12 +10,11 @@ from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Group
 from jfr.model.sites import LOST, Site
 from jfr.report.causes import cause_named
-from jfr.report.conclusion import block_classes
+from jfr.report.conclusion import block_classes, untouched_label
 from jfr.report.verdicts import diagnosis
 from jfr.stacks.ownership import Place
 
 _MOST_EXAMPLES = 3
-_MOSTLY = 0.8
 _NOWHERE = Place()
 
 
@@ -75,12 +74,7 @@ def story(site: Site) -> list[str]:
             f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
             f"the worst is {spread.worst}."
         )
-    return [*said, *site.details]
-
-
-def is_partly_untouched(nbytes: float, resident: float | None) -> bool:
-    """Whether the two figures differ by enough to puzzle a reader."""
-    return resident is not None and resident < _MOSTLY * nbytes
+    return [*said, *filter(None, [untouched_label(site)]), *site.details]
 
 
 def count_against_limit(count: int, limit: int) -> str:

@@ -13,6 +13,7 @@ from jfr.format.text import printable
 from jfr.model.report import Report
 from jfr.model.sites import Cause, Site
 from jfr.report.conclusion import (
+    BLIND,
     BOUNDED_GROWTH,
     UNEXPLAINED_GROWTH,
     amount,
@@ -20,6 +21,7 @@ from jfr.report.conclusion import (
     conclusion,
     difference,
     place,
+    untouched_label,
 )
 from jfr.report.stack import stack_lines
 from jfr.report.units import duration, plural, rate, size
@@ -30,7 +32,7 @@ _COLOURS = {"growing": "red", "gc-bound": "yellow", "recent": "cyan", "steady": 
 _INDENT = "    "
 _MOST_LISTED = 4
 _BAR_WIDTH = 24
-_IN_THE_ANSWER = (UNEXPLAINED_GROWTH, BOUNDED_GROWTH, "smallest-leak", "short", "reserved")
+_IN_THE_ANSWER = (BLIND, UNEXPLAINED_GROWTH, BOUNDED_GROWTH, "smallest-leak", "short", "reserved")
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ def _title(site: Site) -> str:
     elif site.diagnosis:
         verdict = site.diagnosis.verdict
         speed = f" {rate(site.diagnosis.bytes_per_second)}" if verdict == "growing" else ""
+        if speed and untouched_label(site):
+            speed += f" ({rate(site.diagnosis.bytes_per_second * site.touched)} resident)"
         parts.append(style(verdict + speed, fg=_COLOURS[verdict], bold=True))
     return "  ".join([*parts, printable(place(site))])
 
@@ -168,7 +172,7 @@ def _sentences(site: Site) -> Iterator[str]:
     elif site.diagnosis and not site.classes:
         yield site.diagnosis.evidence
     if site.bytes:
-        yield _measures(site)
+        yield f"{_measures(site)} {untouched_label(site)}".rstrip()
     if site.spread:
         spread = site.spread
         growing = f", growing in {spread.growing_in:,}" if site.diagnosis else ""

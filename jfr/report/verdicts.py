@@ -82,8 +82,8 @@ def _evidence(found: Judgement, blocks: str) -> str:
             return f"It rose by {amount} in {time}, but this is a cache with a configured size."
         case "cache-or-held":
             return (
-                f"It rose by {amount} in {time}, although this is a cache with a configured size "
-                "that has begun to free memory."
+                f"It rose by {amount} in {time}. This is a cache with a configured size, but open "
+                "handles can hold it beyond that."
             )
         case "page-cache":
             return (

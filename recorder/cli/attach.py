@@ -56,7 +56,9 @@ def command(
     if report:
         from recorder.cli.report import full_report, print_report
 
-        print_report(full_report(session.path, "leaks" if records_frees(status.options) else "allocs"))
+        print_report(
+            full_report(session.path, "leaks" if records_frees(status.options) else "allocs")
+        )
     else:
         say_headline(session.path, status.options)
         say(f"Next: {read_command(session.path, status.options)}")

@@ -18,7 +18,9 @@ from recorder.demo.service import LEAKING_LINE, SOURCE, find_java, leaking_jvm
 
 @click.command("demo")
 @click.option("-o", "--output", metavar="FILE", help="Keep the recording, in this file.")
-@click.option("-d", "--duration", metavar="TIME", default="12s", help="The longest to record (12s).")
+@click.option(
+    "-d", "--duration", metavar="TIME", default="12s", help="The longest to record (12s)."
+)
 def command(output: str | None, duration: str) -> None:
     """Start a JVM that leaks, and diagnose it.
 

@@ -49,7 +49,9 @@ def command(
     words = ["nativemem=0", "nommap", "exitscan", "memlimit=4g", "static" if static else ""]
     path = resolve(output, os.getpid()) if output else None
     with run_to_exit(program, words, path) as outcome:
-        report = jfr.lost_blocks(outcome.recording, suppress=patterns, own=own, symbolizer=jfr.DebugInfo())
+        report = jfr.lost_blocks(
+            outcome.recording, suppress=patterns, own=own, symbolizer=jfr.DebugInfo()
+        )
     for notice in outcome.notices:
         say(f"Note: {notice}")
     result: dict[str, object] = {}

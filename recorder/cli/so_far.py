@@ -18,6 +18,8 @@ def finding_so_far(answer: Answer | None, *, with_rate: bool = True) -> str:
     if answer.status == "no-leak" or first is None or first.status == "no-leak":
         return "no leak so far"
     what = "looks like a leak" if answer.status == "leak" else "undecided about growth"
-    speed = f" of {rate(first.bytes_per_second)}" if with_rate and first.bytes_per_second > 0 else ""
+    speed = (
+        f" of {rate(first.bytes_per_second)}" if with_rate and first.bytes_per_second > 0 else ""
+    )
     where = f"at {label(first.place)}" if first.place else f"({first.cause})"
     return f"{what}{speed} {where}"

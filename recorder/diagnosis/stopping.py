@@ -43,7 +43,9 @@ class Look:
 
 def next_look(seconds: float = 0, cpu_seconds: float = 0) -> float:
     """The time of the look after one at `seconds`, which took `cpu_seconds` to judge."""
-    return max(seconds + _LEAST_WAIT_SECONDS, seconds * _GROWTH, seconds + cpu_seconds / _JUDGING_SHARE)
+    return max(
+        seconds + _LEAST_WAIT_SECONDS, seconds * _GROWTH, seconds + cpu_seconds / _JUDGING_SHARE
+    )
 
 
 def is_settled(looks: Sequence[Look]) -> bool:

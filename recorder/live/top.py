@@ -53,7 +53,12 @@ class Top(App[None]):
     ]
 
     def __init__(
-        self, title: str, path: Path, has_ended: Callable[[], bool], must_quit: Callable[[], bool], own: Sequence[str] = (),
+        self,
+        title: str,
+        path: Path,
+        has_ended: Callable[[], bool],
+        must_quit: Callable[[], bool],
+        own: Sequence[str] = (),
     ) -> None:
         super().__init__()
         self._path, self._has_ended, self._must_quit = path, has_ended, must_quit

@@ -6,12 +6,13 @@ import click
 
 from stress.verdicts.rates import ALL_HEALTHY, ALL_LEAKS, ROWS, measure
 
-_QUESTIONS = ("false leak", "false alarm", "steady", "found", "covered")
+_QUESTIONS = ("leak", "no-leak", "growing", "steady", "covered")
 # Each row and question, with the range that its share must be in.
 _TARGETS = (
-    (ALL_HEALTHY, "false leak", 0, 0.01),
+    (ALL_HEALTHY, "leak", 0, 0.01),
+    (ALL_HEALTHY, "growing", 0, 0.01),
     (ALL_LEAKS, "steady", 0, 0.01),
-    (ALL_LEAKS, "found", 0.95, 1),
+    (ALL_LEAKS, "growing", 0.95, 1),
     (ALL_LEAKS, "covered", 0.93, 1),
 )
 

@@ -7,10 +7,10 @@ from jfr.judge.thresholds import ENOUGH_SAMPLES
 from stress.verdicts import shapes
 from stress.verdicts.workloads import Outcome, run
 
-ALL_HEALTHY, ALL_LEAKS = "all healthy", "all leaks"
+ALL_HEALTHY, WITH_LATE, ALL_LEAKS = "all healthy", "all, with the late ones", "all leaks"
 _HEALTHY = [shape.__name__ for shape in shapes.HEALTHY]
 _LEAKS = [shape.__name__ for shape in shapes.LEAKS]
-ROWS = (*_HEALTHY, ALL_HEALTHY, shapes.late_warm_up.__name__, *_LEAKS, ALL_LEAKS)
+ROWS = (*_HEALTHY, ALL_HEALTHY, shapes.late_warm_up.__name__, WITH_LATE, *_LEAKS, ALL_LEAKS)
 
 
 class Row:
@@ -33,15 +33,19 @@ def measure(seeds: Iterable[int]) -> dict[str, Row]:
         rows[outcome.shape].add(answers)
         if outcome.shape in (*_HEALTHY, *_LEAKS):
             rows[ALL_LEAKS if outcome.shape in _LEAKS else ALL_HEALTHY].add(answers)
+        if outcome.shape not in _LEAKS:
+            rows[WITH_LATE].add(answers)
     return rows
 
 
 def _of_healthy(outcome: Outcome) -> dict[str, bool]:
-    """A false leak at any of its sites counts, conclusive or not."""
+    """A false leak counts whether it is conclusive or not."""
+    answer = outcome.answer
     answers = {
         "recordings": True,
-        "false leak": any(site.verdict == "growing" for site in outcome.report.sites),
-        "false alarm": any(note.code == "unexplained-growth" for note in outcome.report.notes),
+        "leak": answer.status == "leak",
+        "no-leak": answer.status == "no-leak",
+        "growing": any(site.verdict == "growing" for site in outcome.report.sites),
     }
     if site := outcome.site:
         answers["steady"] = site.verdict == "steady"
@@ -51,9 +55,14 @@ def _of_healthy(outcome: Outcome) -> dict[str, bool]:
 def _of_leak(outcome: Outcome) -> dict[str, bool]:
     site = outcome.site
     verdict = site.verdict if site else None
-    answers = {"recordings": True, "steady": verdict == "steady"}
+    answers = {
+        "recordings": True,
+        "no-leak": outcome.answer.status == "no-leak",
+        "steady": verdict == "steady",
+    }
     if outcome.leaked_samples >= ENOUGH_SAMPLES:
-        answers["found"] = verdict == "growing"
+        answers["growing"] = verdict == "growing"
+        answers["leak"] = outcome.answer.status == "leak"
     if site and verdict == "growing":
         low, high = site.bytes_per_second_low or 0, site.bytes_per_second_high or 0
         answers["covered"] = low <= outcome.true_rate <= high

@@ -37,9 +37,11 @@ class _Template(NamedTuple):
     stacks: NDArray[np.int64]
 
 
-def recording(seconds: float, samples: Samples, totals: tuple[Times, Times] | None) -> bytes:
+def recording(
+    seconds: float, samples: Samples, totals: tuple[Times, Times] | None, interval: int
+) -> bytes:
     """`totals` are the times and the bytes of the allocator's own count."""
-    template = _template(1 << int(samples.site.max(initial=1)).bit_length())
+    template = _template(1 << int(samples.site.max(initial=1)).bit_length(), interval)
     malloc, free, total = template.type_ids
     address = 16 * (1 + np.arange(len(samples.site)))
     freed = samples.dies < seconds
@@ -75,12 +77,12 @@ def _events(type_id: int, times: Times, *fields: _Bytes) -> bytes:
 
 
 @cache
-def _template(sites: int) -> _Template:
+def _template(sites: int, interval: int) -> _Template:
     file, thread = io.BytesIO(), jfr.Thread("main", 1, "main", 1)
     with jfr.Writer(file) as writer:
         type_ids = tuple(writer.type_id(each) for each in (Malloc, Free, AllocatorTotals))
         writer.write(RecordingEvent(0, "generated", 1, 0, "host", 1, 0, 0, "java", "glibc", "1"))
-        for setting in (("enabled", "true"), ("nofree", "false")):
+        for setting in (("enabled", "true"), ("nofree", "false"), ("nativemem", str(interval))):
             writer.write(ActiveSetting(0, type_ids[0], *setting))
         for site in range(sites):
             frames = (

@@ -24,6 +24,11 @@ class Outcome(NamedTuple):
     true_rate: float = 0
 
     @property
+    def answer(self) -> jfr.Answer:
+        assert self.report.answer
+        return self.report.answer
+
+    @property
     def site(self) -> jfr.Site | None:
         return next((site for site in self.report.sites if site.stack[-1].line == 1), None)
 
@@ -58,9 +63,8 @@ class _Workload:
         noise = self.rng.exponential(log_uniform(self.rng, KIB, MIB), len(self.times))
         totals = self.times * self.seconds, self.total + noise
         # Other profilers and some allocators give no totals.
-        return jfr.leaks(
-            recording(self.seconds, samples, totals if self.rng.random() < 0.5 else None)
-        )
+        known = totals if self.rng.random() < 0.5 else None
+        return jfr.leaks(recording(self.seconds, samples, known, 0 if self.is_exact else INTERVAL))
 
     def _count(self, born: Times, dies: Times, nbytes: float) -> None:
         taken, freed = (np.searchsorted(np.sort(each), self.times) for each in (born, dies))

@@ -18,17 +18,18 @@ def judged(born, dies, seconds=100.0, **options):
     """The only site of blocks of 1 KiB, sampled at 512 KiB. Times are seconds."""
     same = (np.full(len(born), each) for each in (0, float(KIB), 512.5))
     site, size, weight = same
-    written = recording(seconds, Samples(site, born, dies, size, weight), None)
+    written = recording(seconds, Samples(site, born, dies, size, weight), None, 512 * KIB)
     return next(iter(jfr.leaks(written, **options).sites), None)
 
 
 def test_a_quick_subset_of_the_stress_command():
     """The bounds are the targets, with room for the noise of so few recordings."""
     rows = measure(range(650))
-    assert rows[ALL_HEALTHY].share("false leak") <= 0.015
+    assert rows[ALL_HEALTHY].share("leak") <= 0.015
+    assert rows[ALL_HEALTHY].share("growing") <= 0.015
     assert rows[ALL_HEALTHY].share("steady") >= 0.5
     assert rows[ALL_LEAKS].share("steady") <= 0.015
-    assert rows[ALL_LEAKS].share("found") >= 0.95
+    assert rows[ALL_LEAKS].share("growing") >= 0.95
     assert rows[ALL_LEAKS].share("covered") >= 0.91
 
 

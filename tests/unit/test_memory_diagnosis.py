@@ -75,8 +75,8 @@ def test_the_heap_stops_at_its_maximum(write):
 
 
 def test_a_leak_leads_a_faster_heap_and_goes_on_after_it(write):
-    report = explain(write(javaHeap=lambda second: 2 * rising(second), mappings=rising))
-    assert [finding.part for finding in report.findings] == ["mappings", "java_heap"]
+    report = explain(write(javaHeap=lambda second: 2 * rising(second), mallocInUse=rising))
+    assert [finding.part for finding in report.findings] == ["malloc_in_use", "java_heap"]
     assert report.limit.seconds_left == pytest.approx(2048 - 1024 - 130 - 300)
 
 

@@ -164,8 +164,8 @@ def test_a_rarely_sampled_handle_counts_only_if_it_is_old(path, born, is_linked)
     text = flat(jfr.text_report(jfr.leaks(made.write(path))))
     assert ("which seems to keep alive what Shop.save:1" in text) == is_linked
     conclusion = text.split("#1")[0]
-    for caveat in ("stop at a configured size", "nativemem=0 would show them"):
-        assert (caveat in conclusion) != is_linked
+    assert conclusion.startswith("Leak" if is_linked else "Undecided")
+    assert ("or be held by open handles" in conclusion) != is_linked
 
 
 def stream(method, *callers):

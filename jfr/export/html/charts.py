@@ -58,10 +58,12 @@ def timeline_chart(report: Report) -> dict[str, Any] | None:
     return {"times": times, "series": series, "peak": report.peak_time}
 
 
-def memory_chart(memory: ResidentMemory) -> dict[str, Any]:
+def memory_chart(memory: ResidentMemory, *, leads: bool, is_answered: bool) -> dict[str, Any]:
+    """A page that has the findings of the joined answer needs none on the parts."""
     limit = memory.limit
     is_near = limit is not None and limit.bytes <= _HIGHEST_LIMIT_DRAWN * memory.rss
     return {
+        "leads": leads,
         "times": memory.seconds,
         "parts": [
             {"label": part.label, "values": part.history, "rest": part.name == "unexplained"}
@@ -79,6 +81,6 @@ def memory_chart(memory: ResidentMemory) -> dict[str, Any]:
                 "remedy": printable(finding.remedy),
                 "stack": [printable(frame) for frame in finding.stack],
             }
-            for finding in memory.findings
+            for finding in (() if is_answered else memory.findings)
         ],
     }

@@ -5,17 +5,22 @@ from __future__ import annotations
 from datetime import datetime, timezone
 from typing import Any
 
+from click import unstyle
+
 from jfr.export.html.charts import memory_chart, timeline_chart
 from jfr.export.html.sites import site_tables
 from jfr.format.text import printable
+from jfr.model.answer import Answer
 from jfr.model.report import OF_PROCESS, Report
 from jfr.report.conclusion import conclusion
+from jfr.report.stack import stack_lines
 from jfr.report.titles import TITLES
 from jfr.report.units import size
 
 
 def page_data(report: Report) -> dict[str, Any]:
     memory, of_memory = report.memory, report.view in OF_PROCESS
+    is_answered = report.view == "diagnose"
     low, high = report.total.interval
     total = report.total
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
@@ -23,6 +28,7 @@ def page_data(report: Report) -> dict[str, Any]:
         "title": TITLES[report.view],
         "subject": printable(" · ".join(_subject(report))),
         "conclusion": conclusion(report),
+        "findings": _findings(report.answer) if is_answered and report.answer else [],
         "notes": [printable(note) for note in dict.fromkeys(notes)],
         "total": None
         if of_memory
@@ -37,9 +43,23 @@ def page_data(report: Report) -> dict[str, Any]:
         "frees": report.records_frees,
         "edges": [report.begin, *report.times],
         "timeline": timeline_chart(report),
-        "memory": memory and memory_chart(memory) | {"leads": of_memory},
+        "memory": memory and memory_chart(memory, leads=of_memory, is_answered=is_answered),
         **site_tables(report),
     }
+
+
+def _findings(answer: Answer) -> list[dict[str, Any]]:
+    return [
+        {
+            "summary": printable(each.summary),
+            "evidence": [printable(sentence) for sentence in each.evidence],
+            "remedy": printable(each.remedy),
+            "stack": [unstyle(line) for line in stack_lines(each.site, fold=True)]
+            if each.site and each.place
+            else [],
+        }
+        for each in answer.findings
+    ]
 
 
 def _subject(report: Report) -> list[str]:

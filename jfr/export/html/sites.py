@@ -12,6 +12,7 @@ from jfr.format.text import printable
 from jfr.model.frames import NamedFrame
 from jfr.model.report import Report
 from jfr.model.sites import Site, Timeline
+from jfr.report.conclusion import untouched_label
 from jfr.report.sites import story
 from jfr.stacks.frames import allocating_frame, label, place_of
 
@@ -66,6 +67,7 @@ def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) 
         "lost": site.lost_bytes if site.classes else None,
         "spread": spread and {"processes": spread.processes, "growing": spread.growing_in},
         "rate": site.bytes_per_second,
+        "touched": site.touched if untouched_label(site) else None,
         "age": site.age and round(site.age, 3),
         "change": change
         and {

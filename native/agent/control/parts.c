@@ -16,6 +16,7 @@
 #include "output/destination.h"
 #include "output/writer.h"
 #include "process/process.h"
+#include "process/touched.h"
 #include "reachability/reachability.h"
 #include "resources/collections.h"
 #include "resources/events.h"
@@ -48,6 +49,7 @@ static const struct part *const parts[] = {
     &mappings_part,
     &trace_part,
     &process_part,
+    &touched_part,
     &reachability_part,
     &loader_heap_part,
     // After those, so that the counts and notices cover the same flush.

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "functions/functions.h"
+#include "options/options.h"
 #include "process/allocator.h"
 #include "process/census.h"
 #include "process/cgroup.h"
@@ -12,11 +13,14 @@
 #include "process/milestones.h"
 #include "process/pace.h"
 
-// Of one core, the totals may take 0.1% and the census 0.2%.
+// Of one core, the totals may take 0.1% and the census 0.2%. Under nativemem=auto someone waits for
+// an answer, which needs many points soon, so for its first minutes they may take five times that.
 enum {
     TOTALS_PARTS = 1000,
-    CENSUS_PARTS = 500
+    CENSUS_PARTS = 500,
+    HURRY = 5
 };
+#define HURRIED (300 * SECOND)
 
 // A recording of a few seconds needs its points closer together.
 #define YOUNG (10 * SECOND)
@@ -31,7 +35,7 @@ struct watcher {
     struct allocator_totals totals;
     struct snapshot latest;
     struct pace totals_pace, census_pace;
-    int64_t next_limit, next_folders, cost;
+    int64_t next_limit, next_folders, cost, hurried_until;
 
     // Shared with the writer, under LOCK_SNAPSHOTS.
     struct buffer unwritten;
@@ -39,6 +43,10 @@ struct watcher {
 };
 
 static struct watcher *watcher;
+
+static int64_t parts_now(int64_t usual) {
+    return clock_ticks() < watcher->hurried_until ? usual / HURRY : usual;
+}
 
 static void take_totals(void) {
     struct snapshot *latest = &watcher->latest;
@@ -50,7 +58,7 @@ static void take_totals(void) {
         .retained = (int64_t)watcher->totals.retained,
     };
     pace_charge(&watcher->totals_pace, latest->totals.start_time, thread_cpu_time() - began,
-                TOTALS_PARTS);
+                parts_now(TOTALS_PARTS));
     if (latest->has_totals) {
         lock_acquire(LOCK_SNAPSHOTS);
         emit_allocator_totals(&watcher->unwritten, &latest->totals);
@@ -96,7 +104,7 @@ static void take_census(int64_t now, bool last) {
     int64_t cost = thread_cpu_time() - began;
     // The first has to search the JVM, which says little about the cost of the next.
     int64_t excused = cost < FIRST_SEARCH_COST ? cost : FIRST_SEARCH_COST;
-    pace_charge(&watcher->census_pace, now, first ? cost - excused : cost, CENSUS_PARTS);
+    pace_charge(&watcher->census_pace, now, first ? cost - excused : cost, parts_now(CENSUS_PARTS));
     latest->parts.start_time = now;
     latest->parts.snapshot_cost = watcher->cost + cost;
 
@@ -147,9 +155,9 @@ static void poll_process(bool last) {
 
 static bool start(const struct options *options, struct failure *failure) {
     (void)failure;
-    (void)options;
     watcher = memory_map(sizeof *watcher);
     if (watcher != NULL) {
+        watcher->hurried_until = options->is_interval_auto ? HURRIED : 0;
         allocator_identify(real_functions[FUNCTION_malloc]);
         watcher->census = census_new();
         cgroup_find(&watcher->cgroup, "/proc/self/cgroup", "/proc/self/mountinfo");

@@ -68,7 +68,12 @@ function siteColumns(selection) {
     some("rate") && {
       title: "Growth",
       key: (site) => site.rate ?? 0,
-      cell: (site) => (site.rate ? formatRate(site.rate) : "–"),
+      cell: (site) => [
+        site.rate ? formatRate(site.rate) : "–",
+        site.rate && site.touched !== null
+          ? small(`${formatRate(site.rate * site.touched)} resident`)
+          : "",
+      ],
     },
     some("age") && {
       title: "Age",

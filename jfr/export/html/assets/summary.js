@@ -5,6 +5,7 @@ function showSummary(selection) {
   byId("title").textContent = data.title;
   byId("subject").textContent = byId("subject").title = data.subject;
   byId("conclusion").append(...data.conclusion.map((sentence) => html("p", {}, sentence)));
+  byId("findings").append(...data.findings.map(findingBlock));
   byId("notes").append(...data.notes.map((note) => html("li", {}, note)));
   if (data.total) selection.watch(() => byId("figures").replaceChildren(...figures(selection)));
 }
@@ -27,7 +28,8 @@ function figures({ data, range }) {
   const growing = data.sites.filter((site) => site.verdict === "growing");
   if (growing.length) {
     const rate = formatRate(sum(growing.map((site) => site.rate)));
-    shown.push(figure("Growing", rate, `at ${plural(growing.length, "site")}`, "growing"));
+    const remark = `allocated at ${plural(growing.length, "site")}`;
+    shown.push(figure("Growing", rate, remark, "growing"));
   }
   shown.push(figure("Blocks", formatCount(total.count), plural(total.samples, "sample")));
   return shown;

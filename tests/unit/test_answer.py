@@ -1,0 +1,214 @@
+"""The joined answer on processes whose every byte is known, and that the views agree with it."""
+
+import dataclasses
+import json
+
+import pytest
+
+import jfr
+from jfr.events.allocation import AllocatorTotals, Collection, TouchedBlock
+from jfr.events.process import ProcessMemory, ResidentParts
+from jfr.report.conclusion import conclusion
+from tests.support import jfr_json, jfr_read
+from tests.support.synthetic import KIB, MIB, Script, stack, ticks
+
+GIB = 1 << 30
+SECONDS = 60
+CACHE = stack("librocksdbjni.so!rocksdb::BlockFetcher::ReadBlockContents", "com.shop.Store.get:7")
+
+
+def blank(event_class, time, **values):
+    empty = {each.name: 0 for each in dataclasses.fields(event_class)}
+    return event_class(**empty | {"startTime": ticks(time)} | values)
+
+
+class Process(Script):
+    """Its snapshots follow from its blocks, and from `others`: the extra bytes of a part by time."""
+
+    def __init__(self, seconds=SECONDS, interval=16 * KIB, **others):
+        super().__init__(seconds, interval=interval)
+        self.others = others
+        self._blocks = []
+
+    def flow(self, where, size, step, *, life=None, touched=1.0, sampled=True, **times):
+        for time in self.every(step, **times):
+            end = time + life if life else float("inf")
+            self._blocks.append((time, end, size, touched))
+            if sampled:
+                self.free(end, self.malloc(time, size, where))
+        if touched < 1:
+            self.add(TouchedBlock(ticks(self.seconds - 0.1), stack(where), GIB, int(GIB * touched)))
+        return self
+
+    def file(self, folder):
+        for time in (0, *self.every(1), self.seconds - 0.001):
+            live = [each[2:] for each in self._blocks if each[0] <= time < each[1]]
+            parts = {"javaHeap": 300 * MIB, "jvm": 80 * MIB, "files": 30 * MIB}
+            parts["mallocInUse"] = 50 * MIB + int(sum(size * share for size, share in live))
+            for name, course in self.others.items():
+                parts[name] = parts.get(name, 0) + int(course(time))
+            rss = sum(parts.values())
+            self.add(AllocatorTotals(ticks(time), 50 * MIB + sum(size for size, _ in live), 0))
+            sizes = {"rss": rss, "reclaimable": parts["files"], "javaHeapLimit": GIB}
+            self.add(blank(ResidentParts, time, **sizes, **parts))
+            self.add(blank(ProcessMemory, time, rss=rss, limit=2 * GIB, machineMemory=64 * GIB))
+        return self.write(folder / "out.jfr")
+
+
+def leaking():
+    return Process().flow("com.shop.Cart.add:12", 100 * KIB, 0.1)
+
+
+def healthy():
+    return Process().flow("com.shop.Cart.add:12", 100 * KIB, 0.1, life=0.5)
+
+
+def untouched():
+    return Process().flow("com.shop.Cart.add:12", 8 * MIB, 0.5, touched=0.05)
+
+
+def blind():
+    return healthy().flow("com.shop.Cart.add:13", 100 * KIB, 0.1, sampled=False)
+
+
+def filling():
+    return Process().flow(CACHE, 100 * KIB, 0.1)
+
+
+def sparse():
+    return Process(12, interval=512 * KIB).flow("com.shop.Cart.add:12", 4 * MIB, 3.7, life=1.4)
+
+
+def answer_of(process, folder):
+    return jfr.diagnose(process.file(folder)).answer
+
+
+def test_a_leak_has_its_line_its_rate_and_a_range_of_time(tmp_path):
+    found = jfr_json(leaking().file(tmp_path), "--diagnose")
+    [finding] = found["findings"]
+    assert (found["status"], found["conclusive"], found["explained"]) == ("leak", True, 1)
+    assert (finding["cause"], finding["place"]["line"]) == ("malloc", 12)
+    assert found["bytes_per_second_low"] <= 1000 * KIB <= found["bytes_per_second_high"]
+    assert finding["resident_bytes"] == pytest.approx(SECONDS * 1000 * KIB, rel=0.02)
+    limit, room = found["limit"], 2 * GIB - found["rss"] + 30 * MIB
+    assert limit["seconds_left_low"] <= room / (1000 * KIB) <= limit["seconds_left_high"]
+
+
+def test_a_healthy_process_has_no_finding_and_no_forecast(tmp_path):
+    answer = answer_of(healthy(), tmp_path)
+    assert (answer.status, answer.conclusive, answer.findings) == ("no-leak", True, ())
+    assert answer.limit.seconds_left is None
+
+
+def test_warm_up_and_the_recorder_are_named_and_are_no_finding(tmp_path):
+    process = healthy()
+    process.others = {"javaHeap": lambda t: t * MIB, "jvm": lambda t: t * 100 * KIB}
+    process.others["agent"] = lambda t: t * 20 * KIB
+    answer = answer_of(process, tmp_path)
+    assert (answer.status, answer.findings, answer.limit.seconds_left) == ("no-leak", (), None)
+    assert [name for name, _ in answer.warm_up] == ["java_heap", "jvm", "agent"]
+
+
+def test_untouched_bytes_are_in_no_headline_and_are_labelled(tmp_path):
+    file = untouched().file(tmp_path)
+    [finding] = jfr.diagnose(file).answer.findings
+    assert finding.bytes_per_second == pytest.approx(0.8 * MIB, rel=0.05)
+    assert finding.resident_bytes == pytest.approx(0.05 * finding.bytes, rel=0.01)
+    for options in ({}, {"group_by": "code"}):
+        report = jfr.leaks(file, **options)
+        assert report.sites[0].bytes_per_second == pytest.approx(16 * MIB, rel=0.05)
+        text = " ".join(jfr.text_report(report).split())
+        assert text.startswith("Leak: 48.0 MiB in 60.0 s, growing by 8")
+        assert "KiB/s resident)" in text
+        assert "Only 48.0 MiB of it is resident" in text
+    assert "Only 48.0 MiB of it is resident" in " ".join(jfr_read(file, "--memory").stdout.split())
+
+
+def test_the_leak_that_takes_more_memory_leads_one_that_allocates_more(tmp_path):
+    process = untouched().flow("com.shop.Mail.send:3", 300 * KIB, 0.1)
+    file = process.file(tmp_path)
+    assert [each.place.line for each in jfr.diagnose(file).answer.findings] == [3, 12]
+    assert "the fastest is com.shop.Mail.send:3" in conclusion(jfr.leaks(file))[1]
+
+
+def test_growth_that_no_sample_stands_for_is_a_finding(tmp_path):
+    answer = answer_of(blind(), tmp_path)
+    [finding] = answer.findings
+    assert (answer.status, finding.cause, finding.place) == ("leak", "unseen", None)
+    assert answer.explained == 0
+    assert finding.bytes_per_second == pytest.approx(1000 * KIB, rel=0.1)
+
+
+def test_explained_is_the_share_that_has_a_cause(tmp_path):
+    process = blind().flow("com.shop.Mail.send:3", 100 * KIB, 0.3)
+    assert answer_of(process, tmp_path).explained == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_known_cache_that_fills_is_called_that(tmp_path):
+    answer = answer_of(filling(), tmp_path)
+    [finding] = answer.findings
+    assert (answer.status, finding.cause, finding.place) == ("no-leak", "cache", None)
+    assert "block cache" in answer.conclusion
+    assert "lose" not in finding.remedy
+    assert answer.limit.seconds_left is None
+
+
+def test_a_leak_leads_a_cache_that_fills_faster(tmp_path):
+    answer = answer_of(filling().flow("com.shop.Mail.send:3", 20 * KIB, 0.1), tmp_path)
+    assert [each.cause for each in answer.findings] == ["malloc", "cache"]
+    assert answer.bytes_per_second == pytest.approx(200 * KIB, rel=0.15)
+
+
+def test_what_each_collection_frees_is_no_leak(tmp_path):
+    script = Process()
+    for count, time in enumerate(range(8, SECONDS, 8), 1):
+        script.add(Collection(ticks(time), count))
+    for time in script.every(0.1):
+        end = time // 8 * 8 + 8.05
+        script._blocks.append((time, end, 256 * KIB, 1))
+        address = script.malloc(time, 256 * KIB, "com.shop.Zip.pack:5")
+        script.free(end, address, thread="Common-Cleaner")
+    answer = answer_of(script, tmp_path)
+    assert (answer.status, answer.findings[0].cause) == ("no-leak", "gc-bound")
+    assert answer.findings[0].place.line == 5
+
+
+def test_too_few_samples_rule_out_nothing(tmp_path):
+    answer = answer_of(sparse(), tmp_path)
+    assert (answer.status, answer.conclusive) == ("undecided", False)
+    assert answer.seconds_needed > 0
+
+
+@pytest.mark.parametrize("make", [leaking, healthy, untouched, blind, filling, sparse])
+def test_the_leaks_view_begins_as_the_answer_does(tmp_path, make):
+    file = make().file(tmp_path)
+    answer, headline = jfr.diagnose(file).answer, conclusion(jfr.leaks(file))[0]
+    words = {"leak": "Leak", "no-leak": "No leak", "undecided": "Undecided"}
+    assert headline.startswith(words[answer.status])
+    assert answer.conclusion.startswith(words[answer.status])
+
+
+@pytest.mark.parametrize(
+    ("make", "limit", "status"),
+    [
+        (leaking, "10m/min", 3),
+        (leaking, "2 MiB/s", 0),
+        (untouched, "2m/s", 0),
+        (filling, "1k/s", 0),
+        (healthy, "1k/s", 0),
+        (blind, "1g/s", 1),
+    ],
+)
+def test_the_gate_is_on_resident_growth_and_fails_when_blind(tmp_path, make, limit, status):
+    file = make().file(tmp_path)
+    for view in ("--diagnose", "--leaks"):
+        result = jfr_read(file, view, "--fail-growth", limit, "--json", status=status)
+        assert json.loads(result.stdout)
+        assert bool(result.stderr) == bool(status)
+
+
+def test_a_blind_recording_cannot_pass_the_limit_on_bytes_even_in_a_fleet(tmp_path):
+    file = blind().file(tmp_path)
+    Script().write(tmp_path / "other.jfr", pid=7)
+    for source in (file, tmp_path):
+        assert "could not see" in jfr_read(source, "--leaks", "--fail-over", "1g", status=1).stderr
