@@ -16,12 +16,12 @@ from jfr.judge.trend import Trend
 from jfr.model.growth import Growth, JudgedGrowth
 
 if TYPE_CHECKING:
-    from jfr.model.answer import Status
+    from jfr.model.answer import GrowthStatus
     from jfr.model.libraries import KnownLibraries
     from jfr.model.observed import Observed
     from jfr.model.sites import Site
 
-_GRAVITY: dict[Status, int] = {"leak": 2, "undecided": 1, "no-leak": 0}
+_GRAVITY: dict[GrowthStatus, int] = {"leak": 2, "undecided": 1, "no-leak": 0}
 _WARMING_PARTS = ("java_heap", "jvm", "agent")
 
 
@@ -122,7 +122,7 @@ def _least_rate(observed: Observed) -> float:
 
 def _status(
     findings: Sequence[Growth], slowest: float, seconds: float
-) -> tuple[Status, bool, float | None]:
+) -> tuple[GrowthStatus, bool, float | None]:
     """Also whether that is conclusive, and how much longer to record."""
     rest = thresholds.LEAST_SECONDS - seconds
     status = findings[0].status if findings else "no-leak"

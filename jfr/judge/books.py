@@ -14,7 +14,7 @@ from jfr.judge.unseen import unseen_growth
 from jfr.model.growth import Growth, GrowthReason
 
 if TYPE_CHECKING:
-    from jfr.model.answer import GrowthCause, Status
+    from jfr.model.answer import GrowthCause, GrowthStatus
     from jfr.model.observed import Observed
 
 
@@ -79,7 +79,9 @@ class Books:
         times = [time for time, _ in self._points]
         # Classes are weighed at a page each, which is about what one takes.
         classes = [event.loadedClasses * thresholds.PAGE_BYTES for _, event in self._points]
-        status: Status = "leak" if trend.seconds >= thresholds.JVM_CYCLE_SECONDS else "undecided"
+        status: GrowthStatus = (
+            "leak" if trend.seconds >= thresholds.JVM_CYCLE_SECONDS else "undecided"
+        )
         if total_trend(times, classes).is_established():
             yield self._growth("classes", "more-classes", status, part, trend)
         else:  # Compiled code and the collector's tables have their limits.
@@ -93,7 +95,9 @@ class Books:
         if self._is_lasting(trend) and self._is_untold("unexplained", trend):
             first, last = self._points[0][1], self._points[-1][1]
             maps_more = last.mappingCount - first.mappingCount > thresholds.ENOUGH_SAMPLES
-            status: Status = "leak" if maps_more else "undecided"  # An old one may only be filling.
+            status: GrowthStatus = (
+                "leak" if maps_more else "undecided"
+            )  # An old one may only be filling.
             yield self._growth("unseen", "ownerless", status, "unexplained", trend)
 
     def _is_lasting(self, trend: Trend) -> bool:
@@ -114,7 +118,12 @@ class Books:
         return sum(each.rate for each in self._told if (each.part, each.cause) == (part, cause))
 
     def _growth(
-        self, cause: GrowthCause, reason: GrowthReason, status: Status, part: str, trend: Trend
+        self,
+        cause: GrowthCause,
+        reason: GrowthReason,
+        status: GrowthStatus,
+        part: str,
+        trend: Trend,
     ) -> Growth:
         if status == "leak" and trend.is_paused:
             status = "undecided"

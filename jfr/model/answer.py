@@ -9,7 +9,7 @@ from jfr.model.frames import NamedFrame, Stack
 from jfr.model.memory import Limit
 from jfr.model.sites import Site
 
-Status = Literal["leak", "no-leak", "undecided"]
+GrowthStatus = Literal["leak", "no-leak", "undecided"]
 GrowthCause = Literal[
     "malloc",
     "mapping",
@@ -35,7 +35,7 @@ class GrowthFinding:
 
     cause: GrowthCause
     #: What this finding alone would make of the process.
-    status: Status
+    status: GrowthStatus
     conclusive: bool
     #: Allocated or mapped, whether touched or not.
     bytes: int
@@ -60,7 +60,7 @@ class GrowthFinding:
 
 @dataclass(frozen=True)
 class Answer:
-    status: Status
+    status: GrowthStatus
     #: False where a longer recording may well give another answer.
     conclusive: bool
     #: The headline first.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
-    from jfr.model.answer import GrowthCause, Status
+    from jfr.model.answer import GrowthCause, GrowthStatus
     from jfr.model.memory import Limit
     from jfr.model.sites import Site
 
@@ -42,7 +42,7 @@ class Growth(NamedTuple):
 
     cause: GrowthCause
     reason: GrowthReason
-    status: Status
+    status: GrowthStatus
     part: str
     bytes: float
     resident_bytes: float
@@ -62,7 +62,7 @@ class Growth(NamedTuple):
 
 
 class JudgedGrowth(NamedTuple):
-    status: Status
+    status: GrowthStatus
     conclusive: bool
     findings: tuple[Growth, ...]
     """The one to act on comes first."""
