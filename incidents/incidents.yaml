@@ -119,12 +119,14 @@ incidents:
   conscrypt-refused:
     program: ConscryptRefused
     report: https://github.com/google/conscrypt/issues/984
+    first_try: {leaking: right, fixed: right}
     jars: [org.conscrypt:conscrypt-openjdk-uber:2.5.2]
     flags: *rare-collections
     causes: [malloc, gc-bound]
   histogram-inflaters:
     program: HistogramInflaters
     report: https://github.com/HdrHistogram/HdrHistogram/pull/85
+    first_try: {leaking: right, fixed: right}
     leaking_jars: [org.hdrhistogram:HdrHistogram:2.1.8]
     fixed_jars: [org.hdrhistogram:HdrHistogram:2.1.9]
     flags: *rare-collections
@@ -132,6 +134,7 @@ incidents:
   jetty-zstd:
     program: JettyZstd
     report: https://github.com/jetty/jetty.project/issues/14028
+    first_try: {leaking: right, fixed: right}
     leaking_jars:
       - org.eclipse.jetty.compression:jetty-compression-server:12.1.4
       - org.eclipse.jetty.compression:jetty-compression-zstandard:12.1.4
@@ -142,17 +145,20 @@ incidents:
   leveldb-batches:
     program: LevelBatches
     report: https://github.com/rsksmart/rskj/issues/1872
+    first_try: {leaking: right, fixed: undecided}
     jars: [org.fusesource.leveldbjni:leveldbjni-all:1.8]
     causes: [malloc]
   mapdb-read-only:
     program: MapDbReadOnly
     report: https://github.com/jankotek/mapdb/issues/1016
+    first_try: {leaking: right, fixed: right}
     jars: [org.mapdb:mapdb:3.0.9]
     flags: *rare-collections
     causes: [mapping, gc-bound]
   netty-ssl-engines:
     program: NettySslEngines
     report: https://github.com/netty/netty/issues/14085
+    first_try: {leaking: right, fixed: right}
     jars:
       - io.netty:netty-handler:4.1.92.Final
       - io.netty:netty-tcnative-boringssl-static:2.0.61.Final
@@ -160,11 +166,13 @@ incidents:
   onnx-tensors:
     program: OnnxTensors
     report: https://github.com/microsoft/onnxruntime/issues/7842
+    first_try: {leaking: right, fixed: right}
     jars: [com.microsoft.onnxruntime:onnxruntime:1.17.3]
     causes: [malloc]
   opencv-mats:
     program: OpenCvMats
     report: https://github.com/bytedeco/javacv/issues/1156
+    first_try: {leaking: right, fixed: right}
     jars:
       - org.bytedeco:opencv:4.9.0-1.5.10
       - org.bytedeco:opencv:4.9.0-1.5.10:linux-x86_64
@@ -175,6 +183,7 @@ incidents:
   parquet-pages:
     program: ParquetPages
     report: https://github.com/apache/parquet-format/issues/398
+    first_try: {leaking: right, fixed: right}
     jars: [org.apache.hadoop:hadoop-client-api:3.3.6, org.apache.hadoop:hadoop-client-runtime:3.3.6]
     leaking_jars: [org.apache.parquet:parquet-hadoop:1.12.3]
     fixed_jars: [org.apache.parquet:parquet-hadoop:1.13.1]
@@ -183,12 +192,14 @@ incidents:
   rocksdb-multi-get:
     program: RocksMultiGet
     report: https://github.com/facebook/rocksdb/issues/10980
+    first_try: {leaking: right, fixed: right}
     leaking_jars: [org.rocksdb:rocksdbjni:7.7.3]
     fixed_jars: [org.rocksdb:rocksdbjni:8.9.1]
     causes: [malloc]
   stb-textures:
     program: StbTextures
     report: https://github.com/lwjglgamedev/lwjglbook-leg/pull/62
+    first_try: {leaking: right, fixed: right}
     jars:
       - org.lwjgl:lwjgl-stb:3.3.3
       - org.lwjgl:lwjgl-stb:3.3.3:natives-linux
@@ -197,6 +208,7 @@ incidents:
   tcnative-contexts:
     program: TcnativeContexts
     report: https://github.com/netty/netty-tcnative/issues/788
+    first_try: {leaking: right, fixed: right}
     jars: [io.netty:netty-handler:4.1.92.Final]
     leaking_jars: [io.netty:netty-tcnative-boringssl-static:2.0.59.Final]
     fixed_jars: [io.netty:netty-tcnative-boringssl-static:2.0.61.Final]
@@ -204,12 +216,14 @@ incidents:
   xgboost-matrices:
     program: XgboostMatrices
     report: https://github.com/dmlc/xgboost/issues/10300
+    first_try: {leaking: right, fixed: right}
     leaking_jars: [ml.dmlc:xgboost4j_2.12:1.7.6]
     fixed_jars: [ml.dmlc:xgboost4j_2.12:2.1.4]
     causes: [malloc]
   zstd-dictionaries:
     program: ZstdDictionaries
     report: https://github.com/luben/zstd-jni/pull/309
+    first_try: {leaking: right, fixed: right}
     leaking_jars: [com.github.luben:zstd-jni:1.5.6-2]
     fixed_jars: [com.github.luben:zstd-jni:1.5.6-3]
     causes: [malloc]

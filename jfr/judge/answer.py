@@ -29,7 +29,7 @@ def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibrarie
     points = observed.snapshots_in_range
     trends = part_trends(points) if points else {}
     told = _calibrated(stories(observed, sites, known), trends)
-    every = [*told, *Books(observed, trends, told).remainders()]
+    every = [*told, *Books(observed, trends, told).remainders(sites)]
     findings = _chosen(every)
     slowest = _slowest_seen(observed, told)
     status, conclusive, needed = _status(findings, slowest, observed.duration)
@@ -109,7 +109,7 @@ def _slowest_seen(observed: Observed, told: Sequence[Growth]) -> float:
     """Such a leak would have had a sample 19 times in 20, or would have moved the total."""
     seen = observed.coverage
     is_sampled = observed.process.records_frees and not seen.is_filtered
-    slowest = math.log(thresholds.ODDS) * seen.interval / observed.duration
+    slowest = math.log(thresholds.ODDS) * seen.usual_interval / observed.duration
     slowest = max([slowest, *(each.interval[1] for each in told if each.reason == "may-grow")])
     total = allocator_trend(observed)
     by_total = max(total.high, -total.low) if total else math.inf

@@ -16,6 +16,7 @@ from jfr.model.growth import Growth, GrowthReason
 if TYPE_CHECKING:
     from jfr.model.answer import GrowthCause, GrowthStatus
     from jfr.model.observed import Observed
+    from jfr.model.sites import Site
 
 
 class Books:
@@ -25,8 +26,9 @@ class Books:
         self._observed, self._trends, self._told = observed, trends, told
         self._points = observed.snapshots_in_range
 
-    def remainders(self) -> Iterator[Growth]:
-        yield from self._malloc()
+    def remainders(self, sites: Sequence[Site]) -> Iterator[Growth]:
+        unseen = unseen_growth(self._observed, sites)
+        yield from [unseen] if unseen else self._malloc()
         if self._points:
             for part in (self._retention, self._stacks, self._jvm, self._anonymous):
                 yield from part()
@@ -34,9 +36,6 @@ class Books:
 
     def _malloc(self) -> Iterator[Growth]:
         observed, part = self._observed, "malloc_in_use"
-        if unseen := unseen_growth(observed):
-            yield unseen
-            return
         total, resident = allocator_trend(observed), self._trends.get(part)
         if total and self._is_lasting(total) and self._is_untold(part, total, allocated=True):
             share = min(resident.rate / total.rate, 1) if resident and resident.rate > 0 else 1
@@ -138,6 +137,6 @@ class Books:
 
 
 def _has_verdict(story: Growth) -> bool:
-    return story.reason not in ("may-grow", "jvm-rises") or any(
+    return story.reason not in ("may-grow", "jvm-rises", "levelled") or any(
         site.reason in ("warm-up", "saw-tooth", "paused") for site in story.sites
     )

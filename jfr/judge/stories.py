@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from jfr.judge import thresholds
 from jfr.judge.causes import COMPILER_ARENAS, has_own_limit, is_jvms_own
+from jfr.judge.levelled import with_levelled
 from jfr.judge.resident import is_warm_up
 from jfr.judge.trend import Trend, least_span, level_trend, rate_of
 from jfr.model.answer import GrowthCause
@@ -35,7 +37,7 @@ _BY_SITE_REASON: dict[str | None, GrowthReason] = {
 
 
 def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) -> list[Growth]:
-    """Every site that is not steady is in one. Most are too small to tell."""
+    """Every site that gained memory is in one. Most are too small to tell."""
     bounded = {cause.code for cause in known.causes if cause.bounded}
     pools = {cause.code for cause in known.causes if cause.pool}
     members: defaultdict[tuple[GrowthReason, Hashable], list[Site]] = defaultdict(list)
@@ -46,7 +48,8 @@ def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) ->
     for reason, subject in list(members):
         if reason in ("grows", "waits"):
             members[reason, subject] += members.pop(("may-grow", subject), [])
-    return [_growth(reason, its, observed) for (reason, _), its in members.items()]
+    told = [_growth(reason, its, observed) for (reason, _), its in members.items()]
+    return with_levelled(told, sites, bounded, observed.snapshots_in_range)
 
 
 def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthReason, Hashable]:
@@ -68,7 +71,10 @@ def _growth(reason: GrowthReason, sites: list[Site], observed: Observed) -> Grow
     first, seconds = sites[0], max(observed.times[-1] - observed.begin, 1e-9)
     code = first.cause.code if first.cause else ""
     rising = [site for site in sites if site.verdict == "growing"]
-    trend = _sum_of_rates(rising) if rising else _late_rate(sites, observed)
+    others = [site for site in sites if site.verdict != "growing"]
+    trend = _sum(
+        [*map(_resident_rate, rising), *([_late_rate(others, observed)] if others else [])]
+    )
     needed = (site.diagnosis.seconds_needed for site in sites if site.diagnosis)
     found = Growth(
         cause="jvm" if is_jvms_own(code) else _CAUSE_BY_PART[first.part],
@@ -104,11 +110,16 @@ def _growth(reason: GrowthReason, sites: list[Site], observed: Observed) -> Grow
 def _of_leak(found: Growth, rising: Sequence[Site]) -> Growth:
     """A trickle is a leak only beyond doubt: any library's tables gain a little as its data do."""
     if sum(site.bytes_per_second or 0 for site in rising) < thresholds.MATTERS_BYTES_PER_SECOND:
-        kept = sum(site.samples for site in rising if site.samples == site.allocated.samples)
+        kept = sum(site.samples for site in rising if _keeps_every_handle(site))
         if kept < thresholds.ENOUGH_SAMPLES:
             return found._replace(reason="trickles")
     found = found._replace(status="leak")
     return _settled(found) if any(site.conclusive for site in rising) else found
+
+
+def _keeps_every_handle(site: Site) -> bool:
+    is_small = site.bytes <= thresholds.HANDLE_BYTES * site.count
+    return is_small and site.samples == site.allocated.samples
 
 
 def _of_waiting(found: Growth, code: str, observed: Observed) -> Growth:
@@ -117,7 +128,10 @@ def _of_waiting(found: Growth, code: str, observed: Observed) -> Growth:
     level = [0.0, *add_series(_scaled(site, 0) for site in found.sites)]
     variance = sum(site.live.variance * site.touched**2 for site in found.sites)
     trend = level_trend(edges, level, least_span(edges[-1] - edges[0]), variance)
-    if trend.is_established() and not trend.is_paused:
+    # The wait for the next collection is often the longest yet, so a small pile proves nothing.
+    rss = observed.resident[-1][1].rss if observed.resident else 0
+    is_large = found.resident_bytes >= thresholds.MATTERS_SHARE * rss
+    if trend.is_established() and not trend.is_paused and is_large:
         return found._replace(
             reason="waits-and-grows",
             status="undecided" if has_own_limit(code) else "leak",
@@ -134,15 +148,17 @@ def _settled(found: Growth) -> Growth:
     return found._replace(conclusive=True, seconds_needed=None)
 
 
-def _sum_of_rates(sites: Sequence[Site]) -> Trend:
+def _resident_rate(site: Site) -> Trend:
+    rate, low, high = site.bytes_per_second, site.bytes_per_second_low, site.bytes_per_second_high
+    return Trend(rate or 0.0, low or 0.0, high or 0.0).scaled(site.touched)
+
+
+def _sum(trends: Sequence[Trend]) -> Trend:
     """Their errors are independent, so they add up as squares."""
-    rate = below = above = 0.0
-    for site in sites:
-        own, share = site.bytes_per_second or 0.0, site.touched
-        rate += own * share
-        below += ((own - (site.bytes_per_second_low or 0.0)) * share) ** 2
-        above += (((site.bytes_per_second_high or 0.0) - own) * share) ** 2
-    return Trend(rate, max(rate - below**0.5, 0.0), rate + above**0.5)
+    rate = sum(each.rate for each in trends)
+    below = math.hypot(*(each.rate - each.low for each in trends))
+    above = math.hypot(*(each.high - each.rate for each in trends))
+    return Trend(rate, max(rate - below, 0.0), rate + above)
 
 
 def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:

@@ -35,6 +35,8 @@ SIGMAS = 3.0
 MATTERS_BYTES_PER_SECOND = _KIB
 #: Or this share of what a site allocates, since its samples cannot resolve much less.
 MATTERS_SHARE = 0.1
+#: A slower leak matters if it is of blocks this small: a handle stands for more than its bytes.
+HANDLE_BYTES = 256
 #: A total that gains less has only touched a few more pages of what it had.
 LEAST_TOTAL_GAIN = 256 * _KIB
 #: With this many samples a leak is found 19 times in 20. Sites with fewer are also judged together.

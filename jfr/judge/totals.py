@@ -17,7 +17,7 @@ from jfr.judge.trend import Trend
 from jfr.judge.verdict import judgement_of
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
-from jfr.stacks.frames import own_frame
+from jfr.stacks.frames import is_called_by_address, own_frame
 
 
 def allocator_trend(observed: Observed, since: float = 0.0) -> Trend | None:
@@ -44,7 +44,10 @@ def check_against_totals(
     if total is None:
         return
     growing = [index for index in counted if judgements[index].verdict == "growing"]
-    _deny_turnover(observed, judgements, growing, total)
+    _doubt_foreign_calls(observed, judgements, growing, total)
+    _deny_turnover(
+        observed, judgements, [k for k in growing if judgements[k].verdict == "growing"], total
+    )
     thin = [
         index
         for index in counted
@@ -76,6 +79,21 @@ def _doubt_unseen_frees(
         if found.verdict == "growing":
             judgements[index] = _denied(found, own, 0.0)._replace(
                 reason="unseen-frees", number=unseen
+            )
+
+
+def _doubt_foreign_calls(
+    observed: Observed, judgements: list[Judgement], growing: Sequence[int], total: Trend
+) -> None:
+    """What `strdup` allocates is seen, but a `free` that is called by its address is not."""
+    if observed.coverage.settings.get("entries") == "true":
+        return
+    foreign = [k for k in growing if is_called_by_address(observed.groups[k].history.stack)]
+    least = sum(judgements[index].interval[0] for index in foreign)
+    if least * (1 - thresholds.MATTERS_SHARE) > total.high:
+        for index in foreign:
+            judgements[index] = _denied(judgements[index], total, 0.0)._replace(
+                reason="unseen-frees"
             )
 
 

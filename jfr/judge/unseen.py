@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from jfr.judge import thresholds
 from jfr.judge.resident import part_gain
@@ -11,10 +12,11 @@ from jfr.judge.trend import drift, least_span, level_trend
 from jfr.model.estimate import Estimate
 from jfr.model.growth import Growth, GrowthReason
 from jfr.model.observed import Observed
+from jfr.model.sites import Site
 from jfr.model.sums import add_series, interpolate
 
 
-def unseen_growth(observed: Observed) -> Growth | None:
+def unseen_growth(observed: Observed, sites: Sequence[Site]) -> Growth | None:
     """Frees of older blocks only lower the total, so what exceeds the samples was never seen."""
     total = allocator_trend(observed)
     if total is None:
@@ -24,10 +26,11 @@ def unseen_growth(observed: Observed) -> Growth | None:
     gains = [interpolate(edge, times, used) - interpolate(edges[0], times, used) for edge in edges]
     if gains[-1] < thresholds.LEAST_TOTAL_GAIN:
         return None
+    freed_unseen = {id(site.stack) for site in sites if site.reason == "unseen-frees"}
     blocks = [
         group.history
         for group in (*observed.groups, *observed.released)
-        if group.history.kind.is_in_allocator_totals
+        if group.history.kind.is_in_allocator_totals and id(group.history.stack) not in freed_unseen
     ]
     live = Estimate.sum(each.live for each in blocks)
     sampled = [0.0, *add_series([[0.0] * len(edges[1:]), *(b.timeline.series[0] for b in blocks)])]

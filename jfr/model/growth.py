@@ -18,6 +18,7 @@ GrowthReason = Literal[
     "waits-and-grows",
     "fills",
     "fills-or-is-held",
+    "levelled",
     "pool-grows",
     "jvm-rises",
     # In a part of RSS, beyond its sites

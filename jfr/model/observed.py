@@ -44,6 +44,8 @@ class Coverage(NamedTuple):
     unused_patterns: tuple[str, ...]
     reserved_bytes: int
     """Address space that is in no figure."""
+    usual_interval: float
+    """The geometric mean over time of the bytes between samples, which a burst hardly moves."""
 
     def number(self, setting: str) -> int | None:
         return setting_number(self.settings, setting)

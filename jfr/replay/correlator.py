@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 _KEY_MASK = 2**64 - 1
 # The threads that run cleaners and finalizers, by their Java names and as Linux shortens them.
-_CLEANER = re.compile(r"(Common-|JNA )?Cleaner(-\d+)?|(Secondary f|F)inalizer|Reference Handl(er)?")
+_CLEANER = re.compile(
+    r"(.*[ .$-])?(Cleaner|Finalizer|Deallocator|Disposer)(-\d+)?"
+    r"|Secondary finalizer|Reference Handl(er)?"
+)
 
 
 class Origin(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
@@ -54,6 +55,7 @@ class Facts:
         self.covered_until = self.chunk_start = self.end = 0.0
         self.begins_later_file = self.follows_gap = False
         self._reading_spacing = 0.0
+        self._flushes, self._log_intervals = 0, 0.0
 
     def read(self, chunk: Chunk, recording: RecordingEvent | None) -> None:
         file_index = self.file_index
@@ -95,6 +97,12 @@ class Facts:
             highest = self.statistics.highestInterval if self.statistics else 0
             return highest if highest > 1 else 0
         return setting_number(self.settings, "nativemem")
+
+    @property
+    def usual_interval(self) -> float:
+        if not self._flushes:
+            return self.interval or 0
+        return math.expm1(self._log_intervals / self._flushes)
 
     @property
     def records_frees(self) -> bool:
@@ -146,6 +154,8 @@ class Facts:
             self.notices[notice.code or "", notice.message or ""] = None
         self.libraries.update(dict.fromkeys(libraries_in(chunk)))
         self.statistics = max(events[Statistics], key=_TICKS, default=self.statistics)
+        self._flushes += len(events[Statistics])
+        self._log_intervals += sum(math.log1p(max(s.interval, 0)) for s in events[Statistics])
         self.is_thinned |= bool(self.statistics and self.statistics.thinnedSamples)
         if collections := events[Collection]:
             self.last_collection = self.seconds(chunk, max(map(_TICKS, collections)))

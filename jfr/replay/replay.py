@@ -151,4 +151,5 @@ class Replay:
             invalid_events=sum(each.invalid_events for each in counting),
             unused_patterns=unused_patterns,
             reserved_bytes=sum(each.reserved_bytes for each in self._accounts),
+            usual_interval=facts.usual_interval,
         )

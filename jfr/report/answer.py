@@ -79,7 +79,11 @@ def _headline(answer: Answer, findings: Sequence[GrowthFinding], time: str) -> s
 
 def _details(answer: Answer, alike: Sequence[GrowthFinding], time: str) -> Iterator[str]:
     if answer.status == "leak":
+        if (site := answer.findings[0].site) and site.caveat:
+            yield site.caveat
         yield _speed(answer, len(alike))
+    elif answer.status == "undecided" and answer.findings and not alike:
+        yield answer.findings[0].summary
     if answer.rss:
         yield _books(answer, *answer.rss, time)
     if answer.status == "leak" and answer.limit and answer.limit.seconds_left is not None:

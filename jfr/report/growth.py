@@ -102,6 +102,8 @@ def _summary(growth: Growth) -> str:
             return f"{amount} more of mapped files is in the page cache, which the kernel can drop."
         case "fills-or-is-held":
             return f"{name} gained {amount}: they may be filling, or be held by open handles."
+        case "levelled":
+            return f"{amount} came from {where}, which has stopped growing."
         case "pool-grows":
             return f"{name} grows{by}."
         case "jvm-rises":
@@ -144,7 +146,7 @@ def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
             yield from (text for code, text in observed.coverage.notices if text and code)
         return
     first = growth.sites[0]
-    if first.diagnosis:
+    if first.diagnosis and growth.reason != "fills":
         stacks = plural(len(growth.sites), "stack")
         said = first.diagnosis.evidence
         yield said if len(growth.sites) == 1 else f"The largest of {stacks}: {said}"
@@ -163,11 +165,20 @@ def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
 
 def _remedy(growth: Growth, observed: Observed) -> str:
     lead = growth.lead
+    if growth.reason == "levelled":
+        return "If that is too much, look for the size setting of a cache or a pool there."
     if growth.cause == "page-cache":
         return _NOTHING_TO_FIX
     if growth.reason == "fills-or-is-held" and not observed.coverage.sees_small_blocks:
         return "Run recorder diagnose, which also samples the small handles that could hold it."
-    if lead and lead.cause and lead.cause.remedy and growth.reason != "jvm-rises":
+    is_unmapped_late = growth.cause == "gc-bound" and growth.part == "mappings"
+    if (
+        lead
+        and lead.cause
+        and lead.cause.remedy
+        and growth.reason != "jvm-rises"
+        and not is_unmapped_late
+    ):
         return lead.cause.remedy
     if observed.snapshots and growth.reason in _AS_PART:
         return advice_on(_AS_PART[growth.reason], observed.snapshots).remedy

@@ -110,9 +110,11 @@ def _evidence(found: Judgement, blocks: str) -> str:
         case "no-trend":
             return "It grew in bursts or ever more slowly, and may not have stopped."
         case "unseen-frees":
+            sign = f"{found.number:,.0f} of its {blocks} had their address used again"
             return (
                 "Its frees bypass the recorder, as those through JNA's or dlsym's pointer to free "
-                f"do: {found.number:,.0f} of its {blocks} had their address used again."
+                f"do: {sign if found.number else 'the allocator has gained less than it'}. The "
+                "option entries would see them."
             )
         case "turnover":
             total = rate(found.allocator_rate) if found.allocator_rate > 0 else "nothing"

@@ -102,6 +102,18 @@ def is_jvm_internal(stack: Stack) -> bool:
     )
 
 
+def is_called_by_address(stack: Stack) -> bool:
+    """Whether Java called the native code through a library that keeps addresses, as that of free."""
+    return any(frame.name.startswith(_FOREIGN_CALLS) for frame in stack)
+
+
+_FOREIGN_CALLS = (
+    "com.sun.jna.",
+    "com.kenai.jffi.",
+    "org.lwjgl.",
+    "jdk.internal.foreign.abi.",
+    "ffi_call",
+)
 _FOR_CALLER = re.compile(
     r"Unsafe_(Re)?[Aa]llocateMemory|(checked_)?jni_(Get\w+(Chars|Elements|Critical)|New\w*Ref)"
 )

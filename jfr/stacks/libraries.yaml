@@ -77,7 +77,11 @@ causes:
 
   rocksdb-memtables:
     name: RocksDB memtables
-    frames: ["rocksdb::MemTable::Add", "rocksdb::MemTable::MemTable", "rocksdb::MemTableInserter::"]
+    frames:
+      - "rocksdb::MemTable::Add"
+      - "rocksdb::MemTable::MemTable"
+      - "rocksdb::MemTableInserter::"
+      - "rocksdb::ColumnFamilyData::ConstructNewMemtable"
     advice: >
       Memtables grow to write_buffer_size times max_write_buffer_number for each column family.
       One that has been flushed stays for as long as an iterator from its time is open.
@@ -122,6 +126,11 @@ causes:
     remedy: >
       Close every database, batch and options object, and release every snapshot. No collection
       frees them.
+  rocksdb-versions:
+    name: RocksDB's lists of files
+    frames: ["rocksdb::VersionSet::LogAndApply", "rocksdb::SuperVersion", "rocksdb::FlushJob::"]
+    advice: Each flush makes a new list. An old one stays while an iterator from its time is open.
+    held_by: [rocksdb-iterators]
   rocksdb:
     name: RocksDB's own memory
     frames: [org.rocksdb., Java_org_rocksdb_]
@@ -149,6 +158,11 @@ causes:
     frames: [org.sqlite.]
     advice: The page cache grows only to PRAGMA cache_size.
     remedy: Close every Statement, ResultSet and Connection.
+  duckdb-eviction:
+    name: DuckDB's eviction queue
+    frames: ["duckdb::EvictionQueue::", "duckdb::BufferPool::AddToEvictionQueue"]
+    advice: It is purged of dead entries every few thousand insertions.
+    bounded: true
   duckdb-results:
     name: DuckDB results
     frames: [org.duckdb.DuckDBPreparedStatement., org.duckdb.DuckDBResultSet.]

@@ -39,7 +39,10 @@ static double resident_share(struct pages *pages, const struct sample *sample) {
         start += length * i;
         resident += pages_resident(pages, start * page, (start + length) * page);
     }
-    return (double)resident / (double)(stretches * length * page);
+    // The allocator has written its headers in the pages at both ends.
+    double untouched =
+        (double)(count * page) * (1 - (double)resident / (double)(stretches * length * page));
+    return 1 - untouched / (double)sample->size;
 }
 
 // Takes the blocks that lie under evenly spaced bytes, so each is chosen by its weighted size.
