@@ -71,7 +71,11 @@ def _calibrated(told: Sequence[Growth], trends: dict[str, Trend]) -> list[Growth
         is_nearly_all = rate - leak.rate <= thresholds.MATTERS_SHARE * rate
         overlaps = trend.low <= high * (1 + thresholds.ROUNDING_SHARE) and low <= trend.high
         if is_nearly_all and overlaps and trend.high - trend.low < high - low:
-            result[leaks[0]] = leak._replace(rate=trend.rate, interval=(trend.low, trend.high))
+            if not any(site.held_by for site in leak.sites):  # Some of that may be a cache.
+                low = trend.low
+            result[leaks[0]] = leak._replace(
+                rate=trend.rate, interval=(min(low, trend.low), trend.high)
+            )
     return result
 
 

@@ -25,6 +25,7 @@ def known_bounds(
             # One that has begun to give memory back has reached its size, and should be level.
             is_past_size = group.history.frees.freed_samples
             may_be_held = is_past_size or not observed.coverage.sees_small_blocks
+            may_be_held = may_be_held and not cache.partly_held
             yield index, "cache-or-held" if cache.held_by and may_be_held else "cache-fills"
         elif _maps_files_in_use(group.history) and is_page_cache(observed.resident):
             yield index, "page-cache"

@@ -48,12 +48,13 @@ def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) ->
     for reason, subject in list(members):
         if reason in ("grows", "waits"):
             members[reason, subject] += members.pop(("may-grow", subject), [])
-    told = [_growth(reason, its, observed) for (reason, _), its in members.items()]
+    partly_held = {cause.code for cause in known.causes if cause.partly_held}
+    told = [_growth(reason, its, observed, partly_held) for (reason, _), its in members.items()]
     return with_levelled(told, sites, bounded, observed.snapshots_in_range)
 
 
 def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthReason, Hashable]:
-    code = site.cause.code if site.cause else ""
+    code = _code(site)
     if code in pools:  # Whoever made it take a chunk need not be who keeps the buffers.
         return "pool-grows", code
     if site.verdict != "growing" and is_jvms_own(code):
@@ -66,15 +67,17 @@ def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthRea
     return reason, place_of(site.held_by or site)
 
 
-def _growth(reason: GrowthReason, sites: list[Site], observed: Observed) -> Growth:
+def _growth(
+    reason: GrowthReason, sites: list[Site], observed: Observed, partly_held: set[str]
+) -> Growth:
     sites.sort(key=lambda site: (site.verdict != "growing", -_resident(site)))
     first, seconds = sites[0], max(observed.times[-1] - observed.begin, 1e-9)
-    code = first.cause.code if first.cause else ""
+    code = _code(first)
     rising = [site for site in sites if site.verdict == "growing"]
-    others = [site for site in sites if site.verdict != "growing"]
-    trend = _sum(
-        [*map(_resident_rate, rising), *([_late_rate(others, observed)] if others else [])]
-    )
+    trend = _rate(sites, observed)
+    surely = [site for site in sites if not (site.held_by and _code(site) in partly_held)]
+    if len(surely) < len(sites):  # The rest may only be a cache that fills beside the handles.
+        trend = trend._replace(low=_rate(surely, observed).low if surely else 0.0)
     needed = (site.diagnosis.seconds_needed for site in sites if site.diagnosis)
     found = Growth(
         cause="jvm" if is_jvms_own(code) else _CAUSE_BY_PART[first.part],
@@ -148,6 +151,12 @@ def _settled(found: Growth) -> Growth:
     return found._replace(conclusive=True, seconds_needed=None)
 
 
+def _rate(sites: Sequence[Site], observed: Observed) -> Trend:
+    rising = [_resident_rate(site) for site in sites if site.verdict == "growing"]
+    others = [site for site in sites if site.verdict != "growing"]
+    return _sum([*rising, _late_rate(others, observed)] if others else rising)
+
+
 def _resident_rate(site: Site) -> Trend:
     rate, low, high = site.bytes_per_second, site.bytes_per_second_low, site.bytes_per_second_high
     return Trend(rate or 0.0, low or 0.0, high or 0.0).scaled(site.touched)
@@ -158,7 +167,7 @@ def _sum(trends: Sequence[Trend]) -> Trend:
     rate = sum(each.rate for each in trends)
     below = math.hypot(*(each.rate - each.low for each in trends))
     above = math.hypot(*(each.high - each.rate for each in trends))
-    return Trend(rate, max(rate - below, 0.0), rate + above)
+    return trends[-1]._replace(rate=rate, low=max(rate - below, 0.0), high=rate + above)
 
 
 def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:
@@ -177,6 +186,10 @@ def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:
 def _scaled(site: Site, series: int) -> list[float]:
     assert site.timeline
     return list(map(site.touched.__mul__, site.timeline.series[series]))
+
+
+def _code(site: Site) -> str:
+    return site.cause.code if site.cause else ""
 
 
 def _resident(site: Site) -> float:

@@ -23,6 +23,8 @@ class KnownCause:
     """Whether it stops at a configured size, unless handles hold it."""
     pool: bool = False
     """Whether these are a pool's chunks, so that their stacks say nothing of who keeps them."""
+    partly_held: bool = False
+    """Whether handles hold only a little of it each, so that its growth is no sign of them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,7 @@ def _caveat(cause: KnownCause, is_sampled: bool) -> str | None:
     reasons = []
     if cause.bounded:
         reasons.append(f"It fills {cause.name}, which should stop at a configured size.")
-    if cause.held_by and is_sampled:
+    if cause.held_by and not cause.partly_held and is_sampled:
         reasons.append(
             "Handles from another line can keep such memory alive, and may be too small to get a "
             "sample; recorder diagnose would show them."

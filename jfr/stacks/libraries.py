@@ -11,7 +11,8 @@ from jfr.errors import JfrError
 from jfr.model.libraries import KnownCause, KnownLibraries
 from jfr.model.query import package_prefix
 
-_TEXTS, _LISTS, _FLAGS = ("name", "advice", "remedy"), ("frames", "held_by"), ("bounded", "pool")
+_TEXTS, _LISTS = ("name", "advice", "remedy"), ("frames", "held_by")
+_FLAGS = ("bounded", "pool", "partly_held")
 
 
 @cache
@@ -63,8 +64,8 @@ def _cause(code: str, entry: object) -> KnownCause:
     fields = _mapping(entry, f"the cause {code}", (*_TEXTS, *_LISTS, *_FLAGS))
     name, advice, remedy = (" ".join(_texts(fields.get(key), f"{code}'s {key}")) for key in _TEXTS)
     frames, held_by = (_texts(fields.get(key), f"{code}'s {key}") for key in _LISTS)
-    bounded, pool = (_flag(fields.get(key, "false"), f"{code}'s {key}") for key in _FLAGS)
-    return KnownCause(code, name or code, frames, advice, remedy, held_by, bounded, pool)
+    flags = (_flag(fields.get(key, "false"), f"{code}'s {key}") for key in _FLAGS)
+    return KnownCause(code, name or code, frames, advice, remedy, held_by, *flags)
 
 
 def _flag(value: object, what: str) -> bool:

@@ -97,11 +97,15 @@ causes:
       The cache grows to its configured size. It passes that only by the blocks that open
       iterators and tables hold.
     bounded: true
+    held_by: [rocksdb-iterators]
+    partly_held: true
   rocksdb-tables:
     name: RocksDB's open tables
     frames: ["rocksdb::TableCache::FindTable"]
     advice: Each file that is open has a reader. max_open_files bounds their number.
     bounded: true
+    held_by: [rocksdb-iterators]
+    partly_held: true
   rocksdb-iterators:
     name: RocksDB handles
     frames: [org.rocksdb.*.newIterator, org.rocksdb.*.getIterator, org.rocksdb.*Iterator.]

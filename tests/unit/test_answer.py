@@ -8,6 +8,7 @@ import pytest
 import jfr
 from jfr.events.allocation import AllocatorTotals, Collection, TouchedBlock
 from jfr.events.process import ProcessMemory, ResidentParts
+from jfr.events.recorder import Statistics
 from jfr.report.conclusion import conclusion
 from tests.support import jfr_json, jfr_read
 from tests.support.synthetic import KIB, MIB, Script, stack, ticks
@@ -212,3 +213,63 @@ def test_a_blind_recording_cannot_pass_the_limit_on_bytes_even_in_a_fleet(tmp_pa
     Script().write(tmp_path / "other.jfr", pid=7)
     for source in (file, tmp_path):
         assert "could not see" in jfr_read(source, "--leaks", "--fail-over", "1g", status=1).stderr
+
+
+def test_a_line_that_grew_and_stopped_is_named_but_a_full_cache_is_not(tmp_path):
+    process = Process().flow("com.shop.Index.load:5", 100 * KIB, 0.05, end=20)
+    answer = jfr.diagnose(process.file(tmp_path)).answer
+    [finding] = answer.findings
+    assert (answer.status, finding.cause, finding.place.line) == ("no-leak", "cache", 5)
+    assert finding.resident_bytes == pytest.approx(400 * 100 * KIB, rel=0.01)
+
+    process.others["mallocInUse"] = lambda time: -min(time, 20) * 2000 * KIB
+    assert not jfr.diagnose(process.file(tmp_path)).answer.findings
+
+
+@pytest.mark.parametrize(("size", "step", "status"), [(32, 0.1, "leak"), (1000, 1.5, "no-leak")])
+def test_a_trickle_is_a_leak_only_if_it_is_of_handles(tmp_path, size, step, status):
+    process = Process(interval=0).flow("com.shop.Cart.add:12", size, step)
+    assert jfr.diagnose(process.file(tmp_path)).answer.status == status
+
+
+def test_a_cache_beside_leaking_handles_counts_in_the_rate_but_not_in_its_low_end(tmp_path):
+    iterator = stack(
+        "librocksdbjni.so!new", "org.rocksdb.RocksDB.newIterator:9", "com.shop.Scan.run:3"
+    )
+    process = filling().flow(iterator, 10 * KIB, 0.1)
+    [finding] = jfr.diagnose(process.file(tmp_path)).answer.findings
+    assert finding.place.name == "com.shop.Scan.run"
+    assert finding.bytes_per_second == pytest.approx(1100 * KIB, rel=0.05)
+    assert finding.interval[0] <= 100 * KIB
+
+
+def test_a_block_that_is_freed_through_jna_is_no_leak_beside_one_that_is_unseen(tmp_path):
+    strdup = stack("libc.so.6!strdup", "com.sun.jna.Native.invokePointer", "com.shop.Cart.add:12")
+    process = Process().flow("com.shop.Cart.add:13", 60 * KIB, 0.1, sampled=False)
+    for time in process.every(0.1):
+        process.malloc(time, 100 * KIB, strdup)
+    [finding] = jfr.diagnose(process.file(tmp_path)).answer.findings
+    assert (finding.cause, finding.place) == ("unseen", None)
+    assert finding.bytes_per_second == pytest.approx(600 * KIB, rel=0.05)
+
+
+@pytest.mark.parametrize(("size", "status"), [(10 * KIB, "no-leak"), (MIB, "leak")])
+def test_what_waits_for_a_finalizer_is_a_leak_only_once_it_is_large(tmp_path, size, status):
+    process = Process()
+    process.add(Collection(ticks(10), 1))
+    for time in process.every(0.1):
+        block = process.malloc(time, size, "com.shop.Cart.add:12")
+        if time < 10:
+            process.free(10.01, block, thread="jnr.ffi.util.ref.internal.Finalizer")
+        process._blocks.append((time, 10.01 if time < 10 else SECONDS, size, 1))
+    answer = jfr.diagnose(process.file(tmp_path)).answer
+    assert (answer.status, answer.findings[0].cause) == (status, "gc-bound")
+
+
+def test_a_burst_of_sparse_sampling_leaves_a_recording_conclusive(tmp_path):
+    process = healthy()
+    for time in process.every(0.5):
+        interval = 64 * MIB if 30 < time < 31 else 16 * KIB
+        process.add(Statistics(ticks(time), interval=interval, highestInterval=64 * MIB))
+        process.add(AllocatorTotals(ticks(time + 0.1), 50 * MIB + int(time % 7 * 4 * MIB), 0))
+    assert jfr.diagnose(process.file(tmp_path)).answer.status == "no-leak"
