@@ -28,6 +28,7 @@ from tests.support.attaching import (
     require_undisturbed,
     wait_until,
 )
+from tests.support.browser import chromium, opened
 from tests.support.commands import RECORDER, TIMEOUT
 
 
@@ -57,7 +58,8 @@ def test_it_stops_by_itself_and_prints_what_the_reader_would(leaking, tmp_path):
     assert re.search(r"s: looks like a leak of .*/s at Uploads.receive:\d+\n", result.stderr)
     assert "\x1b" not in result.stderr
     assert "over the limit" in result.stderr
-    assert "Uploads.receive" in (tmp_path / "answer.html").read_text()
+    with chromium() as browser, opened(browser, tmp_path / "answer.html") as page:
+        assert "Uploads.receive" in page.inner_text("#title")
     assert is_idle(leaking)
 
 

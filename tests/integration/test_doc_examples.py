@@ -111,7 +111,9 @@ class Reader:
             require_program(program)
         ]
         done = run([*start, *arguments], cwd=self.folder, env=self.env, status=None)
-        assert done.returncode in (0, 3 * ("--fail-over" in words)), f"{words}\n{done.stderr}"
+        assert done.returncode in (0, 3 * any(each.startswith("--fail-") for each in words)), (
+            f"{words}\n{done.stderr}"
+        )
         return done
 
     def run_python(self, source):
