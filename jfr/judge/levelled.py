@@ -1,4 +1,4 @@
-"""Accounts for what was gained at sites that have since become steady, as by a cache that filled."""
+"""Accounts for what sites gained before they became steady, as a cache does when it fills."""
 
 from __future__ import annotations
 

@@ -54,8 +54,15 @@ def unseen_growth(observed: Observed, sites: Sequence[Site]) -> Growth | None:
     share = min(max(part_gain(points, "malloc_in_use") / gains[-1], 0), 1) if points else 1
     trend = trend.scaled(share)
     return Growth(
-        *("unseen", _reason(observed), "leak" if is_leak else "undecided", "malloc_in_use"),
-        *(rest[-1], rest[-1] * share, trend.rate, (trend.low, trend.high), is_leak),
+        cause="unseen",
+        reason=_reason(observed),
+        status="leak" if is_leak else "undecided",
+        part="malloc_in_use",
+        bytes=rest[-1],
+        resident_bytes=rest[-1] * share,
+        rate=trend.rate,
+        interval=(trend.low, trend.high),
+        conclusive=is_leak,
         seconds_needed=None if is_leak else observed.duration,
     )
 

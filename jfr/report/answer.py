@@ -107,8 +107,9 @@ def _speed(answer: Answer, leaks: int) -> str:
 
 
 def _books(answer: Answer, first: int, last: int, time: str) -> str:
-    went = f"went from {size(first)} to {size(last)}"
-    said = f"RSS {f'stayed at {size(last)} for' if size(first) == size(last) else went + ' in'} {time}."
+    said = f"RSS went from {size(first)} to {size(last)} in {time}."
+    if size(first) == size(last):
+        said = f"RSS stayed at {size(last)} for {time}."
     if parts := [f"{size(gained)} for {_WARMING[part]}" for part, gained in answer.warm_up]:
         listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         said += f" Warm-up, which has its bounds, took {listed}."

@@ -103,7 +103,7 @@ def is_jvm_internal(stack: Stack) -> bool:
 
 
 def is_called_by_address(stack: Stack) -> bool:
-    """Whether Java called the native code through a library that keeps addresses, as that of free."""
+    """Whether Java called native code through a library that keeps the address of free."""
     return any(frame.name.startswith(_FOREIGN_CALLS) for frame in stack)
 
 

@@ -11,7 +11,7 @@ _LONGEST_SECONDS = 10.0
 
 
 def headline(path: Path, longest_seconds: float = _LONGEST_SECONDS) -> str | None:
-    """None if the file has no answer, or takes too long. A child reads it, so that it can be ended."""
+    """None if the file has no answer, or takes too long. A child reads it, so it can be ended."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_send_headline, args=(path, sender))

@@ -72,6 +72,6 @@ def _file_of(running: Status, target: Target) -> Path:
     if path := find_file(running, target.pid):
         return path
     raise RecorderError(
-        f"process {target.pid} is being recorded to {running.file}, which cannot be read from here: "
-        f"end that with `recorder stop {target}`"
+        f"process {target.pid} is being recorded to {running.file}, which cannot be read from "
+        f"here: end that with `recorder stop {target}`"
     )

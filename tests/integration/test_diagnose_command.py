@@ -59,7 +59,7 @@ def test_it_stops_by_itself_and_prints_what_the_reader_would(leaking, tmp_path):
     assert "\x1b" not in result.stderr
     assert "over the limit" in result.stderr
     with chromium() as browser, opened(browser, tmp_path / "answer.html") as page:
-        assert "Uploads.receive" in page.inner_text("#title")
+        assert "Uploads.receive" in page.inner_text("#conclusion")
     assert is_idle(leaking)
 
 

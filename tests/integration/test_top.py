@@ -96,4 +96,4 @@ def test_the_last_figures_stay_when_the_process_dies(terminal, target):
 
 
 def test_without_a_terminal_it_says_what_to_use():
-    assert "--memory" in recorder("top", "--jvm", 1 << 29, status=1).stderr
+    assert "diagnose" in recorder("top", "--jvm", 1 << 29, status=1).stderr

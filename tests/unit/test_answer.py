@@ -24,7 +24,7 @@ def blank(event_class, time, **values):
 
 
 class Process(Script):
-    """Its snapshots follow from its blocks, and from `others`: the extra bytes of a part by time."""
+    """Its snapshots follow from its blocks, and from `others`: a part's extra bytes by time."""
 
     def __init__(self, seconds=SECONDS, interval=16 * KIB, **others):
         super().__init__(seconds, interval=interval)

@@ -12,7 +12,7 @@ STATUSES = {"a": "leak", "b": "leak", "n": "no-leak", "u": "undecided"}
 
 
 def stops_at(letters):
-    """A letter for each look: a leak at `a` or `b`, no leak, or undecided. Capitals are conclusive."""
+    """A letter a look: a leak at `a` or `b`, no leak, or undecided. Capitals are conclusive."""
     looks = [
         Look(seconds, STATUSES[letter.lower()], letter.isupper(), letter.lower())
         for seconds, letter in zip(TIMES, letters, strict=False)
