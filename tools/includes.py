@@ -19,7 +19,7 @@ LAYERS = (
     ("resources",),
     ("allocations", "mappings", "trace"),
     ("description", "process"),
-    ("reachability",),
+    ("classes", "reachability", "threads"),
     ("hooks",),
     ("detour",),
     ("control",),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jfr.events import NATIVE_MEMORY
-from jfr.format.declare import Bytes, Nanos, Ticks, event
+from jfr.format.declare import Bytes, Millis, Nanos, Ticks, event
 
 PROCESS = (*NATIVE_MEMORY, "Process")
 
@@ -29,6 +29,9 @@ class ResidentParts:
     `reclaimable` is the page cache within `rss`, which the kernel drops before it kills.
     `repeated` is at least what RSS counts twice or more, of a Java heap with several views.
     `snapshotCost` is the processor time of all snapshots since the recording began.
+    `unusedStacks` is about how much of `threadStacks` holds only zeros, where stacks are large.
+    `codeCache` is what is committed of it. `monitorInterval` is the most time between two sweeps
+    of idle monitors: 0 where no timer sweeps them, and -1 where each safepoint does.
     """
 
     startTime: Ticks
@@ -50,6 +53,10 @@ class ResidentParts:
     mappingCount: int
     mappingLimit: int
     snapshotCost: Nanos
+    unusedStacks: Bytes = 0
+    codeCache: Bytes = 0
+    codeCacheLimit: Bytes = 0
+    monitorInterval: Millis = -1
 
 
 @event("profiler.MappedFolder", category=PROCESS)

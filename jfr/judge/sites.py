@@ -72,6 +72,7 @@ def _judge_together(
         if found.verdict in ("steady", "recent")
         and histories[index].live.samples < thresholds.ENOUGH_SAMPLES
         and not is_jvms_own(causes[index])
+        and not histories[index].kind.only_growth_counts  # Warm-up, too, comes by many paths.
     }
     for index, found in enumerate(judgements if thin else ()):
         # A stack that grows speaks for others from its line, but not for all that share an entry.

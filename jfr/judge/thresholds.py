@@ -50,6 +50,13 @@ JVM_CYCLE_SECONDS = 300.0
 JVM_WARM_UP_BYTES = 16 * _MIB
 #: libc keeps about this many stacks for reuse, and the JVM starts as many threads on demand.
 SPARE_STACKS = 16
+#: The same for a site of the JVM's that is no known table. A collector's own can swing by much.
+JVM_SWING_BYTES = 256 * _MIB
+#: Fewer new threads are what any library starts on demand. Common pools stop short of the second.
+FEW_THREADS, LARGEST_POOL = 16, 256
+#: Warm-up loads a class once, or once for each of a few applications. It does generate classes that
+#: differ only in a number, for reflection and method handles, but by the hundred.
+FEW_COPIES, MOST_GENERATED_CLASSES = 8, 2000
 #: Where no cleaner thread frees them, blocks wait for collections if this share is freed right
 #: after one. Of blocks that only happen to live through collections, a quarter are.
 PROMPT_SHARE = 0.75

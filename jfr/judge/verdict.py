@@ -20,6 +20,7 @@ from jfr.judge.trend import (
     outliving,
     rate_of,
 )
+from jfr.judge.warm_up import Sweeps, seconds_to_tell
 from jfr.model.estimate import Z_95
 from jfr.model.history import Frees, History
 from jfr.model.judgements import Judgement, SiteReason
@@ -37,12 +38,14 @@ class Circumstances(NamedTuple):
     last_collection: float | None
     seconds: float
     young: float
+    sweeps: Sweeps
 
     @classmethod
     def of(cls, observed: Observed) -> Circumstances:
         seconds = max(observed.times[-1] - observed.begin, 1e-9)
         edges = (observed.begin, *observed.times)
-        return cls(edges, observed.end, observed.last_collection, seconds, least_span(seconds))
+        young, sweeps = least_span(seconds), Sweeps.of(observed)
+        return cls(edges, observed.end, observed.last_collection, seconds, young, sweeps)
 
 
 def judgement_of(verdict: Verdict, reason: SiteReason, trend: Trend) -> Judgement:
@@ -67,10 +70,13 @@ class Case:
         grain = history.live.variance / history.live.bytes
         kept = Lasting(around.edges, history.timeline.series[2].tolist(), grain)
         self.lasting = outliving(kept, lifetimes, around.end)
-        if self.waits:  # Only blocks older than one that a collection freed have had their chance.
-            self.lasting = self.lasting.until(history.frees.youngest_collected)
         self.rises: list[tuple[SiteReason, Trend]] = []
         """The ways in which it may be growing, the most telling first."""
+        if classes := history.description.classes:
+            self._consider_classes(classes.collected or 0.0)
+            return
+        if self.waits:  # Only blocks older than one that a collection freed have had their chance.
+            self.lasting = self.lasting.until(history.frees.youngest_collected)
         if history.live.samples >= thresholds.LEAST_GAINS:
             self._consider("piles-up", self._survivors_trend())
         if self._freed_samples >= thresholds.LEAST_GAINS - 1 and not self.waits:
@@ -94,6 +100,14 @@ class Case:
     def _consider(self, reason: SiteReason, trend: Trend) -> None:
         if trend.rate:
             self.rises.append((reason, trend))
+
+    def _consider_classes(self, collected: float) -> None:
+        """Most collections unload nothing, so only some give classes their chance."""
+        self.waits = bool(self._freed_samples)
+        every, self.lasting = self.lasting, self.lasting.until(collected)
+        self._consider("piles-up", self._survivors_trend())
+        self.lasting = every
+        self._consider("awaits-unloading", self._survivors_trend())
 
     def _survivors_trend(self) -> Trend:
         trend = lasting_trend(self.lasting, self.around.young)
@@ -157,9 +171,12 @@ class Case:
         return trend.scaled(live.count)
 
     def _growing(self, reason: SiteReason, trend: Trend) -> Judgement:
-        if is_jvms_own(self.cause) and self.around.seconds < thresholds.JVM_CYCLE_SECONDS:
-            needed = thresholds.JVM_CYCLE_SECONDS - self.around.seconds
+        seconds = self.around.seconds
+        needed = seconds_to_tell(self.history, self.cause, trend, self.around.sweeps) - seconds
+        if needed > 0:
             return judgement_of("recent", "warm-up", trend)._replace(seconds_needed=needed)
+        if reason == "awaits-unloading":
+            return judgement_of("recent", reason, trend)._replace(seconds_needed=seconds)
         if reason == "piles-up" and self._is_next_tooth(trend):
             found = judgement_of("recent", "saw-tooth", trend)
             return found._replace(seconds_needed=self.around.seconds)
@@ -179,6 +196,8 @@ class Case:
     def _how_it_piles_up(self, trend: Trend) -> SiteReason:
         if self.waits:
             return "outlives-collections"
+        if self.history.description.classes:
+            return "piles-up-despite-collection"
         collected = self.around.last_collection
         if is_cleaned(self.cause) and (collected is None or collected <= trend.began):
             return "piles-up-without-collection"

@@ -51,6 +51,28 @@ class MappedFiles(NamedTuple):
     """0 where it is not known."""
 
 
+class Threads(NamedTuple):
+    """The threads that a site has alive."""
+
+    names: tuple[tuple[str, int], ...]
+    """With `*` for each number that differs, and how many have that name. The commonest first."""
+    pools: int
+    """How many names there are, without the number that each ends with."""
+
+
+class Classes(NamedTuple):
+    """The classes that a site has loaded. Of a new loader's, only the first has its name known."""
+
+    names: tuple[tuple[str, int], ...]
+    """As those of `Threads`."""
+    loaders: tuple[tuple[str, int], ...]
+    """The classes of their loaders, the commonest first, and how many new loaders each has."""
+    copies: int
+    """The most new loaders that began with a class of the very same name."""
+    collected: float | None
+    """Classes from before this time have outlived a collection that could unload them."""
+
+
 class Description(NamedTuple):
     """What a kind's tracker knows of a site, beyond its figures."""
 
@@ -59,6 +81,8 @@ class Description(NamedTuple):
     part: str | None = None
     """Where that is not its kind's."""
     files: MappedFiles | None = None
+    threads: Threads | None = None
+    classes: Classes | None = None
 
 
 _UNDESCRIBED = Description()

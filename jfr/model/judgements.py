@@ -32,6 +32,7 @@ SiteReason = Literal[
     "cache-fills",
     "cache-or-held",
     "page-cache",
+    "awaits-unloading",
     # steady
     "replaced",
     "stopped",
@@ -90,7 +91,10 @@ class Maker(NamedTuple):
 PartReason = Literal[
     "java-heap",
     "jvm",
+    "code-cache",
     "threads",
+    "deep-stacks",
+    "huge-pages",
     "unjoined-threads",
     "malloc",
     "malloc-leak",

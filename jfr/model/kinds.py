@@ -19,5 +19,7 @@ class Kind:
     """What helps where they pile up. Without one, the frames of each site suggest a cause."""
     noun_in_verdicts: str | None = None
     """If that is not `noun`."""
+    only_growth_counts: bool = False
+    """Every healthy process takes these, so only the sites at which they pile up are reported."""
     is_in_allocator_totals: bool = False
     """Whether the allocator's own totals count these bytes, and no other kind's sites do."""

@@ -95,6 +95,7 @@ class Observed(NamedTuple):
     resident: tuple[tuple[float, ResidentParts], ...]
     has_every_site: bool
     """If not, growth that no site explains may be that of one which the query left out."""
+    first_collection: float | None
     last_collection: float | None
     peak_time: float | None
     classes: tuple[BlockClass, ...]

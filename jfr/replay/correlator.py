@@ -112,6 +112,11 @@ class Correlator:
         self.keys.discard(key)
         self._apply(lib.CORRELATE_FORGET, ticks, 0, 0, key)
 
+    def follow(self, key: int) -> bool:
+        is_live = bool(self.block_at(key))
+        (self.keys.add if is_live else self.keys.discard)(key)
+        return is_live
+
     def row_of(self, stack_key: int, thread: str | None = None) -> int:
         """The row of a stack of the chunk that was entered."""
         trace = self._entered.stack(stack_key)

@@ -46,6 +46,7 @@ class Facts:
         self.libraries: dict[Library, None] = {}
         self.allocator_readings: list[tuple[float, int]] = []
         self.resident = EventSeries(ResidentParts)
+        self.first_collection: float | None = None
         self.last_collection: float | None = None
         self.counts: Counter[str] = Counter()
         self.lacks_weights = self.is_thinned = self.is_complete = False
@@ -158,6 +159,8 @@ class Facts:
         self._log_intervals += sum(math.log1p(max(s.interval, 0)) for s in events[Statistics])
         self.is_thinned |= bool(self.statistics and self.statistics.thinnedSamples)
         if collections := events[Collection]:
+            if self.first_collection is None:
+                self.first_collection = self.seconds(chunk, min(map(_TICKS, collections)))
             self.last_collection = self.seconds(chunk, max(map(_TICKS, collections)))
         for parts in events[ResidentParts]:
             self.resident.add(parts, chunk)

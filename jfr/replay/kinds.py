@@ -9,6 +9,18 @@ def _mapping_tracker() -> Tracker:
     return MappingTracker()
 
 
+def _thread_tracker() -> Tracker:
+    from jfr.replay.runtime import ThreadTracker
+
+    return ThreadTracker()
+
+
+def _class_tracker() -> Tracker:
+    from jfr.replay.runtime import ClassTracker
+
+    return ClassTracker()
+
+
 MALLOC = Resource(
     name="malloc",
     noun="block",
@@ -29,5 +41,38 @@ OTHER_KINDS = [
         part="mappings",
         tracker=_mapping_tracker,
         tracked=("profiler.Mapping",),
+    ),
+    Resource(
+        name="threads",
+        noun="thread",
+        part="thread_stacks",
+        remedy=(
+            "Share one executor, client or timer, or shut down each one that is made here. If the "
+            "threads are stuck, jcmd PID Thread.print shows where."
+        ),
+        only_growth_counts=True,
+        taken=("profiler.ThreadStarted",),
+        given_back=("profiler.ThreadEnded",),
+        carried=("profiler.LiveThread",),
+        key="id",
+        tracker=_thread_tracker,
+        tracked=("profiler.ThreadStarted", "profiler.LiveThread"),
+    ),
+    Resource(
+        name="classes",
+        noun="class",
+        part="jvm",
+        remedy=(
+            "A class is unloaded only with its loader, which any of its objects keeps alive. Reuse "
+            "the loader or the generated class, or find what keeps old loaders in a heap dump: "
+            "often a cache, a ThreadLocal or a thread. -XX:MaxMetaspaceSize bounds the growth."
+        ),
+        only_growth_counts=True,
+        taken=("profiler.ClassDefined",),
+        given_back=("profiler.ClassUnloaded",),
+        carried=("profiler.LiveClass",),
+        key="id",
+        tracker=_class_tracker,
+        tracked=("profiler.ClassNames",),
     ),
 ]

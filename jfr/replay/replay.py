@@ -37,6 +37,8 @@ class Replay:
         self._touched = TouchedShares()
         # A peak is one moment of one total, and that total is malloc's.
         others = OTHER_KINDS if view != "peak" else []
+        if view == "allocs":
+            others = [each for each in others if not each.only_growth_counts]
         self._accounts = [Account(each, view, query, self._namer) for each in others]
         self._taking = [name for each in (MALLOC, *others) for name in each.taken]
         giving_back = [name for each in (MALLOC, *others) for name in each.given_back]
@@ -96,6 +98,7 @@ class Replay:
             allocator_readings=tuple(facts.allocator_readings),
             resident=tuple(facts.resident.points()),
             has_every_site=self._query.takes_every_site,
+            first_collection=facts.first_collection,
             last_collection=facts.last_collection,
             peak_time=malloc.peak_time,
             classes=self._classes.classes(),

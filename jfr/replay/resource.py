@@ -79,3 +79,6 @@ class Ledger(Protocol):
 
     def forget(self, key: int, ticks: int) -> None:
         """Take a block out without counting a free, before `keep` puts it or its parts back."""
+
+    def follow(self, key: int) -> bool:
+        """Have a block described that the kind's own events took. False once it has ended."""

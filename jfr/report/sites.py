@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jfr.model.history import History, MappedFiles
+from jfr.model.history import Classes, History, MappedFiles, Threads
 from jfr.model.judgements import Judgement
 from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Group
 from jfr.model.sites import LOST, Site
 from jfr.report.causes import cause_named
 from jfr.report.conclusion import block_classes, untouched_label
+from jfr.report.units import plural, size
 from jfr.report.verdicts import diagnosis
 from jfr.stacks.ownership import Place
 
@@ -29,6 +30,10 @@ def site_of(
     name, history = group.name, group.history
     kind, description = history.kind, history.description
     details = list(_of_files(description.files)) if description.files else []
+    if description.threads:
+        details += _of_threads(description.threads, history)
+    if description.classes:
+        details += _of_classes(description.classes, history)
     if place.is_library and judgement and judgement.verdict == "growing":
         details.append("No frame of this stack is known to be your own; --own PACKAGE names yours.")
     return Site(
@@ -89,3 +94,32 @@ def _of_files(files: MappedFiles) -> Iterator[str]:
         yield f"Of the {count:,} mappings from {folder}, {deleted:,} are of deleted files."
     if files.mapping_limit:
         yield count_against_limit(files.mapping_count, files.mapping_limit)
+
+
+def _of_threads(threads: Threads, history: History) -> Iterator[str]:
+    alive, ended = history.live.count, history.allocated.count - history.live.count
+    yield (
+        f"Alive: {_counted(threads.names)}; {max(ended, 0):,.0f} more have ended. Each has about "
+        f"{size(history.live.bytes / alive)} of stack resident."
+    )
+
+
+def _of_classes(classes: Classes, history: History) -> Iterator[str]:
+    loader, new_loaders = classes.loaders[0]
+    of_class = f" of class {loader}" if loader else ""
+    if new_loaders:
+        first = classes.names[0][0]
+        yield f"They are in {plural(new_loaders, 'new loader')}{of_class}, begun by {first}."
+    else:
+        yield f"They are in an older loader{of_class}: about {_counted(classes.names)}."
+    unloaded = max(history.allocated.count - history.live.count, 0)
+    yield (
+        f"{unloaded:,.0f} more were unloaded. Sizes are those of the class files; the JVM's "
+        "metadata usually takes more."
+    )
+
+
+def _counted(names: tuple[tuple[str, int], ...]) -> str:
+    others = sum(count for _, count in names[_MOST_EXAMPLES:])
+    said = ", ".join(f"{count:,} named {name}" for name, count in names[:_MOST_EXAMPLES])
+    return f"{said} and {others:,} more" if others else said

@@ -12,6 +12,11 @@ from jfr.report.units import duration, plural, plural_of, rate, size
 
 def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
     evidence = _evidence(judgement, plural_of(kind.noun_in_verdicts or kind.noun))
+    if judgement.reason == "warm-up" and kind.only_growth_counts:
+        evidence = (
+            f"It rose by {size(judgement.bytes)} in {duration(judgement.seconds)}, but a program "
+            f"that warms up or fills a pool also gains {plural_of(kind.noun)}."
+        )
     if judgement.similar_stacks:
         others = plural(judgement.similar_stacks, "similar stack")
         evidence = f"Judged with {others}: {evidence[0].lower()}{evidence[1:]}"
@@ -89,6 +94,11 @@ def _evidence(found: Judgement, blocks: str) -> str:
             return (
                 f"It mapped another {amount} of files in {time}. They are in use, and the kernel "
                 "drops their pages when memory is short."
+            )
+        case "awaits-unloading":
+            return (
+                f"{piled_up}, but they may only wait for a collection that unloads classes. "
+                "jcmd PID GC.run forces one."
             )
         case "saw-tooth":
             return f"{piled_up}, but all that piled up before that was freed."

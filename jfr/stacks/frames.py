@@ -97,6 +97,7 @@ def is_jvm_internal(stack: Stack) -> bool:
     caller = allocating_frame(stack)
     return (
         caller is not None
+        and not caller.name.startswith(("JVM_DefineClass", "JVM_LookupDefineClass"))
         and (caller.library or "").startswith("libjvm.")
         and not any(_FOR_CALLER.match(frame.name) for frame in native_top(stack))
     )

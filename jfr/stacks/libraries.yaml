@@ -199,8 +199,45 @@ causes:
       This is JVM-internal memory that a compiler thread needs while it compiles, and is pooled for
       a few seconds after. If the spikes hurt, find the method with -XX:+PrintCompilation and
       exclude it with -XX:CompileCommand, or lower -XX:CICompilerCount.
+  monitors:
+    name: the JVM's monitors
+    frames:
+      - "*Synchronizer::inflate"
+      - "*Synchronizer::get_or_insert_monitor"
+      - "ObjectSynchronizer::omAlloc"
+      - "ObjectSynchronizer::om_alloc"
+      - "ObjectMonitor::operator new"
+    advice: >
+      The JVM makes a monitor for each object that is waited on, contended, or hashed while locked,
+      and frees idle ones only from time to time.
+    remedy: >
+      From JDK 15, set -XX:+UnlockDiagnosticVMOptions -XX:GuaranteedAsyncDeflationInterval=60000,
+      or where the JVM lacks that flag, -XX:MonitorUsedDeflationThreshold=10. Or lock fewer,
+      longer-lived objects.
+  interned-strings:
+    name: interned strings
+    frames: ["StringTable::"]
+    advice: The JVM's table has an entry for each interned string, until that string is collected.
+    remedy: >
+      Do not intern values that keep changing, or drop the references to them. jcmd PID
+      VM.stringtable counts them.
+  symbols:
+    name: the JVM's symbols
+    frames: ["SymbolTable::"]
+    advice: The JVM keeps a symbol for each name in a class, and for each name that is looked up.
+    remedy: >
+      Stop making up new names for classes, methods or lookups, or let their classes be unloaded.
+      jcmd PID VM.symboltable counts them.
+  jni-global-references:
+    name: JNI global references
+    frames: [jni_New*GlobalRef, checked_jni_New*GlobalRef]
+    advice: Each keeps its place in the JVM's table, and a strong one also its object.
+    remedy: >
+      Pair each NewGlobalRef with DeleteGlobalRef, and each NewWeakGlobalRef with
+      DeleteWeakGlobalRef. The end of jcmd PID Thread.print counts them.
   jni-local-references:
     name: JNI local references
+    frames: ["JNIHandleBlock::allocate_block"]
     advice: >
       A native thread that stays attached keeps each local reference, and its object, until it
       deletes it or pops a frame. So does a native method until it returns.

@@ -9,7 +9,7 @@ enum function_role {
     ROLE_FREES,
     ROLE_RESIZES, // Both allocates and frees.
     ROLE_MAPS,    // Left alone under `nommap`.
-    ROLE_WATCHES, // Tells the agent of libraries, of new privileges, or of the end.
+    ROLE_WATCHES, // Tells the agent of libraries, threads, classes, privileges, or the end.
 };
 
 // Whose definition of a function may be hooked.
@@ -71,6 +71,9 @@ enum function_origin {
     X(munmap, "munmap", "munmap", MAPS, ANYWHERE) \
     X(mremap, "mremap", "mremap", MAPS, ANYWHERE) \
     X(mprotect, "mprotect", "mprotect", MAPS, ANYWHERE) \
+    X(pthread_create, "pthread_create", "pthread_create", WATCHES, ANYWHERE) \
+    X(define_class, "JVM_DefineClassWithSource", "JVM_DefineClassWithSource", WATCHES, ANYWHERE) \
+    X(lookup_define_class, "JVM_LookupDefineClass", "JVM_LookupDefineClass", WATCHES, ANYWHERE) \
     X(dlsym, "dlsym", "dlsym", WATCHES, ANYWHERE) \
     X(dlclose, "dlclose", "dlclose", WATCHES, ANYWHERE) \
     X(setuid, "setuid", "setuid", WATCHES, ANYWHERE) \

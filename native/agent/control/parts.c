@@ -1,6 +1,7 @@
 #include "control/parts.h"
 
 #include "allocations/sampler.h"
+#include "classes/classes.h"
 #include "constants/table.h"
 #include "description/description.h"
 #include "description/java_code.h"
@@ -22,6 +23,7 @@
 #include "resources/events.h"
 #include "stack/identity.h"
 #include "stack/workspace.h"
+#include "threads/threads.h"
 #include "trace/trace.h"
 
 // They start in this order, and stop in the opposite one.
@@ -47,6 +49,8 @@ static const struct part *const parts[] = {
     &libraries_part,
     &collections_part,
     &mappings_part,
+    &threads_part,
+    &classes_part,
     &trace_part,
     &process_part,
     &touched_part,

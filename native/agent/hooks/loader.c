@@ -143,6 +143,17 @@ static void wait_for_loads_under_way(void) {
     dladdr(NULL, &unused);
 }
 
+// For a JVM that is loaded after the recording began. Only once it is ready does it stay loaded.
+static bool has_found_late_jvm(void) {
+    if (real_functions[FUNCTION_define_class] != 0 || !vm_is_ready()) {
+        return false;
+    }
+    for (size_t i = FUNCTION_define_class; i <= FUNCTION_lookup_define_class; i++) {
+        real_functions[i] = vm_function(hooked_functions[i].symbol);
+    }
+    return real_functions[FUNCTION_define_class] != 0;
+}
+
 static void catch_up(bool covers_all) {
     if (!atomic_load(&is_active)) {
         return;
@@ -152,6 +163,7 @@ static void catch_up(bool covers_all) {
     atomic_fetch_add(&threads_catching_up, 1);
     struct pass pass = {.covers_all = covers_all};
     loaded_for_each(read_load_counts, &pass);
+    pass.is_needed |= covers_all && has_found_late_jvm();
     if (atomic_load(&is_active) && (pass.is_needed || covers_all)) {
         wait_for_loads_under_way();
         modules_refresh();

@@ -72,3 +72,13 @@ uintptr_t code_cache_find(uintptr_t pc) {
     }
     return 0;
 }
+
+size_t code_cache_committed(void) {
+    size_t committed = 0;
+    for (size_t i = 0; i < heap_count; i++) {
+        uintptr_t memory = heaps[i] + layout.code.memory;
+        committed += load_word(memory + layout.code.space_committed) -
+                     load_word(memory + layout.code.space_start);
+    }
+    return committed;
+}

@@ -19,6 +19,8 @@ void vm_discover(void);
 // Whether vm_discover found a JVM too early, and should be called again at each dlsym. A JVM looks
 // up its first native method that way, before it has run more than a few Java frames.
 bool vm_is_starting(void);
+// A function that libjvm exports, or 0. Takes the loader's lock, so not for a hook.
+uintptr_t vm_function(const char *name);
 // What -XX:AltTempDir names, or NULL. Takes the loader's lock, so not for a hook.
 const char *vm_temporary_folder(void);
 
@@ -65,6 +67,9 @@ static inline bool code_range_holds(struct code_range range, uintptr_t pc) {
     return pc - range.start < range.size;
 }
 
+// The bytes of it that are committed.
+size_t code_cache_committed(void);
+
 // ---- Its settings and counters, once vm_is_ready. Any thread. Each is a linear search, whose
 // answer stays right for the life of the process.
 
@@ -108,6 +113,9 @@ void vm_thread_check_outside_java(uintptr_t pc);
 // Whether a JavaThread has called out of Java code.
 bool vm_thread_has_anchor(uintptr_t thread);
 
+// The same of the calling thread, whatever it is. It need not be that vm_is_ready.
+bool vm_is_called_from_java(void);
+
 struct java_identity {
     constant_ref name;
     int64_t id;
@@ -122,6 +130,32 @@ enum identity_result {
 // The name and id of its java.lang.Thread. It takes about a dozen system calls.
 enum identity_result java_identity_read(struct java_identity *identity, uintptr_t thread,
                                         const char *os_name);
+
+// The name of another JavaThread, which may be gone by now. Any thread. False if it is unreadable.
+bool java_thread_name(uintptr_t thread, char *name, size_t size);
+
+// ---- Classes and their loaders, once vm_is_ready.
+
+struct defined_class {
+    uintptr_t klass;
+    uintptr_t loader; // The JVM's record of it. Some hidden classes have one of their own.
+    bool is_first;    // Of that record.
+};
+
+// These two run inside a hook, while the calling thread holds `reference`, a local one.
+bool defined_class_read(struct defined_class *defined, uintptr_t reference);
+// Its name, and that of its loader's class, as symbols. Either may be NO_CONSTANT.
+void defined_class_names(const struct defined_class *defined, constant_ref names[2]);
+
+struct unloading {
+    uint64_t classes;     // That were unloaded; 0 under -XX:-UsePerfData.
+    uint64_t collections; // Rises in those that unload classes.
+    unsigned steps;       // A rise by this much spans a whole one. Above 1, they are concurrent.
+};
+struct unloading vm_unloading(void);
+// Visits the record of every loader, at a system call each. False if a collection got in the way,
+// and before the first defined_class_read. Not for a hook.
+bool vm_for_each_loader(void (*visit)(uintptr_t loader, void *context), void *context);
 
 // ---- Its Java frames. Inside a hook, on a JavaThread.
 //

@@ -67,3 +67,8 @@ void vm_thread_check_outside_java(uintptr_t pc) {
 bool vm_thread_has_anchor(uintptr_t thread) {
     return load_word(thread + layout.thread.anchor + layout.anchor.sp) != 0;
 }
+
+bool vm_is_called_from_java(void) {
+    uintptr_t thread = vm_is_ready() ? vm_thread_current() : 0;
+    return thread && vm_thread_is_java(thread) && vm_thread_has_anchor(thread);
+}

@@ -1,4 +1,4 @@
-// Reads the calling thread's java.lang.Thread.
+// Reads a thread's java.lang.Thread.
 #include "hotspot/hotspot.h"
 
 #include "hotspot/check.h"
@@ -78,4 +78,28 @@ enum identity_result java_identity_read(struct java_identity *identity, uintptr_
     }
     identity->name = constants_symbol((const char *)name.bytes, name.length);
     return IDENTITY_READ;
+}
+
+// Only a thread itself may look its fields up, since its class could be unloaded once it ends.
+static bool knows_fields(void) {
+    return thread_address.offset > 0 && thread_name.offset > 0;
+}
+
+bool java_thread_name(uintptr_t thread, char *name, size_t size) {
+    if (!vm_is_ready() || !knows_fields()) {
+        return false;
+    }
+    struct heap_visit visit = heap_visit_begin();
+    uintptr_t object = heap_thread_object(&visit, thread);
+    bool is_that = (uintptr_t)long_field(&thread_address, &visit, object) == thread;
+    object = java_field_follow(&thread_name, &visit, object);
+    struct java_string string;
+    if (!is_that || visit.in_doubt || !java_string_read(&string, &visit, object, STRING_START) ||
+        visit.in_doubt || !heap_visit_holds(&visit)) {
+        return false;
+    }
+    size_t length = string.length < size ? string.length : size - 1;
+    memcpy(name, string.bytes, length);
+    name[length] = '\0';
+    return true;
 }

@@ -10,6 +10,7 @@
 #include "hotspot/layout.h"
 #include "hotspot/library.h"
 #include "hotspot/load.h"
+#include "hotspot/loaders.h"
 #include "hotspot/structs.h"
 
 #include <stddef.h>
@@ -57,6 +58,7 @@ static const char *examine(const struct jvm_library *library) {
         return "CodeCache::_heaps";
     }
     heap_read_layout();
+    loaders_read_layout();
     vm_safepoint_counter = vm_counter("sun.rt.safepointSyncTime");
     awaits_shenandoah = vm_flag_is_on("UseShenandoahGC") && vm_safepoint_counter;
     atomic_store_explicit(&vm_ready, true, memory_order_release);
@@ -102,6 +104,11 @@ void vm_discover(void) {
 
 bool vm_is_starting(void) {
     return awaits_shenandoah || (library_end && !vm_is_ready() && !missing);
+}
+
+uintptr_t vm_function(const char *name) {
+    struct jvm_library library;
+    return jvm_library_find(&library) ? jvm_library_symbol(&library, name) : 0;
 }
 
 const char *vm_temporary_folder(void) {

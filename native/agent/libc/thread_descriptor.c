@@ -4,6 +4,10 @@
 #include "base/probe.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     WORD = sizeof(uintptr_t),
@@ -44,6 +48,36 @@ struct span thread_stack_of_pointer(uintptr_t thread_pointer) {
 #else
     return thread_stack_described_at(thread_pointer - THREAD_DESCRIPTOR_SIZE);
 #endif
+}
+
+// By the calling thread's own. 0 if it is not there.
+static size_t find_id_offset(void) {
+    uintptr_t words[THREAD_DESCRIPTOR_SIZE / WORD];
+    size_t size = read_descriptor(words, (uintptr_t)pthread_self()) * WORD;
+    int32_t own = (int32_t)syscall(SYS_gettid);
+    // Flags and counts come before glibc's, and in a container an id may be as small as they are.
+#if defined(__GLIBC__) && defined(__x86_64__)
+    size_t first = 0x2c0;
+#elif defined(__GLIBC__)
+    size_t first = 0xc0;
+#else
+    size_t first = WORD;
+#endif
+    for (size_t at = first; at < size; at += WORD) {
+        if (memcmp((const char *)words + at, &own, sizeof own) == 0) {
+            return at;
+        }
+    }
+    return 0;
+}
+
+int32_t thread_id_described_at(uintptr_t address) {
+    static atomic_size_t offset;
+    if (offset == 0) {
+        offset = find_id_offset();
+    }
+    int32_t id;
+    return offset != 0 && probe_read(&id, address + offset, sizeof id) ? id : 0;
 }
 
 struct descriptor_mark thread_descriptor_mark(void) {

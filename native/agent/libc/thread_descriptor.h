@@ -16,6 +16,9 @@ enum {
 struct span thread_stack_described_at(uintptr_t address);
 struct span thread_stack_of_pointer(uintptr_t thread_pointer);
 
+// The kernel's id of the thread whose pthread_t this is. Not above 0 once it has ended.
+int32_t thread_id_described_at(uintptr_t address);
+
 // What every one of glibc's descriptors holds: an empty list of robust mutexes, which is a word
 // that points to itself, followed by a constant.
 struct descriptor_mark {

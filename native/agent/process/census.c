@@ -12,9 +12,13 @@
 #include "process/owners.h"
 #include "process/pages.h"
 #include "process/smaps.h"
+#include "process/stacks.h"
 
 // Even absent pages cost time, and a sanitizer or a database may map terabytes.
 #define LARGEST_SPARSE_AREA (UINT64_C(256) << 30)
+
+// An idle Java thread has under half of this resident.
+#define LARGE_STACK (UINT64_C(256) << 10)
 
 struct census {
     struct process_layout layout;
@@ -206,6 +210,12 @@ static int64_t jvm_count(const char *name) {
     return number_at(vm_is_ready() ? vm_counter(name) : 0);
 }
 
+// In milliseconds. 0 when no timer frees idle monitors, and -1 when each safepoint does.
+static int64_t monitor_interval(void) {
+    bool is_asynchronous = vm_is_ready() && vm_flag("AsyncDeflationInterval") != 0;
+    return is_asynchronous ? number_at(vm_flag("GuaranteedAsyncDeflationInterval")) : -1;
+}
+
 static bool take_parts(struct census *census, const struct allocator_totals *totals,
                        struct resident_parts_event *parts) {
     struct maps_summary maps = maps_read(&census->layout, &census->folders);
@@ -241,6 +251,14 @@ static bool take_parts(struct census *census, const struct allocator_totals *tot
                             jvm_count("java.cls.sharedLoadedClasses") -
                             jvm_count("java.cls.unloadedClasses");
     parts->stack_count = (int64_t)census->owners.stack_count;
+    uint64_t stacks = resident.owned[OWNER_STACK];
+    parts->unused_stacks =
+        stacks > census->owners.stack_count * LARGE_STACK
+            ? (int64_t)stacks_estimate_unused(&census->layout, &census->pages, stacks)
+            : 0;
+    parts->code_cache = vm_is_ready() ? (int64_t)code_cache_committed() : 0;
+    parts->code_cache_limit = vm_is_ready() ? (int64_t)code_cache.size : 0;
+    parts->monitor_interval = monitor_interval();
     parts->mapping_count = (int64_t)maps.count;
     parts->mapping_limit = (int64_t)number_in_file("/proc/sys/vm/max_map_count");
     plan_search(census, searching, (uint64_t)parts->unexplained, resident.total);

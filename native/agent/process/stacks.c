@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/notice.h"
+#include "base/probe.h"
+#include "base/random.h"
 #include "base/thread.h"
 #include "libc/thread_descriptor.h"
 
@@ -16,6 +18,8 @@ enum {
     // In struct linux_dirent64.
     ENTRY_SIZE_OFFSET = 16,
     ENTRY_NAME_OFFSET = 19,
+    SAMPLED_PAGES = 32,
+    BYTES_COMPARED = 4096,
 };
 
 // Zeros unless the descriptor there is of a stack that is mapped, and that has no owner yet.
@@ -92,4 +96,39 @@ size_t stacks_claim_ended(struct process_layout *layout, const struct pages *pag
     }
     layout_settle(layout);
     return count;
+}
+
+static bool holds_only_zeros(struct pages *pages, const struct area *stack, uint64_t skipped) {
+    static const char zeros[BYTES_COMPARED];
+    size_t page_size = memory_page_size();
+    uintptr_t page = pages_next_resident(pages, stack->start, stack->end);
+    for (; skipped >= page_size && page < stack->end; skipped -= page_size) {
+        page = pages_next_resident(pages, page + page_size, stack->end);
+    }
+    char bytes[BYTES_COMPARED];
+    return page < stack->end && probe_read(bytes, page, sizeof bytes) &&
+           memcmp(bytes, zeros, sizeof bytes) == 0;
+}
+
+uint64_t stacks_estimate_unused(const struct process_layout *layout, struct pages *pages,
+                                uint64_t resident) {
+    uint64_t stride = resident / SAMPLED_PAGES + 1;
+    uint64_t random_state = random_seed();
+    // Stacks are much alike, so each sample gets a place of its own within its stride.
+    uint64_t next = random_next(&random_state) % stride;
+    uint64_t passed = 0;
+    uint64_t unused = 0;
+    for (size_t i = 0; i < layout_count(layout) && pages_are_known(pages); i++) {
+        const struct area *area = &layout_areas(layout)[i];
+        if (area->owner != OWNER_STACK || (area->flags & AREA_ACCESSIBLE) == 0) {
+            continue;
+        }
+        uint64_t end = passed + pages_resident(pages, area->start, area->end);
+        for (; next < end;
+             next = (next / stride + 1) * stride + random_next(&random_state) % stride) {
+            unused += holds_only_zeros(pages, area, next - passed) ? stride : 0;
+        }
+        passed = end;
+    }
+    return unused < resident ? unused : resident;
 }
