@@ -19,7 +19,7 @@ LAYERS = (
     ("resources",),
     ("allocations", "mappings", "trace"),
     ("description", "process"),
-    ("classes", "reachability", "threads"),
+    ("children", "classes", "reachability", "threads"),
     ("hooks",),
     ("detour",),
     ("control",),

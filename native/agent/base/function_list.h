@@ -9,7 +9,7 @@ enum function_role {
     ROLE_FREES,
     ROLE_RESIZES, // Both allocates and frees.
     ROLE_MAPS,    // Left alone under `nommap`.
-    ROLE_WATCHES, // Tells the agent of libraries, threads, classes, privileges, or the end.
+    ROLE_WATCHES, // Tells the agent of libraries, threads, classes, children, privileges, or the end.
 };
 
 // Whose definition of a function may be hooked.
@@ -74,6 +74,14 @@ enum function_origin {
     X(pthread_create, "pthread_create", "pthread_create", WATCHES, ANYWHERE) \
     X(define_class, "JVM_DefineClassWithSource", "JVM_DefineClassWithSource", WATCHES, ANYWHERE) \
     X(lookup_define_class, "JVM_LookupDefineClass", "JVM_LookupDefineClass", WATCHES, ANYWHERE) \
+    X(posix_spawn, "posix_spawn", "posix_spawn", WATCHES, ANYWHERE) \
+    X(posix_spawnp, "posix_spawnp", "posix_spawnp", WATCHES, ANYWHERE) \
+    X(fork, "fork", "fork", WATCHES, ANYWHERE) \
+    X(vfork, "vfork", "vfork", WATCHES, ANYWHERE) \
+    X(system, "system", "system", WATCHES, ANYWHERE) \
+    X(popen, "popen", "popen", WATCHES, ANYWHERE) \
+    X(execve, "execve", "execve", WATCHES, ANYWHERE) \
+    X(execvp, "execvp", "execvp", WATCHES, ANYWHERE) \
     X(dlsym, "dlsym", "dlsym", WATCHES, ANYWHERE) \
     X(dlclose, "dlclose", "dlclose", WATCHES, ANYWHERE) \
     X(setuid, "setuid", "setuid", WATCHES, ANYWHERE) \

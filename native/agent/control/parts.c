@@ -1,6 +1,7 @@
 #include "control/parts.h"
 
 #include "allocations/sampler.h"
+#include "children/children.h"
 #include "classes/classes.h"
 #include "constants/table.h"
 #include "description/description.h"
@@ -52,6 +53,7 @@ static const struct part *const parts[] = {
     &threads_part,
     &classes_part,
     &trace_part,
+    &children_part,
     &process_part,
     &touched_part,
     &reachability_part,

@@ -19,6 +19,7 @@
 
 // hook_dlsym asks before_dlsym (loader.c), which answers with two words: a result of its own, or
 // else the real dlsym. That one finds its scope by its return address, so it is entered by a jump.
+// So is the real vfork, since its child would overwrite the frame of any function around it.
 
 #if defined(__x86_64__)
 
@@ -39,6 +40,16 @@ begin hook_dlsym
     jmp *%rdx
 1:  ret
 end hook_dlsym
+
+begin hook_vfork
+    endbr64
+    sub $8, %rsp
+    .cfi_adjust_cfa_offset 8
+    call before_vfork
+    add $8, %rsp
+    .cfi_adjust_cfa_offset -8
+    jmp *%rax
+end hook_vfork
 
 begin call_that_may_throw
     .cfi_personality PC_RELATIVE_INT32, leave_guard_on_unwind
@@ -76,6 +87,21 @@ begin hook_dlsym
 1:  mov x0, x17
     ret
 end hook_dlsym
+
+begin hook_vfork
+    stp x29, x30, [sp, #-16]!
+    .cfi_def_cfa_offset 16
+    .cfi_offset x29, -16
+    .cfi_offset x30, -8
+    mov x29, sp
+    bl before_vfork
+    mov x16, x0
+    ldp x29, x30, [sp], #16
+    .cfi_def_cfa_offset 0
+    .cfi_restore x29
+    .cfi_restore x30
+    br x16
+end hook_vfork
 
 begin call_that_may_throw
     .cfi_personality PC_RELATIVE_INT32, leave_guard_on_unwind

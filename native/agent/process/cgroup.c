@@ -37,21 +37,6 @@ static void take_membership(char *line, void *context) {
     }
 }
 
-// mountinfo writes blanks and backslashes as three octal digits.
-static char *unescape(char *text) {
-    char *to = text;
-    for (const char *from = text; *from != '\0'; to++) {
-        if (*from == '\\' && strspn(from + 1, "01234567") >= 3) {
-            *to = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
-            from += 4;
-        } else {
-            *to = *from++;
-        }
-    }
-    *to = '\0';
-    return text;
-}
-
 // "id parent device ROOT MOUNT_POINT options... - TYPE source CONTROLLERS"
 static void take_mount(char *line, void *context) {
     struct search *search = context;
@@ -66,8 +51,8 @@ static void take_mount(char *line, void *context) {
             return;
         }
     }
-    const char *root = unescape(fields[3]);
-    const char *mount_point = unescape(fields[4]);
+    const char *root = unescape_mount_path(fields[3]);
+    const char *mount_point = unescape_mount_path(fields[4]);
     size_t shared = strcmp(root, "/") == 0 ? 0 : strlen(root);
     const char *below = search->group + shared;
     if (strncmp(search->group, root, shared) == 0 && (*below == '/' || *below == '\0')) {
@@ -90,6 +75,12 @@ void cgroup_find(struct cgroup *cgroup, const char *membership, const char *moun
     find(cgroup, "memory", membership, mounts);
 }
 
+const char *cgroup_file(const struct cgroup *cgroup, const char *name,
+                        char path[CGROUP_PATH_SIZE]) {
+    (void)snprintf(path, CGROUP_PATH_SIZE, "%s/%s", cgroup->folder, name);
+    return path;
+}
+
 static uint64_t lower(uint64_t lowest, uint64_t limit) {
     return limit != 0 && limit < lowest ? limit : lowest;
 }
@@ -99,7 +90,7 @@ static void take_statistic(char *line, void *limit) {
 }
 
 static uint64_t number_in_group(const struct cgroup *cgroup, size_t length, const char *file) {
-    char path[PATH_MAX + 32];
+    char path[CGROUP_PATH_SIZE];
     snprintf(path, sizeof path, "%.*s/%s", (int)length, cgroup->folder, file);
     return number_in_file(path);
 }
@@ -117,12 +108,11 @@ static size_t group_above(const struct cgroup *cgroup, size_t below) {
 uint64_t cgroup_limit(const struct cgroup *cgroup) {
     static const char *const files[][3] = {{"memory.max", "memory.high"},
                                            {"memory.limit_in_bytes"}};
-    char path[PATH_MAX + 32];
+    char path[CGROUP_PATH_SIZE];
     uint64_t inherited = 0;
     // A container sees no group above its own, but version 1 tells their limit here.
     if (cgroup->is_version_1 && cgroup->folder[0] != '\0') {
-        snprintf(path, sizeof path, "%s/memory.stat", cgroup->folder);
-        lines_read(path, take_statistic, &inherited);
+        lines_read(cgroup_file(cgroup, "memory.stat", path), take_statistic, &inherited);
     }
     uint64_t lowest = lower(UNLIMITED, inherited);
     for (size_t end = strlen(cgroup->folder); end > 0; end = group_above(cgroup, end)) {

@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum {
+    CGROUP_PATH_SIZE = PATH_MAX + 32
+};
+
 struct cgroup {
     char folder[PATH_MAX]; // Empty when no memory controller is in sight.
     size_t mount_length;   // The start of `folder` that is the mount point.
@@ -14,6 +18,8 @@ struct cgroup {
 
 // From the paths of a process's `cgroup` and `mountinfo` files.
 void cgroup_find(struct cgroup *cgroup, const char *membership, const char *mounts);
+// Writes the path of one of its files, and gives `path`.
+const char *cgroup_file(const struct cgroup *cgroup, const char *name, char path[CGROUP_PATH_SIZE]);
 // The lowest limit on the group or on one above it; 0 when there is none. Version 2's
 // memory.high counts as one, since a process that cannot get back under it is all but stopped.
 uint64_t cgroup_limit(const struct cgroup *cgroup);

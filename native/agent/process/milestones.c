@@ -34,5 +34,8 @@ void milestones_emit(const struct milestones *milestones, struct buffer *out) {
         if (point->has_parts) {
             emit_resident_parts(out, &point->parts);
         }
+        if (point->has_container) {
+            emit_container_memory(out, &point->container);
+        }
     }
 }

@@ -12,10 +12,11 @@ enum {
 };
 
 struct snapshot {
-    bool has_totals, has_parts;
+    bool has_totals, has_parts, has_container;
     struct allocator_totals_event totals;
     struct process_memory_event counters;
     struct resident_parts_event parts;
+    struct container_memory_event container;
 };
 
 struct milestones {

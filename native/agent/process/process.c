@@ -5,13 +5,16 @@
 #include "base/memory.h"
 #include "functions/functions.h"
 #include "options/options.h"
+#include "output/writer.h"
 #include "process/allocator.h"
 #include "process/census.h"
 #include "process/cgroup.h"
+#include "process/charge.h"
 #include "process/counters.h"
 #include "process/lines.h"
 #include "process/milestones.h"
 #include "process/pace.h"
+#include "process/tmpfs.h"
 
 // Of one core, the totals may take 0.1% and the census 0.2%. Under nativemem=auto someone waits for
 // an answer, which needs many points soon, so for its first minutes they may take five times that.
@@ -32,6 +35,7 @@ struct watcher {
     // Of the thread that polls.
     struct census *census;
     struct cgroup cgroup;
+    struct tmpfs_mounts mounts;
     struct allocator_totals totals;
     struct snapshot latest;
     struct pace totals_pace, census_pace;
@@ -119,6 +123,30 @@ static void take_census(int64_t now, bool last) {
         }
     }
     lock_release(LOCK_SNAPSHOTS);
+}
+
+const struct cgroup *process_cgroup(void) {
+    return watcher != NULL ? &watcher->cgroup : NULL;
+}
+
+void process_take_container(struct container_memory_event *event, bool is_in_group) {
+    struct counters own;
+    if (is_in_group && counters_read(&own)) {
+        charge_read(&watcher->cgroup, event);
+        event->own_anonymous = (int64_t)own.anonymous;
+        event->own_shared = (int64_t)(own.rss - own.anonymous - own.page_cache);
+        event->recording_size = (int64_t)writer_file_bytes();
+    }
+    if (event->cgroup_version != 0) {
+        event->tmpfs = tmpfs_fastest(&watcher->mounts, &event->tmpfs_gain);
+    }
+    lock_acquire(LOCK_SNAPSHOTS);
+    emit_container_memory(&watcher->unwritten, event);
+    lock_release(LOCK_SNAPSHOTS);
+    struct snapshot *latest = &watcher->latest;
+    latest->has_container = true;
+    latest->container = *event;
+    latest->container.largest_child = latest->container.largest_other = ""; // They do not last.
 }
 
 static void poll_process(bool last) {

@@ -2,6 +2,13 @@
 #pragma once
 
 #include "base/part.h"
+#include "process/cgroup.h"
+#include "schema.h"
 
 // Writes profiler.AllocatorTotals, ProcessMemory, ResidentParts and MappedFolder.
 extern const struct part process_part;
+
+// These are for the thread that polls. The first is NULL where no snapshots are taken.
+const struct cgroup *process_cgroup(void);
+// Completes an event that has the fields on other processes, and has it written.
+void process_take_container(struct container_memory_event *event, bool is_in_group);

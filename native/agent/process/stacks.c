@@ -1,12 +1,12 @@
 #include "process/stacks.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
 #include "base/random.h"
 #include "base/thread.h"
 #include "libc/thread_descriptor.h"
+#include "process/lines.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,9 +15,6 @@
 #include <unistd.h>
 
 enum {
-    // In struct linux_dirent64.
-    ENTRY_SIZE_OFFSET = 16,
-    ENTRY_NAME_OFFSET = 19,
     SAMPLED_PAGES = 32,
     BYTES_COMPARED = 4096,
 };
@@ -43,28 +40,29 @@ static bool claim(struct process_layout *layout, struct span stack) {
     return stack.end != 0;
 }
 
+struct running {
+    struct process_layout *layout;
+    const struct pages *pages;
+    size_t count;
+};
+
 // The kernel knows where each thread's list of robust mutexes starts, which is in its descriptor.
+static void claim_thread(char *name, void *context) {
+    struct running *running = context;
+    long thread = strtol(name, NULL, 10);
+    uintptr_t list = 0;
+    size_t size;
+    running->count +=
+        thread > 0 && syscall(SYS_get_robust_list, thread, &list, &size) == 0 &&
+        claim(running->layout, unclaimed_stack_at(running->layout, running->pages, list));
+}
+
 size_t stacks_claim_running(struct process_layout *layout, const struct pages *pages) {
-    int tasks = file_open("/proc/self/task");
-    if (tasks < 0) {
-        return 1;
+    struct running running = {layout, pages, 1}; // The first thread's stack is known by its name.
+    if (names_read("/proc/self/task", claim_thread, &running)) {
+        layout_settle(layout);
     }
-    size_t count = 1; // The first thread's stack is known by its name.
-    char entries[2048];
-    for (long got; (got = syscall(SYS_getdents64, tasks, entries, sizeof entries)) > 0;) {
-        uint16_t entry_size;
-        for (long at = 0; at < got; at += entry_size) {
-            memcpy(&entry_size, entries + at + ENTRY_SIZE_OFFSET, sizeof entry_size);
-            long thread = strtol(entries + at + ENTRY_NAME_OFFSET, NULL, 10);
-            uintptr_t list = 0;
-            size_t size;
-            count += thread > 0 && syscall(SYS_get_robust_list, thread, &list, &size) == 0 &&
-                     claim(layout, unclaimed_stack_at(layout, pages, list));
-        }
-    }
-    file_close(tasks);
-    layout_settle(layout);
-    return count;
+    return running.count;
 }
 
 // It is the same for every thread, so the caller's own tells, unless that is the main thread.
