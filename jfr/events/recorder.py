@@ -53,6 +53,16 @@ class NoticeEvent:
     message: str
 
 
+@event("profiler.OtherAllocator", label="Other Allocator", category=RECORDER)
+@dataclass(frozen=True)
+class OtherAllocator:
+    """A library with an allocator that is not the process's; repeated in each chunk."""
+
+    startTime: Ticks
+    library: str
+    patched: bool
+
+
 @event("profiler.Library", category=RECORDER)
 @dataclass(frozen=True)
 class LibraryEvent:

@@ -46,6 +46,8 @@ class Coverage(NamedTuple):
     """Address space that is in no figure."""
     usual_interval: float
     """The geometric mean over time of the bytes between samples, which a burst hardly moves."""
+    unpatched_allocators: tuple[str, ...] = ()
+    """The libraries that hold an allocator whose blocks were not recorded."""
 
     def number(self, setting: str) -> int | None:
         return setting_number(self.settings, setting)

@@ -12,7 +12,7 @@ from jfr.events.allocation import AllocatorTotals, Collection
 from jfr.events.java_code import ClassSource, MainJar
 from jfr.events.jdk import ActiveSetting, JVMInformation
 from jfr.events.process import ResidentParts
-from jfr.events.recorder import NoticeEvent, RecordingEvent, Statistics
+from jfr.events.recorder import NoticeEvent, OtherAllocator, RecordingEvent, Statistics
 from jfr.model.observed import setting_number
 from jfr.model.processes import JavaCode, Library, RecordedProcess
 from jfr.read.declared import declared_events
@@ -43,6 +43,7 @@ class Facts:
         self.settings: dict[str, str] = {}
         self.labels: dict[str, str] = {}
         self.notices: dict[tuple[str, str | None], None] = {}
+        self.other_allocators: dict[str, bool] = {}
         self.libraries: dict[Library, None] = {}
         self.allocator_readings: list[tuple[float, int]] = []
         self.resident = EventSeries(ResidentParts)
@@ -147,12 +148,14 @@ class Facts:
 
     def _read_reports(self, chunk: Chunk) -> None:
         events: defaultdict[type, list[Any]] = defaultdict(list)
-        for event in declared_events(chunk, *_REPORTS, MainJar, ClassSource):
+        for event in declared_events(chunk, *_REPORTS, MainJar, ClassSource, OtherAllocator):
             events[type(event)].append(event)
         self.jvm = next(iter(events[JVMInformation]), self.jvm)
         self.java_code = with_events(self.java_code, events[MainJar], events[ClassSource])
         for notice in events[NoticeEvent]:
             self.notices[notice.code or "", notice.message or ""] = None
+        for other in events[OtherAllocator]:
+            self.other_allocators[other.library or ""] = other.patched
         self.libraries.update(dict.fromkeys(libraries_in(chunk)))
         self.statistics = max(events[Statistics], key=_TICKS, default=self.statistics)
         self._flushes += len(events[Statistics])

@@ -82,4 +82,4 @@ def _notes(judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage) -> Ite
         yield "This allocator gave no totals, so what malloc holds is counted as unexplained."
     if seen.reserved_bytes:
         yield reserved_sentence(seen.reserved_bytes)
-    yield from {code: message for code, message in seen.notices if message is not None}.values()
+    yield from (message for _, message in seen.notices if message is not None)

@@ -26,19 +26,12 @@ static struct {
     struct wanted_function wanted[FUNCTION_COUNT];
 } scratch;
 
-static void note_madvise(const struct slot *slot, void *found) {
-    *(bool *)found |= strcmp(slot->symbol, "madvise") == 0;
-}
-
 // jemalloc, tcmalloc and mimalloc all give pages back with madvise.
 bool allocator_may_be_in(const struct dl_phdr_info *module) {
     uintptr_t code =
         loaded_span(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, PF_X).start;
-    bool imports_madvise = false;
-    if (!vm_contains(code) && !loaded_module_holds(module, (uintptr_t)allocator_may_be_in, PF_X)) {
-        slots_for_each(module, note_madvise, &imports_madvise);
-    }
-    return imports_madvise;
+    return !vm_contains(code) && !loaded_module_holds(module, (uintptr_t)allocator_may_be_in, PF_X) &&
+           slots_import(module, "madvise");
 }
 
 static void note_prefix(const char *name, const Elf64_Sym *symbol, void *context) {
@@ -93,6 +86,10 @@ static bool is_worth_patching(enum function function, uintptr_t address,
         return false;
     }
     if (hooked->origin == FROM_OTHER_ALLOCATOR) {
+        return address == real_functions[function];
+    }
+    // Beside a prefixed allocator these are the C++ runtime's, and count at the malloc they call.
+    if (hooked->origin == FROM_ALLOCATOR_OR_CXX && spelling->prefix[0] != '\0') {
         return address == real_functions[function];
     }
     return hooked->origin != FROM_ANYWHERE || spelling->has_malloc_family;

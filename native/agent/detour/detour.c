@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "base/notice.h"
 #include "detour/plan.h"
+#include "detour/roster.h"
 #include "functions/functions.h"
 #include "options/options.h"
 
@@ -169,8 +170,11 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
         } else {
             tell_of(allocator, &library, pass);
         }
-        linked_in_allocator_is_hooked |= (home == IN_PROGRAM || home == IN_OTHER_LIBRARY) &&
-                                         entries_are_patched(&allocator->plan.entries);
+        bool is_patched = is_wanted && entries_are_patched(&allocator->plan.entries);
+        linked_in_allocator_is_hooked |= is_patched && (home == IN_PROGRAM || home == IN_OTHER_LIBRARY);
+        if (!loaded_module_holds(module, real_functions[FUNCTION_malloc], PF_X)) {
+            roster_add(library.path, is_patched);
+        }
     }
     return pass->has_failed;
 }
@@ -220,6 +224,7 @@ static int run_pass(struct dl_phdr_info *executable, size_t size, void *context)
 static bool start(const struct options *options, struct failure *failure) {
     visited_generation = 0;
     entries_reset_pause();
+    roster_clear();
     for (size_t i = 1; i < BUNDLED_LIMIT; i++) {
         allocators[i].was_refused = false;
     }
@@ -278,4 +283,4 @@ static void after_fork(void) {
 }
 
 const struct part detour_part = {
-    .start = start, .poll = poll_libraries, .stop = stop, .after_fork = after_fork};
+    .start = start, .poll = poll_libraries, .begin_chunk = roster_begin_chunk, .flush = roster_flush, .stop = stop, .after_fork = after_fork};

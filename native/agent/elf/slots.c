@@ -4,6 +4,7 @@
 #include "base/loaded.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 enum {
@@ -104,6 +105,16 @@ void slots_for_each(const struct dl_phdr_info *module,
             }
         }
     }
+}
+
+static void cross_off(const struct slot *slot, void *context) {
+    const char **missing = context;
+    *missing = *missing != NULL && strcmp(slot->symbol, *missing) == 0 ? NULL : *missing;
+}
+
+bool slots_import(const struct dl_phdr_info *module, const char *symbol) {
+    slots_for_each(module, cross_off, (void *)&symbol);
+    return symbol == NULL;
 }
 
 uint64_t slots_digest(const struct dl_phdr_info *module, uint64_t digest) {

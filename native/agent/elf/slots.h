@@ -22,5 +22,7 @@ struct slot {
 
 void slots_for_each(const struct dl_phdr_info *module,
                     void (*visit)(const struct slot *slot, void *context), void *context);
+// Whether one of them is for this symbol.
+bool slots_import(const struct dl_phdr_info *module, const char *symbol);
 // Mixes the slots' values into `digest`. It reads no symbol, so it is far quicker than a visit.
 uint64_t slots_digest(const struct dl_phdr_info *module, uint64_t digest);

@@ -36,6 +36,7 @@ struct job {
     int error;
     bool finished;
     size_t count, capacity;
+    size_t last_met; // Each listing has the same order, so the search for a thread begins there.
     struct frozen_thread *threads;
     struct freezer *freezer;
     int64_t began;
@@ -141,7 +142,8 @@ static void seize_thread(pid_t id, void *context) {
     struct job *job = context;
     bool is_done = id == job->caller || job->error != 0;
     for (size_t i = 0; i < job->count && !is_done; i++) {
-        is_done = job->threads[i].id == id;
+        job->last_met = (job->last_met + 1) % job->count;
+        is_done = job->threads[job->last_met].id == id;
     }
     if (is_done) {
         return;

@@ -7,6 +7,7 @@
 #include "elf/slots.h"
 #include "hooks/addresses.h"
 #include "hooks/forward.h"
+#include "hooks/gaps.h"
 #include "hooks/patch.h"
 #include "hotspot/hotspot.h"
 #include "options/options.h"
@@ -130,6 +131,7 @@ static int patch_settled_modules(struct dl_phdr_info *executable, size_t size, v
     if (atomic_load(&is_active) && has_work(pass)) {
         visit_modules(pass, patch_cxx_runtime);
         visit_modules(pass, patch_module);
+        gaps_tell();
         patched_counts = (struct load_counts){pass->settled.loads, executable->dlpi_subs};
         patched_count = pass->end;
     }
@@ -208,7 +210,8 @@ static bool start(const struct options *options, struct failure *failure) {
     (void)failure;
     // Deletes that are not asked for are still hooked, unless they are sure to reach free.
     least_scope = (struct patch_scope){.mappings = !options->nommap,
-                                       .deletes = options_need_every_call(options)};
+                                       .deletes = options_need_every_call(options),
+.entries = options->entries};
     reviewed_digest = 0;
     atomic_store(&cxx_runtime_is_hooked, false);
     join_global_scope();

@@ -2,11 +2,11 @@
 
 #include "base/loaded.h"
 #include "base/memory.h"
-#include "base/notice.h"
 #include "base/probe.h"
 #include "elf/slots.h"
 #include "functions/functions.h"
 #include "hooks/addresses.h"
+#include "hooks/gaps.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,7 +26,7 @@ struct job {
     const struct dl_phdr_info *module;
     struct patch_scope scope;
     unsigned roles; // A bit for each function_role to patch.
-    bool has_own_allocator;
+    uintptr_t other_malloc; // What malloc or one of its kin is bound to, if that is elsewhere.
     size_t unpatched;
 };
 
@@ -109,11 +109,14 @@ static void survey_slot(const struct slot *slot, void *context) {
     if (function == FUNCTION_COUNT) {
         return;
     }
-    enum binding binding = binding_of(job, slot, function, load(slot));
+    uintptr_t value = load(slot);
+    enum binding binding = binding_of(job, slot, function, value);
     job->unpatched += binding == BOUND_TO_REAL || binding == NOT_BOUND_YET;
     bool is_core = function == FUNCTION_malloc || function == FUNCTION_calloc ||
                    function == FUNCTION_realloc || function == FUNCTION_free;
-    job->has_own_allocator |= is_core && binding == BOUND_ELSEWHERE;
+    if (is_core && binding == BOUND_ELSEWHERE) {
+        job->other_malloc = value;
+    }
 }
 
 static void install_slot(const struct slot *slot, void *context) {
@@ -125,12 +128,9 @@ static void install_slot(const struct slot *slot, void *context) {
     uintptr_t value = load(slot);
     enum binding binding = binding_of(job, slot, function, value);
     bool is_safe =
-        binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && !job->has_own_allocator);
+        binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && job->other_malloc == 0);
     if (is_safe && !swap(job, slot, value, hook_addresses[function])) {
-        notice_raise("unpatched-library",
-                     "%s could not be patched, so its calls are not seen, and blocks that it "
-                     "frees may look leaked.",
-                     job->module->dlpi_name[0] ? job->module->dlpi_name : "The executable");
+        gaps_note_unwritable(job->module);
     }
 }
 
@@ -140,11 +140,8 @@ void patch_install(const struct dl_phdr_info *module, struct patch_scope scope) 
         return;
     }
     slots_for_each(module, survey_slot, &job);
-    if (job.has_own_allocator) {
-        notice_raise("private-allocator",
-                     "%s is bound to another malloc than the rest of the process (an allocator of "
-                     "its own, or another profiler's hook), so its allocations are not seen.",
-                     module->dlpi_name[0] ? module->dlpi_name : "The executable");
+    if (job.other_malloc != 0) {
+        gaps_note_bound_elsewhere(module, job.other_malloc, scope.entries);
     }
     if (job.unpatched == 0) {
         return;
@@ -153,7 +150,7 @@ void patch_install(const struct dl_phdr_info *module, struct patch_scope scope) 
     job.roles = 1U << ROLE_FREES | 1U << ROLE_WATCHES;
     slots_for_each(module, install_slot, &job);
     job.roles = 1U << ROLE_MAPS;
-    job.roles |= job.has_own_allocator ? 0 : 1U << ROLE_RESIZES | 1U << ROLE_ALLOCATES;
+    job.roles |= job.other_malloc != 0 ? 0 : 1U << ROLE_RESIZES | 1U << ROLE_ALLOCATES;
     slots_for_each(module, install_slot, &job);
 }
 

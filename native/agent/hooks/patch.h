@@ -10,8 +10,10 @@
 struct patch_scope {
     bool mappings;
     bool deletes; // C++'s operator delete.
+    bool entries; // The allocators' entries get patched too.
 };
 
+// What it must leave alone is noted in hooks/gaps.h.
 void patch_install(const struct dl_phdr_info *module, struct patch_scope scope);
 // For the C++ runtime, once it is patched: whether all that it allocates and frees meets a hook.
 bool patch_is_complete(const struct dl_phdr_info *module);
