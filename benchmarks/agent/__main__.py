@@ -15,7 +15,14 @@ from tools import BUILD, ROOT
 ROWS = {
     row.__name__: row
     for row in (
-        *(sampled.loop, sampled.file, sampled.live, sampled.threads, sampled.jemalloc),
+        *(
+            sampled.loop,
+            sampled.entries,
+            sampled.file,
+            sampled.live,
+            sampled.threads,
+            sampled.jemalloc,
+        ),
         *(calls.pair, calls.instructions, calls.sample, calls.exact),
         *(real_work.rocksdb, real_work.zstd, real_work.gzip, real_work.javac),
         *(attaching.attach, attaching.stopped),

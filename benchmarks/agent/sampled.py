@@ -30,6 +30,18 @@ def loop(settings: Settings) -> Iterator[Figure]:
         yield from slowdowns(f"JNI loop at 512k, {name}", times, min(MOST_SLOWDOWN, nofree))
 
 
+def entries(settings: Settings) -> Iterator[Figure]:
+    """The loop with the allocator's entries patched."""
+    launches = {
+        PLAIN: Launch(),
+        OURS: ours("nativemem=512k,entries"),
+        f"{OURS}, without it": ours("nativemem=512k"),
+        PEER: async_profiler("nativemem=512k"),
+    }
+    times = time_pairs(launches, Work(), settings)
+    yield from slowdowns("JNI loop at 512k, with `entries`", times, MOST_SLOWDOWN)
+
+
 def threads(settings: Settings) -> Iterator[Figure]:
     """The loop on 64 threads."""
     launches = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, get_args
 
 from jfr.api.sites import grouped, sites_of
@@ -12,7 +13,7 @@ from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.judge.answer import judge_growth
 from jfr.judge.causes import cause_of
-from jfr.judge.sites import is_too_short, judge_sites
+from jfr.judge.sites import is_too_short, is_worth_listing, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
 from jfr.model.report import OF_PROCESS, Report, ViewName
@@ -29,6 +30,7 @@ from jfr.stacks.libraries import built_in
 
 if TYPE_CHECKING:
     from jfr.model.answer import Answer
+    from jfr.model.judgements import Judgement
     from jfr.model.observed import Observed
     from jfr.model.sites import Site
 
@@ -118,7 +120,9 @@ class Analysis:
 
 def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     causes = [cause_of(group.history) for group in observed.groups]
-    judgements = judge_sites(observed, causes) if view == "leaks" else None
+    judgements = None
+    if view == "leaks":
+        observed, causes, judgements = _listed(observed, causes, judge_sites(observed, causes))
     sites, released, notes = sites_of(observed, query, causes, judgements)
     is_whole = view == "leaks" and observed.has_every_site
     answer = _answer(observed, sites, query) if is_whole else None
@@ -143,6 +147,19 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     )
 
 
+def _listed(
+    observed: Observed, causes: Sequence[str | None], judgements: Sequence[Judgement]
+) -> tuple[Observed, list[str | None], list[Judgement]]:
+    kept = [
+        is_worth_listing(g.history, j) for g, j in zip(observed.groups, judgements, strict=True)
+    ]
+    released = (each for each in observed.released if not each.history.kind.only_growth_counts)
+    observed = observed._replace(
+        groups=tuple(compress(observed.groups, kept)), released=tuple(released)
+    )
+    return observed, list(compress(causes, kept)), list(compress(judgements, kept))
+
+
 def _answer(observed: Observed, sites: Sequence[Site], query: Query) -> Answer:
     return answer_of(judge_growth(observed, sites, query.libraries or built_in()), observed)
 
@@ -160,7 +177,9 @@ def _of_process(observed: Observed, view: ViewName, query: Query) -> Report:
     if observed.snapshots is None:
         return report
     judged = judge_memory(observed.snapshots, observed, sites, report.answer)
-    return replace(report, memory=memory_of(judged, observed.snapshots, observed.coverage))
+    return replace(
+        report, memory=memory_of(judged, observed.snapshots, observed.coverage, report.answer)
+    )
 
 
 def _check_answerable(replay: Replay, view: ViewName, query: Query) -> None:

@@ -13,9 +13,10 @@ class ContainerMemory:
     """The memory cgroup and its processes. `cgroupVersion` is 0 without one, and for the root.
 
     `pageCache` and `kernelCache` can be reclaimed; version 1 does not tell the second, which is
-    then -1. `kernel` includes `kernelCache` and `sockets`. `swapCache` is what swapping holds.
+    then -1, and only `machineKernelCache` bounds it. `kernel` includes `kernelCache` and `sockets`.
+    `swapCache` is what swapping holds.
     `children`, `others` and `recorders` are anonymous bytes: of this process's descendants, of the
-    rest of the group, and of the recorder's commands. Of the rest, `strangerCount` are no ancestors.
+    rest of the group, and of the recorder's commands. `strangerCount` leaves out ancestors.
     `isComplete` is false while some processes have yet to be looked at.
     `tmpfs` is the mount that has gained most, where that is known.
     """
@@ -29,6 +30,7 @@ class ContainerMemory:
     lockedCache: Bytes = 0
     kernel: Bytes = 0
     kernelCache: Bytes = 0
+    machineKernelCache: Bytes = 0
     sockets: Bytes = 0
     swapCache: Bytes = 0
     ownAnonymous: Bytes = 0
@@ -41,7 +43,6 @@ class ContainerMemory:
     recorders: Bytes = 0
     strangerCount: int = 0
     largestOther: str = ""
-    hasInit: bool = False
     hasSubgroups: bool = False
     isComplete: bool = True
     tmpfs: str = ""

@@ -32,6 +32,7 @@ class ResidentParts:
     `unusedStacks` is about how much of `threadStacks` holds only zeros, where stacks are large.
     `codeCache` is what is committed of it. `monitorInterval` is the most time between two sweeps
     of idle monitors: 0 where no timer sweeps them, and -1 where each safepoint does.
+    The buffers are by `java.nio`'s own totals, resident or not. A count of -1 is not known.
     """
 
     startTime: Ticks
@@ -57,6 +58,26 @@ class ResidentParts:
     codeCache: Bytes = 0
     codeCacheLimit: Bytes = 0
     monitorInterval: Millis = -1
+    directBuffers: Bytes = 0
+    directBufferCount: int = -1
+    mappedBuffers: Bytes = 0
+    mappedBufferCount: int = -1
+
+
+@event("profiler.HeapSurvivors", category=PROCESS)
+@dataclass(frozen=True)
+class HeapSurvivors:
+    """What was on the Java heap after a collection; the first, after the last one before recording.
+
+    `allocated` adds up the edens that were collected, and is 0 for a concurrent collector.
+    `fullCollections` and `cycles` count those of the whole heap: in one pause, and concurrent.
+    """
+
+    startTime: Ticks
+    size: Bytes
+    allocated: Bytes
+    fullCollections: int
+    cycles: int
 
 
 @event("profiler.MappedFolder", category=PROCESS)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from jfr.judge import thresholds
 from jfr.judge.books import Books
+from jfr.judge.container import container_growth
 from jfr.judge.forecast import forecast
-from jfr.judge.resident import part_gain, part_trends
+from jfr.judge.heap import heap_growth
+from jfr.judge.resident import is_page_cache, part_gain, part_trends
 from jfr.judge.stories import stories
 from jfr.judge.totals import allocator_trend
 from jfr.judge.trend import Trend
@@ -30,15 +32,16 @@ def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibrarie
     trends = part_trends(points) if points else {}
     told = _calibrated(stories(observed, sites, known), trends)
     every = [*told, *Books(observed, trends, told).remainders(sites)]
+    every += [*heap_growth(observed), *container_growth(observed, every)]
     findings = _chosen(every)
     slowest = _slowest_seen(observed, told)
     status, conclusive, needed = _status(findings, slowest, observed.duration)
     lasting = [
         Trend(each.rate, *each.interval)
         for each in findings
-        if each.status == "leak" and each.cause != "gc-bound" and each.part != "files"
+        if each.status == "leak" and each.cause not in ("gc-bound", "java-heap")
+        if each.part != "files" or not is_page_cache(points)
     ]
-    counters = observed.snapshots.counters if observed.snapshots else ()
     accounted = {each.part for each in findings if each.cause != "unseen"}
     return JudgedGrowth(
         status=status,
@@ -47,7 +50,9 @@ def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibrarie
         explained=_explained(findings) if points else None,
         seconds_needed=needed,
         slowest_seen=slowest,
-        limit=forecast(points, counters[-1][1], lasting) if points and counters else None,
+        limit=forecast(points, observed.snapshots, lasting)
+        if points and observed.snapshots
+        else None,
         warm_up=tuple(
             (part, gained)
             for part in (_WARMING_PARTS if points else ())
@@ -70,7 +75,15 @@ def _calibrated(told: Sequence[Growth], trends: dict[str, Trend]) -> list[Growth
         low, high = leak.interval
         is_nearly_all = rate - leak.rate <= thresholds.MATTERS_SHARE * rate
         overlaps = trend.low <= high * (1 + thresholds.ROUNDING_SHARE) and low <= trend.high
-        if is_nearly_all and overlaps and trend.high - trend.low < high - low:
+        if is_nearly_all and leak.cause == "classes":  # Their sites know only the class files.
+            gained = max(leak.bytes, trend.bytes)
+            result[leaks[0]] = leak._replace(
+                bytes=gained,
+                resident_bytes=gained,
+                rate=trend.rate,
+                interval=(trend.low, trend.high),
+            )
+        elif is_nearly_all and overlaps and trend.high - trend.low < high - low:
             if not any(site.held_by for site in leak.sites):  # Some of that may be a cache.
                 low = trend.low
             result[leaks[0]] = leak._replace(
@@ -83,7 +96,7 @@ def _chosen(every: Sequence[Growth]) -> tuple[Growth, ...]:
     """Those that are worth a word, the gravest first, and among those the fastest."""
     ranked = sorted(
         filter(_matters, every),
-        key=lambda each: (-_GRAVITY[each.status], -each.rate, -each.resident_bytes),
+        key=lambda each: (-_GRAVITY[each.status], -_urgency(each), -each.resident_bytes),
     )
     chosen: list[Growth] = []
     largest = 0.0
@@ -94,11 +107,16 @@ def _chosen(every: Sequence[Growth]) -> tuple[Growth, ...]:
     return tuple(chosen)
 
 
+def _urgency(growth: Growth) -> float:
+    """Whatever keeps a native resource keeps its Java object too, and only the first has a line."""
+    return growth.rate / thresholds.DWARFED if growth.cause == "java-heap" else growth.rate
+
+
 def _matters(growth: Growth) -> bool:
-    if growth.status == "leak":
+    if growth.status == "leak" or growth.cause == "java-heap":
         return True
     if growth.status == "no-leak":
-        return growth.cause != "jvm" and growth.resident_bytes >= thresholds.NOTABLE_BYTES
+        return growth.reason != "jvm-rises" and growth.resident_bytes >= thresholds.NOTABLE_BYTES
     # One or two samples of a start-up are no sign of growth.
     has_support = not growth.sites or growth.interval[0] >= thresholds.MATTERS_BYTES_PER_SECOND
     is_large = growth.resident_bytes >= thresholds.NOTABLE_BYTES

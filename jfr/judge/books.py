@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from jfr.judge import thresholds
 from jfr.judge.files import file_growth
-from jfr.judge.resident import is_warm_up, part_sizes, total_trend
+from jfr.judge.resident import has_huge_pages, is_code_cache, is_warm_up, part_sizes, total_trend
 from jfr.judge.totals import allocator_trend
 from jfr.judge.trend import Trend
 from jfr.judge.unseen import unseen_growth
@@ -64,16 +64,19 @@ class Books:
 
     def _stacks(self) -> Iterator[Growth]:
         part, trend = "thread_stacks", self._trends["thread_stacks"]
+        if has_huge_pages(last := self._points[-1][1]):
+            found = self._growth("threads", "huge-pages", "no-leak", part, Trend())
+            yield found._replace(bytes=last.unusedStacks, resident_bytes=last.unusedStacks)
         if not trend.is_established() or not self._is_untold(part, trend):
             return
         if self._points[-1][1].stackCount - self._points[0][1].stackCount > thresholds.SPARE_STACKS:
             yield self._growth("threads", "more-threads", "leak", part, trend)
-        else:
+        elif not has_huge_pages(last):
             yield self._growth("threads", "deeper-stacks", "no-leak", part, trend)
 
     def _jvm(self) -> Iterator[Growth]:
         part, trend = "jvm", self._trends["jvm"]
-        if not self._is_lasting(trend) or not self._is_untold(part, trend):
+        if not self._is_lasting(trend) or any(each.part == part for each in self._told):
             return
         times = [time for time, _ in self._points]
         # Classes are weighed at a page each, which is about what one takes.
@@ -81,9 +84,11 @@ class Books:
         status: GrowthStatus = (
             "leak" if trend.seconds >= thresholds.JVM_CYCLE_SECONDS else "undecided"
         )
-        if total_trend(times, classes).is_established():
+        if is_code_cache(self._points[0][1], self._points[-1][1]):
+            yield self._growth("jvm", "code-cache", "no-leak", part, trend)
+        elif total_trend(times, classes).is_established():
             yield self._growth("classes", "more-classes", status, part, trend)
-        else:  # Compiled code and the collector's tables have their limits.
+        else:  # The collector's tables have their limits too.
             yield self._growth("jvm", "jvm-spaces", "undecided", part, trend)
 
     def _anonymous(self) -> Iterator[Growth]:

@@ -58,6 +58,11 @@ def is_cleaned(cause: str | None) -> bool:
     return cause in _CLEANED
 
 
+def is_temporary(cause: str | None) -> bool:
+    """Whether a library drops it at once, so that the next collection surely frees it."""
+    return cause == "jna-arguments"
+
+
 def has_own_limit(cause: str | None) -> bool:
     """Whether the JVM starts a collection when there is too much of it."""
     return cause == "direct-buffers"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from jfr.judge import thresholds
+from jfr.judge.resident import has_huge_pages, is_code_cache
 from jfr.model.judgements import PartJudgement, PartReason
 from jfr.stacks.frames import is_jvm_internal
 
@@ -41,6 +42,8 @@ def judge_part(part: Part, evidence: Evidence) -> PartJudgement:
     match part.name:
         case "thread_stacks":
             return _thread_stacks(part, site, evidence)
+        case "jvm" if is_code_cache(evidence.first, evidence.last):
+            return PartJudgement(part, "code-cache")
         case "malloc_in_use":
             return _malloc_in_use(part, site, evidence)
         case "mappings":
@@ -81,6 +84,11 @@ def _thread_stacks(part: Part, site: Site | None, evidence: Evidence) -> PartJud
         thresholds.SPARE_STACKS, evidence.last_threads - evidence.first_threads
     )
     reason: PartReason = "unjoined-threads" if are_unjoined else "threads"
+    if evidence.last.stackCount - evidence.first.stackCount <= thresholds.SPARE_STACKS:
+        if has_huge_pages(evidence.last):
+            reason = "huge-pages"
+        elif part.bytes > evidence.last.stackCount * thresholds.DEEP_STACK_BYTES:
+            reason = "deep-stacks"
     return PartJudgement(
         part, reason, site, ended_threads=ended if ended > thresholds.SPARE_STACKS else 0
     )

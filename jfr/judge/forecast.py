@@ -10,12 +10,15 @@ from jfr.judge.trend import NO_TREND, Trend
 from jfr.model.memory import Limit
 
 if TYPE_CHECKING:
-    from jfr.events.process import ProcessMemory
     from jfr.judge.resident import Points
+    from jfr.model.observed import Snapshots
 
 
-def forecast(points: Points, counters: ProcessMemory, lasting: Iterable[Trend]) -> Limit | None:
+def forecast(points: Points, snapshots: Snapshots, lasting: Iterable[Trend]) -> Limit | None:
     """`lasting` is the growth that has no known bound. The Java heap stops at its maximum."""
+    if not snapshots.counters:
+        return None
+    counters = snapshots.counters[-1][1]
     of_container = 0 < counters.limit < (counters.machineMemory or 1 << 63)
     size = counters.limit if of_container else counters.machineMemory
     if size <= 0:
@@ -24,7 +27,13 @@ def forecast(points: Points, counters: ProcessMemory, lasting: Iterable[Trend]) 
     heap_sizes = [event.javaHeap - event.repeated for _, event in points]
     heap = total_trend([time for time, _ in points], heap_sizes)
     heap = heap if heap.is_established() and not heap.is_paused else NO_TREND
-    room = size - (last.rss - last.reclaimable - last.repeated)
+    used = last.rss - last.reclaimable - last.repeated
+    for _, group in snapshots.container[-1:]:
+        used += group.children
+        if of_container and group.cgroupVersion:
+            reclaimable = group.pageCache + max(group.kernelCache, 0)
+            used = max(group.charged - reclaimable - group.recorders, 0)
+    room = size - used
     heap_room = max(last.javaHeapLimit - heap_sizes[-1], 0) if last.javaHeapLimit else size
     going_on = [each for each in lasting if not each.is_paused]
     return Limit(

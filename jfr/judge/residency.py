@@ -20,7 +20,7 @@ def resident_shares(observed: Observed) -> list[float | None]:
     shares = [_known_share(history, observed) for history in histories]
     if observed.measured_shares:  # The agent passes over only those that are too small to matter.
         shares = [
-            1.0 if share is None and each.kind.is_in_allocator_totals else share
+            1.0 if share is None and _is_block(each) else share
             for each, share in zip(histories, shares, strict=True)
         ]
     if not observed.has_every_site or observed.begin or observed.times[-1] < observed.end:
@@ -43,8 +43,14 @@ def resident_shares(observed: Observed) -> list[float | None]:
     return shares
 
 
+def _is_block(history: History) -> bool:
+    return history.kind.name == "malloc"
+
+
 def _known_share(history: History, observed: Observed) -> float | None:
-    if not history.kind.is_in_allocator_totals:
+    if history.kind.only_growth_counts:  # Their sizes are measured, or stand for more.
+        return 1.0
+    if not _is_block(history):
         return None
     large = sum(each.bytes for each in history.histogram if each.size > thresholds.PAGE_BYTES)
     measured = observed.measured_shares.get(id(history.stack)) if large else 1.0

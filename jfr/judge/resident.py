@@ -48,6 +48,16 @@ def is_page_cache(points: Points) -> bool:
     return pinned < max(gained / 2, thresholds.LEAST_TOTAL_GAIN)
 
 
+def has_huge_pages(parts: ResidentParts) -> bool:
+    """Whether most of the stacks is resident although no call has ever reached it."""
+    return parts.unusedStacks * thresholds.AGREEMENT > parts.threadStacks
+
+
+def is_code_cache(first: ResidentParts, last: ResidentParts) -> bool:
+    """Whether compiled code is most of what the JVM's own part gained."""
+    return (last.codeCache - first.codeCache) * thresholds.AGREEMENT > last.jvm - first.jvm > 0
+
+
 def part_trends(points: Points) -> dict[str, Trend]:
     times = [time for time, _ in points]
     return {name: total_trend(times, part_sizes(points, name)) for name in PART_LABELS}

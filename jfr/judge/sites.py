@@ -41,6 +41,15 @@ def judge_sites(observed: Observed, causes: Sequence[str | None]) -> list[Judgem
     return judgements
 
 
+def is_worth_listing(history: History, judgement: Judgement) -> bool:
+    """Every healthy process starts threads and defines classes, and warms up by loading them."""
+    if not history.kind.only_growth_counts or judgement.verdict == "growing":
+        return True
+    if judgement.reason == "warm-up":
+        return history.description.classes is None
+    return judgement.reason in ("awaits-unloading", "saw-tooth")
+
+
 def is_too_short(observed: Observed, sites: Iterable[Site]) -> bool:
     """Whether what grows may as well be a cache that is still filling."""
     is_doubtful = (site.verdict == "growing" and not site.classes for site in sites)

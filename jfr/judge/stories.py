@@ -7,7 +7,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from jfr.judge import thresholds
-from jfr.judge.causes import COMPILER_ARENAS, has_own_limit, is_jvms_own
+from jfr.judge.causes import (
+    COMPILER_ARENAS,
+    JNI_REFERENCES,
+    has_own_limit,
+    is_jvms_own,
+    is_temporary,
+)
 from jfr.judge.levelled import with_levelled
 from jfr.judge.resident import is_warm_up
 from jfr.judge.trend import Trend, least_span, level_trend, rate_of
@@ -18,7 +24,7 @@ from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Observed
 from jfr.model.sites import Site
 from jfr.model.sums import add_series
-from jfr.stacks.frames import place_of
+from jfr.stacks.frames import allocating_frame, native_top, place_of
 
 _CAUSE_BY_PART: dict[str, GrowthCause] = {
     "malloc_in_use": "malloc",
@@ -26,7 +32,9 @@ _CAUSE_BY_PART: dict[str, GrowthCause] = {
     "files": "mapping",
     "thread_stacks": "threads",
     "jvm": "classes",
+    "children": "children",
 }
+_SHARED_FRAMES = 4
 _BY_SITE_REASON: dict[str | None, GrowthReason] = {
     "freed-by-collections": "waits",
     "cache-fills": "fills",
@@ -43,14 +51,26 @@ def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) ->
     members: defaultdict[tuple[GrowthReason, Hashable], list[Site]] = defaultdict(list)
     for site in sites:
         if site.verdict != "steady" and site.reason not in ("turnover", "unseen-frees"):
-            members[_story_of(site, bounded, pools)].append(site)
+            library = _allocator_behind(site, observed)
+            members[
+                ("own-allocator", library) if library else _story_of(site, bounded, pools)
+            ].append(site)
     # The thinly sampled stacks of a line belong with those of it that have a verdict.
     for reason, subject in list(members):
         if reason in ("grows", "waits"):
             members[reason, subject] += members.pop(("may-grow", subject), [])
+    _join_workers(members)
     partly_held = {cause.code for cause in known.causes if cause.partly_held}
     told = [_growth(reason, its, observed, partly_held) for (reason, _), its in members.items()]
     return with_levelled(told, sites, bounded, observed.snapshots_in_range)
+
+
+def _allocator_behind(site: Site, observed: Observed) -> str | None:
+    """Whoever made a library's own allocator map more need not be who keeps the blocks."""
+    frame = allocating_frame(site.stack) if site.part == "mappings" else None
+    return (
+        frame.library if frame and frame.library in observed.coverage.unpatched_allocators else None
+    )
 
 
 def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthReason, Hashable]:
@@ -64,13 +84,29 @@ def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthRea
         reason = "fills"
     if reason in ("fills", "fills-or-is-held"):
         return reason, code
-    return reason, place_of(site.held_by or site)
+    lead = site.held_by or site
+    return reason, (place_of(lead), _CAUSE_BY_PART[lead.part])
+
+
+def _join_workers(members: dict[tuple[GrowthReason, Hashable], list[Site]]) -> None:
+    """A library's own threads do part of a call's work, through the same functions."""
+    callers = {
+        site.stack[:_SHARED_FRAMES]: key
+        for key, sites in members.items()
+        for site in sites
+        if key[0] == "grows" and _SHARED_FRAMES < len(native_top(site.stack)) < len(site.stack)
+    }
+    for key, sites in list(members.items()):
+        stack = max(sites, key=_resident).stack
+        caller = callers.get(stack[:_SHARED_FRAMES], key)
+        if key[0] == "grows" and caller != key and all(map(_is_native, sites)):
+            members[caller] += members.pop(key)
 
 
 def _growth(
     reason: GrowthReason, sites: list[Site], observed: Observed, partly_held: set[str]
 ) -> Growth:
-    sites.sort(key=lambda site: (site.verdict != "growing", -_resident(site)))
+    sites.sort(key=lambda site: (site.verdict != "growing", _is_native(site), -_resident(site)))
     first, seconds = sites[0], max(observed.times[-1] - observed.begin, 1e-9)
     code = _code(first)
     rising = [site for site in sites if site.verdict == "growing"]
@@ -80,7 +116,7 @@ def _growth(
         trend = trend._replace(low=_rate(surely, observed).low if surely else 0.0)
     needed = (site.diagnosis.seconds_needed for site in sites if site.diagnosis)
     found = Growth(
-        cause="jvm" if is_jvms_own(code) else _CAUSE_BY_PART[first.part],
+        cause="jvm" if is_jvms_own(code) or code in JNI_REFERENCES else _CAUSE_BY_PART[first.part],
         reason=reason,
         status="undecided",
         part=first.part,
@@ -96,6 +132,9 @@ def _growth(
         case "grows" | "pool-grows" if rising:
             found = found._replace(cause="pool" if reason == "pool-grows" else found.cause)
             return _of_leak(found, rising)
+        case "own-allocator":
+            found = found._replace(cause="unseen")
+            return _of_leak(found, rising) if rising else found
         case "pool-grows":
             return found._replace(cause="pool")
         case "waits":
@@ -137,7 +176,7 @@ def _of_waiting(found: Growth, code: str, observed: Observed) -> Growth:
     if trend.is_established() and not trend.is_paused and is_large:
         return found._replace(
             reason="waits-and-grows",
-            status="undecided" if has_own_limit(code) else "leak",
+            status="undecided" if has_own_limit(code) or is_temporary(code) else "leak",
             rate=trend.rate,
             interval=(trend.low, trend.high),
         )
@@ -186,6 +225,10 @@ def _late_rate(sites: Sequence[Site], observed: Observed) -> Trend:
 def _scaled(site: Site, series: int) -> list[float]:
     assert site.timeline
     return list(map(site.touched.__mul__, site.timeline.series[series]))
+
+
+def _is_native(site: Site) -> bool:
+    return all(frame.kind == "native" for frame in site.stack)
 
 
 def _code(site: Site) -> str:

@@ -48,10 +48,12 @@ ENOUGH_SAMPLES = 30
 JVM_CYCLE_SECONDS = 300.0
 #: Metaspace and compiled code that gain less within that time are only warming up.
 JVM_WARM_UP_BYTES = 16 * _MIB
-#: libc keeps about this many stacks for reuse, and the JVM starts as many threads on demand.
-SPARE_STACKS = 16
 #: The same for a site of the JVM's that is no known table. A collector's own can swing by much.
 JVM_SWING_BYTES = 256 * _MIB
+#: libc keeps about this many stacks for reuse, and the JVM starts as many threads on demand.
+SPARE_STACKS = 16
+#: An idle Java thread has under half of this resident.
+DEEP_STACK_BYTES = 256 * _KIB
 #: Fewer new threads are what any library starts on demand. Common pools stop short of the second.
 FEW_THREADS, LARGEST_POOL = 16, 256
 #: Warm-up loads a class once, or once for each of a few applications. It does generate classes that

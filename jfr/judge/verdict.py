@@ -9,7 +9,7 @@ from operator import sub
 from typing import NamedTuple
 
 from jfr.judge import thresholds
-from jfr.judge.causes import is_cleaned, is_jvms_own
+from jfr.judge.causes import is_cleaned, is_jvms_own, is_temporary
 from jfr.judge.trend import (
     NO_TREND,
     Lasting,
@@ -304,8 +304,8 @@ class Case:
 
 
 def _ends_by_collection(frees: Frees, cause: str | None) -> bool:
-    if is_jvms_own(cause):
-        return False
+    if is_jvms_own(cause) or is_temporary(cause):
+        return is_temporary(cause)
     # By bytes times lifetime, so that streams which are closed at once do not hide the rest.
     if frees.held_until_cleaned > frees.held / 2:
         return True

@@ -14,6 +14,12 @@ from jfr.model.observed import Observed
 
 _POOL = re.compile(r"Pool|Executor")
 _FRAMES_OF_A_START = 6
+# Each class that is loaded brings symbols, but few strings and no monitors.
+_MOST_IN_WARM_UP: dict[str | None, int] = {
+    MONITORS: thresholds.NOTABLE_BYTES,
+    "interned-strings": thresholds.NOTABLE_BYTES,
+    "symbols": thresholds.JVM_WARM_UP_BYTES,
+}
 
 
 class Sweeps(NamedTuple):
@@ -36,12 +42,13 @@ class Sweeps(NamedTuple):
 def seconds_to_tell(history: History, cause: str | None, trend: Trend, sweeps: Sweeps) -> float:
     """How long a recording must be before this growth is known to be no warm-up or saw-tooth."""
     if history.kind.only_growth_counts:
-        is_beyond = _outgrows_a_pool(history) or _repeats_classes(history)
+        is_beyond = (
+            history.description.children or _outgrows_a_pool(history) or _repeats_classes(history)
+        )
         return 0 if is_beyond else thresholds.JVM_CYCLE_SECONDS
     if not is_jvms_own(cause):
         return 0
-    is_table = cause in (MONITORS, *SWEPT_TABLES)
-    most = thresholds.JVM_WARM_UP_BYTES if is_table else thresholds.JVM_SWING_BYTES
+    most = _MOST_IN_WARM_UP.get(cause, thresholds.JVM_SWING_BYTES)
     if trend.bytes <= most or cause == COMPILER_ARENAS:
         return thresholds.JVM_CYCLE_SECONDS
     # Without its symbols, any site of the JVM's may be that of monitors.

@@ -20,6 +20,7 @@ GrowthReason = Literal[
     "fills-or-is-held",
     "levelled",
     "pool-grows",
+    "own-allocator",
     "jvm-rises",
     # In a part of RSS, beyond its sites
     "unsampled",
@@ -30,11 +31,21 @@ GrowthReason = Literal[
     "retained",
     "more-threads",
     "deeper-stacks",
+    "huge-pages",
     "more-classes",
+    "code-cache",
     "jvm-spaces",
     "file-pages",
     "pinned-pages",
     "ownerless",
+    # On the Java heap
+    "survives",
+    "may-survive",
+    # In the container, beyond this process
+    "larger-children",
+    "tmpfs",
+    "kernel",
+    "cached-files",
 ]
 
 

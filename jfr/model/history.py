@@ -73,6 +73,14 @@ class Classes(NamedTuple):
     """Classes from before this time have outlived a collection that could unload them."""
 
 
+class Children(NamedTuple):
+    """The processes that a site has started, and that have not been reaped."""
+
+    names: tuple[tuple[str, int], ...]
+    """As those of `Threads`."""
+    zombies: int
+
+
 class Description(NamedTuple):
     """What a kind's tracker knows of a site, beyond its figures."""
 
@@ -83,6 +91,7 @@ class Description(NamedTuple):
     files: MappedFiles | None = None
     threads: Threads | None = None
     classes: Classes | None = None
+    children: Children | None = None
 
 
 _UNDESCRIBED = Description()

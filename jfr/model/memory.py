@@ -74,6 +74,28 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Container:
+    """What the process's memory cgroup is charged for, in bytes, and the parts beyond RSS."""
+
+    charged: int
+    #: The kernel can drop this.
+    page_cache: int
+    shared_memory: int
+    kernel: int
+    #: Anonymous memory of the process's descendants, and of the group's other processes.
+    children: int
+    others: int
+
+
+@dataclass(frozen=True)
+class Buffers:
+    """By the JVM's own count, resident or not."""
+
+    count: int
+    bytes: int
+
+
+@dataclass(frozen=True)
 class ResidentMemory:
     """The parts of RSS at the last snapshot and over time. The parts add up to `rss`."""
 
@@ -98,6 +120,10 @@ class ResidentMemory:
     notes: tuple[str, ...]
     #: By the allocator's own count, which includes pages that were never touched.
     malloc_handed_out: int | None = None
+    #: Each of these is None where it could not be read.
+    container: Container | None = None
+    direct_buffers: Buffers | None = None
+    mapped_buffers: Buffers | None = None
 
     def part(self, name: str) -> Part:
         return next(each for each in self.parts if each.name == name)

@@ -5,18 +5,21 @@ Times are seconds since the recording began.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from jfr.events.allocation import AllocatorTotals
-    from jfr.events.process import ProcessMemory, ResidentParts
+    from jfr.events.container import ContainerMemory
+    from jfr.events.process import HeapSurvivors, ProcessMemory, ResidentParts
     from jfr.events.recorder import Statistics
     from jfr.model.estimate import Estimate
     from jfr.model.history import History
     from jfr.model.memory import Folder
     from jfr.model.processes import RecordedProcess
     from jfr.model.sites import BlockClass
+
+_Event = TypeVar("_Event")
 
 
 class Group(NamedTuple):
@@ -46,7 +49,7 @@ class Coverage(NamedTuple):
     """Address space that is in no figure."""
     usual_interval: float
     """The geometric mean over time of the bytes between samples, which a burst hardly moves."""
-    unpatched_allocators: tuple[str, ...] = ()
+    unpatched_allocators: tuple[str, ...]
     """The libraries that hold an allocator whose blocks were not recorded."""
 
     def number(self, setting: str) -> int | None:
@@ -79,6 +82,8 @@ class Snapshots(NamedTuple):
     totals: tuple[tuple[float, AllocatorTotals], ...]
     folders: tuple[Folder, ...]
     allocator: str | None
+    container: tuple[tuple[float, ContainerMemory], ...]
+    survivors: tuple[tuple[float, HeapSurvivors], ...]
 
 
 class Observed(NamedTuple):
@@ -112,7 +117,10 @@ class Observed(NamedTuple):
 
     @property
     def snapshots_in_range(self) -> list[tuple[float, ResidentParts]]:
-        return [each for each in self.resident if self.begin <= each[0] <= self.times[-1]]
+        return self.in_range(self.resident)
+
+    def in_range(self, points: Iterable[tuple[float, _Event]]) -> list[tuple[float, _Event]]:
+        return [each for each in points if self.begin <= each[0] <= self.times[-1]]
 
 
 def setting_number(settings: Mapping[str, str], name: str) -> int | None:

@@ -21,6 +21,12 @@ def _class_tracker() -> Tracker:
     return ClassTracker()
 
 
+def _child_tracker() -> Tracker:
+    from jfr.replay.children import ChildTracker
+
+    return ChildTracker()
+
+
 MALLOC = Resource(
     name="malloc",
     noun="block",
@@ -74,5 +80,17 @@ OTHER_KINDS = [
         key="id",
         tracker=_class_tracker,
         tracked=("profiler.ClassNames",),
+    ),
+    Resource(
+        name="children",
+        noun="child process",
+        part="children",
+        remedy=(
+            "End each process that is started here, with its descendants, and wait for it: call "
+            "destroy() and waitFor(), or the close() or quit() of what wraps it."
+        ),
+        only_growth_counts=True,
+        tracker=_child_tracker,
+        tracked=("profiler.Child",),
     ),
 ]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from jfr.model.observed import Coverage, Observed
 from jfr.model.report import OF_PROCESS
 from jfr.replay.account import Account
+from jfr.replay.bundled import told_apart
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
 from jfr.replay.exit_scan import ClassesByRow
-from jfr.replay.bundled import told_apart
 from jfr.replay.facts import Facts
 from jfr.replay.grouping import group
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
@@ -134,10 +134,10 @@ class Replay:
             self._touched.read(chunk, self._namer)
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:
-        histories = tally(self._malloc, MALLOC, times, self.facts.end, self._carried)
-        histories = told_apart(histories, self.facts.other_allocators)
+        counted = tally(self._malloc, MALLOC, times, self.facts.end, self._carried)
+        histories = told_apart(counted, self.facts.other_allocators)
         if not self._classes.classes():
-            return list(histories)
+            return histories
         classes = self._classes.classes
         return [each._replace(classes=classes(row)) for row, each in enumerate(histories)]
 
@@ -157,5 +157,7 @@ class Replay:
             unused_patterns=unused_patterns,
             reserved_bytes=sum(each.reserved_bytes for each in self._accounts),
             usual_interval=facts.usual_interval,
-            unpatched_allocators=tuple(name for name, is_patched in facts.other_allocators.items() if not is_patched),
+            unpatched_allocators=tuple(
+                name for name, is_patched in facts.other_allocators.items() if not is_patched
+            ),
         )

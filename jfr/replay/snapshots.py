@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from jfr.events.allocation import AllocatorTotals
-from jfr.events.process import MappedFolder, ProcessMemory, ResidentParts
+from jfr.events.container import ContainerMemory
+from jfr.events.process import HeapSurvivors, MappedFolder, ProcessMemory, ResidentParts
 from jfr.model.memory import Folder
 from jfr.model.observed import Snapshots
 from jfr.read.declared import declared_events
@@ -13,7 +14,10 @@ from jfr.read.declared import declared_events
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
 
-_Event = TypeVar("_Event", bound=ResidentParts | ProcessMemory | AllocatorTotals)
+_Event = TypeVar(
+    "_Event",
+    bound=ResidentParts | ProcessMemory | AllocatorTotals | ContainerMemory | HeapSurvivors,
+)
 
 _MOST_POINTS = 600
 
@@ -85,15 +89,19 @@ class SnapshotReader:
         self._parts = EventSeries(ResidentParts)
         self._counters = EventSeries(ProcessMemory)
         self._totals = EventSeries(AllocatorTotals)
+        self._container = EventSeries(ContainerMemory)
+        self._survivors = EventSeries(HeapSurvivors)
         self._folders = Folders()
 
     def read(self, chunk: Chunk) -> None:
-        for each in (self._parts, self._counters, self._totals, self._folders):
+        for each in (self._parts, self._counters, self._totals, self._container, self._survivors):
             each.read(chunk)
+        self._folders.read(chunk)
 
     def snapshots(self, allocator: str | None) -> Snapshots | None:
         """None until RSS has been split into parts."""
         if parts := tuple(self._parts.points()):
             counters, totals = tuple(self._counters.points()), tuple(self._totals.points())
-            return Snapshots(parts, counters, totals, self._folders.all(), allocator)
+            others = tuple(self._container.points()), tuple(self._survivors.points())
+            return Snapshots(parts, counters, totals, self._folders.all(), allocator, *others)
         return None

@@ -45,6 +45,7 @@ def answer_of(judged: JudgedGrowth, observed: Observed) -> Answer:
     )
     time = duration(observed.duration)
     sentences = (_headline(answer, findings, time), *_details(answer, alike, time))
+    sentences += tuple(_heap_caveat(answer, observed))
     return replace(answer, sentences=sentences)
 
 
@@ -90,11 +91,21 @@ def _details(answer: Answer, alike: Sequence[GrowthFinding], time: str) -> Itera
         yield limit_sentence(answer.limit)
     if not alike and answer.slowest_seen < math.inf:
         yield f"A leak of over {rate(answer.slowest_seen)} would have shown."
-    first = answer.findings[0].site if answer.findings else None
-    if first and first.reason == "piles-up-without-collection" and not answer.conclusive:
+    if not answer.conclusive and answer.findings and _awaits_collection(answer.findings[0]):
         yield "A collection might free it. To be sure, run jcmd PID GC.run while recording."
     elif answer.seconds_needed:
         yield f"Record for about {duration(answer.seconds_needed)} longer to be sure."
+
+
+def _awaits_collection(finding: GrowthFinding) -> bool:
+    reason = finding.site.reason if finding.site else finding.reason
+    return reason in ("piles-up-without-collection", "awaits-unloading", "may-survive")
+
+
+def _heap_caveat(answer: Answer, observed: Observed) -> Iterator[str]:
+    is_warming = answer.status != "leak" and "java_heap" in dict(answer.warm_up)
+    if is_warming and observed.snapshots and len(observed.snapshots.survivors) < 2:
+        yield "No collection was measured, so a leak on the Java heap is not ruled out."
 
 
 def _speed(answer: Answer, leaks: int) -> str:
@@ -102,6 +113,8 @@ def _speed(answer: Answer, leaks: int) -> str:
     hourly = size(answer.bytes_per_second * 3600)
     spread = "" if low == high else f" (95%: {low} to {high})"
     kind = "resident" if answer.rss else "allocated"
+    if answer.findings[0].cause == "java-heap":
+        kind = "heap"
     subject = "That is" if leaks == 1 else f"With {plural(leaks - 1, 'slower leak')}, that is"
     return f"{subject} {hourly} of {kind} memory an hour{spread}."
 
@@ -110,6 +123,8 @@ def _books(answer: Answer, first: int, last: int, time: str) -> str:
     said = f"RSS went from {size(first)} to {size(last)} in {time}."
     if size(first) == size(last):
         said = f"RSS stayed at {size(last)} for {time}."
+    if answer.findings and answer.findings[0].cause in ("children", "kernel"):
+        said = f"That is outside this process. Its own {said}"
     if parts := [f"{size(gained)} for {_WARMING[part]}" for part, gained in answer.warm_up]:
         listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         said += f" Warm-up, which has its bounds, took {listed}."

@@ -12,7 +12,7 @@ from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.units import duration, plural, rate, size
-from jfr.stacks.frames import allocating_frame, is_jvm_internal, label, place_of
+from jfr.stacks.frames import allocating_frame, is_boilerplate, is_jvm_internal, label, place_of
 
 if TYPE_CHECKING:
     from jfr.model.answer import Answer
@@ -46,7 +46,14 @@ def place(site: Site) -> str:
     own, allocating = place_of(site), site.library_frame or allocating_frame(site.stack)
     if own is None or allocating is None:
         return "(no stack)"
-    return label(own) if own is allocating else f"{label(own)}, through {label(allocating)}"
+    if is_boilerplate(allocating):  # A method handle that calls malloc itself.
+        allocating = site.stack[0]
+    is_implied = site.kind not in ("malloc", "mmap") and not site.library_frame
+    return (
+        label(own)
+        if own is allocating or is_implied
+        else f"{label(own)}, through {label(allocating)}"
+    )
 
 
 def amount(estimate: Estimate) -> str:

@@ -40,6 +40,21 @@ _WORDS: dict[PartReason, tuple[str, str]] = {
         "Find who starts the threads with jcmd PID Thread.print: often an executor that is never "
         "shut down. A smaller -Xss helps only where stacks are deep.",
     ),
+    "deep-stacks": (
+        "Deep thread stacks",
+        "A stack stays resident as deep as it has ever been, until its thread ends. Find the deep "
+        "recursion or the large local arrays. A smaller -Xss bounds each stack.",
+    ),
+    "huge-pages": (
+        "Thread stacks that huge pages keep resident",
+        "Use an -Xss of under 2m, or set transparent huge pages to madvise. A current JDK avoids "
+        "them by itself, unless -XX:-THPStackMitigation or -XX:+AlwaysPreTouchStacks is set.",
+    ),
+    "code-cache": (
+        "The code cache",
+        "-XX:ReservedCodeCacheSize bounds it, and jcmd PID Compiler.codecache shows its parts. If "
+        "it keeps filling, look for classes or scripts that are generated again and again.",
+    ),
     "unjoined-threads": (
         "Thread stacks",
         "A native thread keeps its stack until it is joined: join or detach each one.",
@@ -124,6 +139,14 @@ def _evidence(reason: PartReason, snapshots: Snapshots) -> Iterator[str]:
             yield "This is metaspace, compiled code and the collector's tables."
             if last.loadedClasses:
                 yield f"Loaded classes went from {first.loadedClasses:,} to {last.loadedClasses:,}."
+        case "code-cache":
+            used, most = map(units.size, (last.codeCache, last.codeCacheLimit))
+            yield f"It has {used} of its limit of {most}."
+        case "deep-stacks" | "huge-pages":
+            each = units.size(last.threadStacks / max(last.stackCount, 1))
+            yield f"Each of {units.plural(last.stackCount, 'stack')} has about {each} resident."
+            if reason == "huge-pages":
+                yield f"About {units.size(last.unusedStacks)} of that holds only zeros."
         case "threads" | "unjoined-threads":
             counts = [counters.threads for _, counters in snapshots.counters] or [0]
             yield f"Threads went from {counts[0]:,} to {counts[-1]:,}."

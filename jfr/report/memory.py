@@ -5,28 +5,42 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from jfr.model.memory import Finding, ResidentMemory
+from jfr.model.memory import Buffers, Container, Finding, ResidentMemory
 from jfr.report.findings import finding_of
 from jfr.report.notes import reserved_sentence
 from jfr.report.units import duration, rate, size
+from jfr.stacks.frames import label
 
 if TYPE_CHECKING:
+    from jfr.model.answer import Answer
     from jfr.model.judgements import MemoryJudgement
     from jfr.model.observed import Coverage, Snapshots
 
 _STALE_SECONDS = 5
+_PARTS_BEYOND = {
+    "java-heap": "java_heap",
+    "children": "children",
+    "tmpfs": "shared_memory",
+    "kernel": "kernel",
+}
 
 
-def memory_of(judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage) -> ResidentMemory:
+def memory_of(
+    judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage, answer: Answer | None
+) -> ResidentMemory:
     last = snapshots.parts[-1][1]
     counters = snapshots.counters[-1][1] if snapshots.counters else None
     findings = tuple(finding_of(each, snapshots) for each in judged.findings)
+    conclusion = f"{_state(judged, snapshots)}. {_main_point(judged, findings)}"
+    if beyond := [*_beyond_the_parts(answer)] if answer else []:
+        findings = (*beyond, *(each for each in findings if each.part != beyond[0].part))
+        conclusion = f"{_state(judged, snapshots)}. {beyond[0].summary}"
     return ResidentMemory(
         rss=last.rss,
         parts=judged.parts,
         seconds=tuple(time for time, _ in snapshots.parts),
         bytes_per_second=judged.bytes_per_second,
-        conclusion=f"{_state(judged, snapshots)}. {_main_point(judged, findings)}",
+        conclusion=conclusion,
         findings=findings,
         limit=judged.limit,
         swap=counters.swap if counters else 0,
@@ -38,7 +52,32 @@ def memory_of(judged: MemoryJudgement, snapshots: Snapshots, seen: Coverage) -> 
         malloc_handed_out=judged.malloc_handed_out,
         folders=snapshots.folders,
         notes=tuple(_notes(judged, snapshots, seen)),
+        container=_container(snapshots),
+        direct_buffers=_buffers(last.directBufferCount, last.directBuffers),
+        mapped_buffers=_buffers(last.mappedBufferCount, last.mappedBuffers),
     )
+
+
+def _beyond_the_parts(answer: Answer) -> Iterator[Finding]:
+    """What leads the answer must lead here too, even if no part of RSS shows it."""
+    for each in answer.findings[:1]:
+        part = _PARTS_BEYOND.get(each.reason) or _PARTS_BEYOND.get(each.cause)
+        if part and each.status != "no-leak":
+            stack = (label(each.place),) if each.place else ()
+            yield Finding(part, each.summary, each.evidence, each.remedy, stack, each.reason)
+
+
+def _container(snapshots: Snapshots) -> Container | None:
+    last = snapshots.container[-1][1] if snapshots.container else None
+    if last is None or not last.cgroupVersion:
+        return None
+    return Container(
+        last.charged, last.pageCache, last.sharedMemory, last.kernel, last.children, last.others
+    )
+
+
+def _buffers(count: int, nbytes: int) -> Buffers | None:
+    return Buffers(count, nbytes) if count >= 0 else None
 
 
 def _state(judged: MemoryJudgement, snapshots: Snapshots) -> str:

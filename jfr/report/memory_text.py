@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from jfr.format.text import printable
 from jfr.model.memory import Finding, Part, ResidentMemory
 from jfr.report import units
+from jfr.report.beyond import container_sentence
 from jfr.report.conclusion import limit_sentence
 from jfr.report.wrapping import wrap
 
@@ -30,6 +31,12 @@ def memory_text(memory: ResidentMemory, *, unicode: bool = True) -> str:
             f"malloc has handed out {units.size(memory.malloc_handed_out or 0)}, touched or not. "
             f"About {older} of that is from before the recording, and has no stack."
         )
+    for noun, buffers in (("direct", memory.direct_buffers), ("mapped", memory.mapped_buffers)):
+        if buffers and buffers.count:
+            counted = units.plural(buffers.count, f"{noun} buffer")
+            lines.append(f"The JVM counts {units.size(buffers.bytes)} in {counted}.")
+    if memory.container:
+        lines += _wrapped(container_sentence(memory.container))
     for finding in memory.findings:
         lines += ["", *_finding(finding)]
     if memory.notes:

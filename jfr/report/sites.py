@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jfr.model.history import Classes, History, MappedFiles, Threads
+from jfr.model.history import Children, Classes, History, MappedFiles, Threads
 from jfr.model.judgements import Judgement
 from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Group
@@ -34,6 +34,8 @@ def site_of(
         details += _of_threads(description.threads, history)
     if description.classes:
         details += _of_classes(description.classes, history)
+    if description.children:
+        details += _of_children(description.children, history)
     if place.is_library and judgement and judgement.verdict == "growing":
         details.append("No frame of this stack is known to be your own; --own PACKAGE names yours.")
     return Site(
@@ -117,6 +119,13 @@ def _of_classes(classes: Classes, history: History) -> Iterator[str]:
         f"{unloaded:,.0f} more were unloaded. Sizes are those of the class files; the JVM's "
         "metadata usually takes more."
     )
+
+
+def _of_children(children: Children, history: History) -> Iterator[str]:
+    hold = size(history.live.bytes)
+    yield f"Alive, with their descendants: {_counted(children.names)}. They hold {hold}."
+    if children.zombies:
+        yield f"{children.zombies:,} of them have ended, and nothing has waited for them."
 
 
 def _counted(names: tuple[tuple[str, int], ...]) -> str:

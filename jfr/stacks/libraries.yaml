@@ -106,6 +106,11 @@ causes:
     bounded: true
     held_by: [rocksdb-iterators]
     partly_held: true
+  rocksdb-positions:
+    name: RocksDB handles
+    frames: [org.rocksdb.AbstractRocksIterator.]
+    remedy: Close every iterator, or whatever wraps it.
+    held_by: [rocksdb-iterators]
   rocksdb-iterators:
     name: RocksDB handles
     frames: [org.rocksdb.*.newIterator, org.rocksdb.*.getIterator, org.rocksdb.*Iterator.]
@@ -167,11 +172,21 @@ causes:
     frames: ["duckdb::EvictionQueue::", "duckdb::BufferPool::AddToEvictionQueue"]
     advice: It is purged of dead entries every few thousand insertions.
     bounded: true
+  duckdb-chunks:
+    name: DuckDB results
+    frames: [org.duckdb.DuckDBResultSet.fetchChunk, org.duckdb.DuckDBResultSet.next]
+    remedy: Close every ResultSet and Statement.
+    held_by: [duckdb-results]
   duckdb-results:
     name: DuckDB results
     frames: [org.duckdb.DuckDBPreparedStatement., org.duckdb.DuckDBResultSet.]
     advice: Tables and cached pages grow only to memory_limit.
     remedy: A query's whole result stays until it is closed. Close every ResultSet and Statement.
+  jna-arguments:
+    name: JNA's copies of arguments
+    frames: [com.sun.jna.Function.convertArgument]
+    advice: JNA copies each String argument into memory that only a collection frees.
+    remedy: Pass a byte[], or a Memory that you reuse.
   jna-memory:
     name: JNA memory
     frames: [com.sun.jna.Memory.<init>]

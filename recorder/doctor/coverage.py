@@ -21,7 +21,16 @@ _MARKS_OF_AN_ALLOCATOR = (
     "_rjem_malloc",
     "tc_malloc",
     "mi_malloc",
+    "duckdb_je_malloc",
 )
+# By the native library that each loads. JNA and jnr unpack theirs under a name with a number.
+_CALLERS_BY_ADDRESS = {
+    r"jna\d+\.tmp|libjnidispatch": "JNA",
+    r"(lib)?jffi": "jnr",
+    r"liblwjgl": "LWJGL",
+    r"libsyslookup": "the foreign function API",
+}
+_ADD_ENTRIES = "add the option `entries`, as `recorder diagnose` does by itself"
 _C_LIBRARY = ("libc.", "libc-", "ld-")
 
 
@@ -38,12 +47,19 @@ def examine_coverage(process: Process) -> Iterator[Check]:
         "stack; `recorder run` records from the start",
     )
     if process.is_jvm():
-        message = "objects on the Java heap; `jfr-read --memory` says whether that is what grows"
+        message = "objects on the Java heap; `recorder diagnose` says whether they pile up"
         yield Check("note", "Not seen", message)
     for name in libraries.values():
         if name.startswith(_OTHER_PROFILERS):
-            message = f"{name} can hook malloc too: do not record native memory with both at once"
+            message = (
+                f"{name} can hook malloc too, and its hooks may stay after it stops: do not record "
+                f"native memory with both at once, and afterwards {_ADD_ENTRIES}"
+            )
             yield Check("note", "Conflict", message)
+    for pattern, caller in _CALLERS_BY_ADDRESS.items():
+        if any(re.match(pattern, name) for name in libraries.values()):
+            message = f"calls that {caller} makes by the address of malloc or free; {_ADD_ENTRIES}"
+            yield Check("note", "Not seen", message)
 
 
 def _allocators(
@@ -63,7 +79,7 @@ def _allocators(
             message = "glibc may keep freed memory in up to 8 arenas a core; MALLOC_ARENA_MAX=2"
             yield Check("note", "Allocator", f"{message} limits that")
     for path in private:
-        remedy = "add the option `static` to record it" if path == program else "it is not recorded"
+        remedy = "add the option `static` to record it" if path == program else _ADD_ENTRIES
         message = f"{libraries[path]} has an allocator of its own; {remedy}"
         yield Check("note", "Not seen", message)
 

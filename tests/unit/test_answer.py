@@ -7,8 +7,9 @@ import pytest
 
 import jfr
 from jfr.events.allocation import AllocatorTotals, Collection, TouchedBlock
-from jfr.events.process import ProcessMemory, ResidentParts
-from jfr.events.recorder import Statistics
+from jfr.events.calls import Mapping
+from jfr.events.process import HeapSurvivors, ProcessMemory, ResidentParts
+from jfr.events.recorder import OtherAllocator, Statistics
 from jfr.report.conclusion import conclusion
 from tests.support import jfr_json, jfr_read
 from tests.support.synthetic import KIB, MIB, Script, stack, ticks
@@ -273,3 +274,39 @@ def test_a_burst_of_sparse_sampling_leaves_a_recording_conclusive(tmp_path):
         process.add(Statistics(ticks(time), interval=interval, highestInterval=64 * MIB))
         process.add(AllocatorTotals(ticks(time + 0.1), 50 * MIB + int(time % 7 * 4 * MIB), 0))
     assert jfr.diagnose(process.file(tmp_path)).answer.status == "no-leak"
+
+
+def collected(survivors, *, cycles):
+    """A heap that fills, with a collection of 200 MiB every two seconds."""
+    process = Process(javaHeap=lambda time: 5 * MIB * time)
+    for number, time in enumerate(process.every(2)):
+        sizes = int(survivors(time)), 200 * MIB * number
+        process.add(HeapSurvivors(ticks(time), *sizes, 0, number // 3 if cycles else 0))
+    return process
+
+
+@pytest.mark.parametrize(
+    ("survivors", "cycles", "expected"),
+    [
+        (lambda time: 40 * MIB, True, []),
+        (lambda time: 10 * MIB * min(time, 8), True, []),
+        (lambda time: 2 * MIB * time, True, [("java-heap", "leak")]),
+        # Old objects may all be garbage, as long as nothing has looked.
+        (lambda time: 2 * MIB * time, False, [("java-heap", "undecided")]),
+    ],
+)
+def test_the_heap_is_judged_by_what_survives(tmp_path, survivors, cycles, expected):
+    answer = answer_of(collected(survivors, cycles=cycles), tmp_path)
+    assert [(each.cause, each.status) for each in answer.findings] == expected
+
+
+def test_what_a_bundled_allocator_maps_is_not_blamed_on_its_caller(tmp_path):
+    process = Process(mappings=lambda time: 2 * MIB * time)
+    process.add(OtherAllocator(ticks(0), "libduckdb.so", patched=False))
+    where = stack("libduckdb.so!duckdb_je_pages_map", "com.shop.Report.run:9")
+    for time in process.every(1):
+        now, address = ticks(time), GIB + int(time) * 4 * MIB
+        process.add(Mapping(now, None, where, address, 2 * MIB, True, now, "mmap", None))
+    [finding] = answer_of(process, tmp_path).findings
+    assert (finding.cause, finding.status, finding.place) == ("unseen", "leak", None)
+    assert "option entries" in finding.remedy

@@ -40,5 +40,5 @@ def test_writing_some_rows_does_not_drop_the_others_from_the_docs(tmp_path, monk
         monkeypatch.setattr(command, name, tmp_path / name)
     result = CliRunner().invoke(command.main, ["file", "--write"])
     assert result.exit_code == 1
-    assert "Measure these too: loop live threads" in result.output
+    assert "Measure these too: loop entries live threads" in result.output
     assert not any(tmp_path.iterdir())

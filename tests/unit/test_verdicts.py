@@ -200,4 +200,4 @@ def test_the_jvms_own_tables_get_time_to_warm_up(tmp_path, seconds, verdict):
     where = stack("libjvm.so!os::malloc", "libjvm.so!SymbolTable::allocate_symbol")
     Shapes(script, where).flow(size=KIB)
     [site] = jfr.leaks(script.write(tmp_path / "out.jfr")).sites
-    assert (site.verdict, site.cause.name) == (verdict, "JVM-internal memory")
+    assert (site.verdict, site.cause.name) == (verdict, "the JVM's symbols")

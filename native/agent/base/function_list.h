@@ -9,7 +9,8 @@ enum function_role {
     ROLE_FREES,
     ROLE_RESIZES, // Both allocates and frees.
     ROLE_MAPS,    // Left alone under `nommap`.
-    ROLE_WATCHES, // Tells the agent of libraries, threads, classes, children, privileges, or the end.
+    ROLE_WATCHES, // Tells the agent of libraries, threads, classes, children, privileges, or the
+                  // end.
 };
 
 // Whose definition of a function may be hooked.

@@ -33,7 +33,7 @@ struct relatives {
     int64_t now;
     size_t unnamed; // Those of other namespaces, and those that there was no room for.
     size_t strangers;
-    bool lists_self, lists_init;
+    bool lists_self;
 
     size_t count, next_turn;
     uint16_t index[INDEX_SIZE]; // A hash table by number. It holds a place in `all`, from 1.
@@ -91,7 +91,6 @@ static struct relative *find_or_add(struct relatives *relatives, pid_t pid) {
 
 static void take_listed(pid_t pid, void *context) {
     struct relatives *relatives = context;
-    relatives->lists_init |= pid == 1;
     if (pid == relatives->self) {
         relatives->lists_self = true;
         return;
@@ -114,7 +113,7 @@ static bool list(struct relatives *relatives, const struct cgroup *cgroup) {
         relatives->all[i].is_listed = false;
     }
     relatives->unnamed = 0;
-    relatives->lists_self = relatives->lists_init = false;
+    relatives->lists_self = false;
     inspect_group(cgroup, take_listed, relatives);
     bool is_in_group = relatives->lists_self;
     // The first process of a namespace inherits its zombies, which only /proc lists.
@@ -313,7 +312,6 @@ static void add_up(struct relatives *relatives, struct container_memory_event *e
     event->stranger_count = (int64_t)relatives->strangers;
     event->largest_child = largest_child != NULL ? largest_child->facts.name : "";
     event->largest_other = largest_other != NULL ? largest_other->facts.name : "";
-    event->has_init = relatives->lists_init;
 }
 
 bool relatives_update(struct relatives *relatives, const struct cgroup *cgroup,

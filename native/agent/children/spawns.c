@@ -103,7 +103,8 @@ void spawns_before_exec(void) {
     if (ticket != 0) {
         pid_t pid = (pid_t)syscall(SYS_getpid); // Before 2.25, glibc remembers its parent's.
         if (pid != own_pid) {
-            atomic_store(&vfork_slots[ticket % VFORK_SLOTS], (uint64_t)ticket << 32 | (uint32_t)pid);
+            atomic_store(&vfork_slots[ticket % VFORK_SLOTS],
+                         (uint64_t)ticket << 32 | (uint32_t)pid);
         }
         vfork_ticket = 0;
     }

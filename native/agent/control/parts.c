@@ -18,6 +18,7 @@
 #include "output/destination.h"
 #include "output/writer.h"
 #include "process/process.h"
+#include "process/survivors.h"
 #include "process/touched.h"
 #include "reachability/reachability.h"
 #include "resources/collections.h"
@@ -54,6 +55,7 @@ static const struct part *const parts[] = {
     &classes_part,
     &trace_part,
     &children_part,
+    &survivors_part,
     &process_part,
     &touched_part,
     &reachability_part,

@@ -30,7 +30,8 @@ static struct {
 bool allocator_may_be_in(const struct dl_phdr_info *module) {
     uintptr_t code =
         loaded_span(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, PF_X).start;
-    return !vm_contains(code) && !loaded_module_holds(module, (uintptr_t)allocator_may_be_in, PF_X) &&
+    return !vm_contains(code) &&
+           !loaded_module_holds(module, (uintptr_t)allocator_may_be_in, PF_X) &&
            slots_import(module, "madvise");
 }
 

@@ -171,7 +171,8 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
             tell_of(allocator, &library, pass);
         }
         bool is_patched = is_wanted && entries_are_patched(&allocator->plan.entries);
-        linked_in_allocator_is_hooked |= is_patched && (home == IN_PROGRAM || home == IN_OTHER_LIBRARY);
+        linked_in_allocator_is_hooked |=
+            is_patched && (home == IN_PROGRAM || home == IN_OTHER_LIBRARY);
         if (!loaded_module_holds(module, real_functions[FUNCTION_malloc], PF_X)) {
             roster_add(library.path, is_patched);
         }
@@ -282,5 +283,9 @@ static void after_fork(void) {
     bare_lock_reset(&lock);
 }
 
-const struct part detour_part = {
-    .start = start, .poll = poll_libraries, .begin_chunk = roster_begin_chunk, .flush = roster_flush, .stop = stop, .after_fork = after_fork};
+const struct part detour_part = {.start = start,
+                                 .poll = poll_libraries,
+                                 .begin_chunk = roster_begin_chunk,
+                                 .flush = roster_flush,
+                                 .stop = stop,
+                                 .after_fork = after_fork};

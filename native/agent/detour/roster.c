@@ -45,8 +45,9 @@ void roster_clear(void) {
 void roster_flush(struct buffer *out, bool last) {
     (void)last;
     for (; written < count; written++) {
-        emit_other_allocator(out, &(struct other_allocator_event){clock_ticks(), listed[written].name,
-                                                                  listed[written].is_patched});
+        emit_other_allocator(out,
+                             &(struct other_allocator_event){clock_ticks(), listed[written].name,
+                                                             listed[written].is_patched});
     }
 }
 

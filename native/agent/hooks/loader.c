@@ -151,7 +151,8 @@ static bool has_found_late_jvm(void) {
         return false;
     }
     for (size_t i = FUNCTION_define_class; i <= FUNCTION_lookup_define_class; i++) {
-        real_functions[i] = vm_function(hooked_functions[i].symbol);
+        call_targets[i] = vm_function(hooked_functions[i].symbol);
+        real_functions[i] = call_targets[i];
     }
     return real_functions[FUNCTION_define_class] != 0;
 }
@@ -211,7 +212,7 @@ static bool start(const struct options *options, struct failure *failure) {
     // Deletes that are not asked for are still hooked, unless they are sure to reach free.
     least_scope = (struct patch_scope){.mappings = !options->nommap,
                                        .deletes = options_need_every_call(options),
-.entries = options->entries};
+                                       .entries = options->entries};
     reviewed_digest = 0;
     atomic_store(&cxx_runtime_is_hooked, false);
     join_global_scope();

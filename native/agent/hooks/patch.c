@@ -25,7 +25,7 @@ enum binding {
 struct job {
     const struct dl_phdr_info *module;
     struct patch_scope scope;
-    unsigned roles; // A bit for each function_role to patch.
+    unsigned roles;         // A bit for each function_role to patch.
     uintptr_t other_malloc; // What malloc or one of its kin is bound to, if that is elsewhere.
     size_t unpatched;
 };
@@ -127,8 +127,7 @@ static void install_slot(const struct slot *slot, void *context) {
     }
     uintptr_t value = load(slot);
     enum binding binding = binding_of(job, slot, function, value);
-    bool is_safe =
-        binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && job->other_malloc == 0);
+    bool is_safe = binding == BOUND_TO_REAL || (binding == NOT_BOUND_YET && job->other_malloc == 0);
     if (is_safe && !swap(job, slot, value, hook_addresses[function])) {
         gaps_note_unwritable(job->module);
     }

@@ -3,12 +3,12 @@
 #include "hooks/forward.h"
 
 #include <stdio.h>
-#include <sys/types.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 typedef int spawn_function(pid_t *pid, const char *program, const void *actions,
                            const void *attributes, char *const *arguments,
                            char *const *environment);
-typedef int exec_function(const char *program, char *const *arguments, char *const *environment);
 
 static ALWAYS_INLINE int spawn(enum function function, pid_t *pid, const char *program,
                                const void *actions, const void *attributes, char *const *arguments,
@@ -35,7 +35,7 @@ HOOK int hook_posix_spawnp(pid_t *pid, const char *name, const void *actions,
 
 HOOK pid_t hook_fork(void) {
     uint32_t ticket = spawns_begin(FUNCTION_fork);
-    pid_t pid = REAL(fork, pid_t(void))();
+    pid_t pid = REAL(fork, __typeof__(fork))();
     if (pid != 0) {
         spawns_end(ticket, pid);
     }
@@ -45,7 +45,7 @@ HOOK pid_t hook_fork(void) {
 // These two start their shell within libc, out of the other hooks' sight.
 HOOK int hook_system(const char *command) {
     uint32_t ticket = spawns_begin(FUNCTION_system);
-    int status = REAL(system, int(const char *))(command);
+    int status = REAL(system, __typeof__(system))(command);
     spawns_end(ticket, 0);
     return status;
 }
@@ -66,10 +66,10 @@ HOOK uintptr_t before_vfork(void) {
 // The JDK runs a program by one of these two after its vfork.
 HOOK int hook_execve(const char *path, char *const *arguments, char *const *environment) {
     spawns_before_exec();
-    return REAL(execve, exec_function)(path, arguments, environment);
+    return REAL(execve, __typeof__(execve))(path, arguments, environment);
 }
 
 HOOK int hook_execvp(const char *name, char *const *arguments) {
     spawns_before_exec();
-    return REAL(execvp, int(const char *, char *const *))(name, arguments);
+    return REAL(execvp, __typeof__(execvp))(name, arguments);
 }

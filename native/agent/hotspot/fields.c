@@ -80,21 +80,27 @@ static uintptr_t find_ancestor(uintptr_t klass, const char *name) {
     return 0;
 }
 
+int32_t java_field_in(uintptr_t klass, const char *name) {
+    int32_t pool_at = vm_field_offset("InstanceKlass::_constants");
+    if (pool_at == VM_ABSENT) {
+        return VM_ABSENT;
+    }
+    uintptr_t pool = metadata_pointer(klass + pool_at);
+    int32_t stream_at = vm_field_offset("InstanceKlass::_fieldinfo_stream");
+    return stream_at == VM_ABSENT ? find_in_rows(klass, pool, name)
+                                  : find_in_stream(metadata_pointer(klass + stream_at), pool, name);
+}
+
 int32_t java_field_offset(struct java_field *field, struct heap_visit *visit, uintptr_t object) {
     int32_t offset = atomic_load_explicit(&field->offset, memory_order_relaxed);
     if (offset) {
         return offset;
     }
     uintptr_t klass = find_ancestor(heap_klass(visit, object), field->class_name);
-    int32_t pool_at = vm_field_offset("InstanceKlass::_constants");
-    if (!klass || pool_at == VM_ABSENT) {
+    if (!klass) {
         return VM_ABSENT;
     }
-    uintptr_t pool = metadata_pointer(klass + pool_at);
-    int32_t stream_at = vm_field_offset("InstanceKlass::_fieldinfo_stream");
-    offset = stream_at == VM_ABSENT
-                 ? find_in_rows(klass, pool, field->name)
-                 : find_in_stream(metadata_pointer(klass + stream_at), pool, field->name);
+    offset = java_field_in(klass, field->name);
     atomic_store_explicit(&field->offset, offset, memory_order_relaxed);
     return offset;
 }

@@ -12,6 +12,10 @@ struct java_field {
 
 struct heap_visit;
 
+// Of a field that `klass` declares, or VM_ABSENT. That of a static one is within the class's
+// mirror.
+int32_t java_field_in(uintptr_t klass, const char *name);
+
 // `object` is an instance of the field's class, and is looked at only until the offset is known.
 // VM_ABSENT when it is not, or when the class has no such field.
 int32_t java_field_offset(struct java_field *field, struct heap_visit *visit, uintptr_t object);

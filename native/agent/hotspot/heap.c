@@ -80,7 +80,7 @@ void heap_read_layout(void) {
                          "CompressedKlassPointers::_narrow_klass._shift");
 }
 
-static bool is_collecting(void) {
+bool vm_is_collecting(void) {
     uintptr_t instance = load_word(layout.heap.instance);
     return !instance || *(const volatile bool *)(instance + layout.heap.is_collecting);
 }
@@ -88,14 +88,14 @@ static bool is_collecting(void) {
 struct heap_visit heap_visit_begin(void) {
     struct heap_visit visit = {.stamp = vm_safepoint_stamp(), .collections = vm_collection_count()};
     atomic_thread_fence(memory_order_acquire);
-    visit.began_in_collection = is_collecting();
+    visit.began_in_collection = vm_is_collecting();
     visit.failed = !heap.is_understood || visit.began_in_collection;
     return visit;
 }
 
 bool heap_visit_was_disturbed(const struct heap_visit *visit) {
     atomic_thread_fence(memory_order_acquire);
-    bool collecting = visit->began_in_collection || is_collecting();
+    bool collecting = visit->began_in_collection || vm_is_collecting();
     atomic_thread_fence(memory_order_acquire);
     return collecting || visit->collections != vm_collection_count() ||
            visit->stamp != vm_safepoint_stamp();

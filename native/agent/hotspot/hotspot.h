@@ -46,6 +46,8 @@ void vm_check_heap_holds(uintptr_t object);
 bool vm_has_archived_classes_at(uintptr_t address);
 // How many collections have begun, or under Shenandoah phases of them; 0 when that is not known.
 uint32_t vm_collection_count(void);
+// Whether a collection has stopped the world. Only once vm_is_ready.
+bool vm_is_collecting(void);
 
 // Changes during each safepoint, before its work is done; 0 when that is not known. A method that
 // was on a stack is never freed without a safepoint in between. Only once vm_is_ready.
@@ -156,6 +158,26 @@ struct unloading vm_unloading(void);
 // Visits the record of every loader, at a system call each. False if a collection got in the way,
 // and before the first defined_class_read. Not for a hook.
 bool vm_for_each_loader(void (*visit)(uintptr_t loader, void *context), void *context);
+
+// ---- What its heap and its buffers hold, once vm_is_ready. For the thread that polls.
+
+// All 0 under -XX:-UsePerfData.
+struct heap_usage {
+    uint64_t kept; // Outside eden. A concurrent collector has none, and counts all that is in use.
+    uint64_t eden_capacity;
+    uint64_t full, cycles; // How many collections of the whole heap: in one pause, and concurrent.
+    bool is_concurrent;
+};
+struct heap_usage vm_heap_usage(void);
+
+struct buffer_total {
+    int64_t count; // -1 when it is not known.
+    int64_t bytes;
+};
+// Costs a few system calls for each class. False while a later search may find more.
+bool vm_find_buffer_totals(void);
+struct buffer_total vm_direct_buffers(void);
+struct buffer_total vm_mapped_buffers(void);
 
 // ---- Its Java frames. Inside a hook, on a JavaThread.
 //

@@ -10,8 +10,6 @@
 
 enum {
     MOST_LOADERS = 1 << 22,
-    // ZGC and Shenandoah count up to five steps in a cycle, so this many span a whole one.
-    STEPS_OF_TWO_CYCLES = 10,
 };
 
 static struct {
@@ -71,31 +69,6 @@ void defined_class_names(const struct defined_class *defined, constant_ref names
     uintptr_t loader = visit.in_doubt ? 0 : java_field_follow(&loader_of_class, &visit, mirror);
     names[0] = symbol_of(klass_name(defined->klass));
     names[1] = visit.in_doubt ? NO_CONSTANT : symbol_of(klass_name(heap_klass(&visit, loader)));
-}
-
-static uint64_t count_at(uintptr_t counter) {
-    return counter ? *(const volatile uint64_t *)counter : 0;
-}
-
-struct unloading vm_unloading(void) {
-    static uintptr_t unloaded, concurrent;
-    static unsigned steps;
-    uintptr_t heap = load_word(layout.heap.instance);
-    if (!heap || !boot_loader) {
-        return (struct unloading){.steps = 1};
-    }
-    if (!steps) { // A class has been defined, so the JVM has made its counters.
-        bool is_shenandoah = vm_flag_is_on("UseShenandoahGC");
-        unloaded = vm_counter("java.cls.unloadedClasses");
-        concurrent = vm_counter(is_shenandoah ? "sun.gc.collector.1.invocations"
-                                              : "sun.gc.collector.2.invocations");
-        steps = is_shenandoah || vm_flag_is_on("UseZGC") ? STEPS_OF_TWO_CYCLES : 1;
-    }
-    // The count of full collections follows that of all, which alone is in the tables.
-    uint32_t full = load_u32(heap + layout.heap.collections + sizeof(uint32_t));
-    bool is_plausible = full <= load_u32(heap + layout.heap.collections);
-    return (struct unloading){count_at(unloaded), count_at(concurrent) + (is_plausible ? full : 0),
-                              steps};
 }
 
 // The JVM may free a record at any time. A walk that strays does not end at the boot loader's.

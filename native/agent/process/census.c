@@ -1,5 +1,6 @@
 #include "process/census.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/probe.h"
@@ -21,6 +22,7 @@
 #define LARGE_STACK (UINT64_C(256) << 10)
 
 struct census {
+    int64_t next_buffer_search;
     struct process_layout layout;
     struct owners owners;
     uint64_t unexplained_at_search;
@@ -216,6 +218,24 @@ static int64_t monitor_interval(void) {
     return is_asynchronous ? number_at(vm_flag("GuaranteedAsyncDeflationInterval")) : -1;
 }
 
+// The classes that count them may be loaded at any time, or never.
+static void take_buffers(struct census *census, struct resident_parts_event *parts) {
+    parts->direct_buffer_count = parts->mapped_buffer_count = -1;
+    if (!vm_is_ready()) {
+        return;
+    }
+    int64_t now = clock_ticks();
+    if (now >= census->next_buffer_search) {
+        census->next_buffer_search = vm_find_buffer_totals() ? INT64_MAX : 4 * now + 5 * SECOND;
+    }
+    struct buffer_total direct = vm_direct_buffers();
+    struct buffer_total mapped = vm_mapped_buffers();
+    parts->direct_buffer_count = direct.count;
+    parts->direct_buffers = direct.bytes;
+    parts->mapped_buffer_count = mapped.count;
+    parts->mapped_buffers = mapped.bytes;
+}
+
 static bool take_parts(struct census *census, const struct allocator_totals *totals,
                        struct resident_parts_event *parts) {
     struct maps_summary maps = maps_read(&census->layout, &census->folders);
@@ -259,6 +279,7 @@ static bool take_parts(struct census *census, const struct allocator_totals *tot
     parts->code_cache = vm_is_ready() ? (int64_t)code_cache_committed() : 0;
     parts->code_cache_limit = vm_is_ready() ? (int64_t)code_cache.size : 0;
     parts->monitor_interval = monitor_interval();
+    take_buffers(census, parts);
     parts->mapping_count = (int64_t)maps.count;
     parts->mapping_limit = (int64_t)number_in_file("/proc/sys/vm/max_map_count");
     plan_search(census, searching, (uint64_t)parts->unexplained, resident.total);

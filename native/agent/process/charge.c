@@ -58,6 +58,10 @@ static void take_statistic(char *line, void *context) {
     }
 }
 
+static void take_reclaimable_slabs(char *line, void *bytes) {
+    parse_labelled(line, "SReclaimable:", bytes);
+}
+
 static int64_t excess(uint64_t a, uint64_t b) {
     return a > b ? (int64_t)(a - b) : 0;
 }
@@ -86,7 +90,8 @@ void charge_read(const struct cgroup *cgroup, struct container_memory_event *eve
     char path[CGROUP_PATH_SIZE];
     struct stat status;
     // Only the root has a release_agent in version 1, and only the root lacks memory.current in 2.
-    if (cgroup->folder[0] == '\0' || stat(cgroup_file(cgroup, "release_agent", path), &status) == 0) {
+    if (cgroup->folder[0] == '\0' ||
+        stat(cgroup_file(cgroup, "release_agent", path), &status) == 0) {
         return;
     }
     const char *total = is_version_1 ? "memory.usage_in_bytes" : "memory.current";
@@ -108,6 +113,9 @@ void charge_read(const struct cgroup *cgroup, struct container_memory_event *eve
         event->kernel =
             (int64_t)number_in_file(cgroup_file(cgroup, "memory.kmem.usage_in_bytes", path));
         event->kernel_cache = -1;
+        uint64_t of_machine = 0;
+        lines_read("/proc/meminfo", take_reclaimable_slabs, &of_machine);
+        event->machine_kernel_cache = (int64_t)of_machine;
     } else {
         event->kernel = kernel_in_version_2(values);
         event->kernel_cache = (int64_t)values[RECLAIMABLE_SLABS];

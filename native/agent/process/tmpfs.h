@@ -20,6 +20,6 @@ struct tmpfs_mounts {
     } all[TMPFS_LIMIT];
 };
 
-// Since the first call, on a zeroed `mounts`. The path lasts as long as that does. It is empty where
-// none has gained anything, and under a seccomp filter, which need not allow statfs.
+// Since the first call, on a zeroed `mounts`. The path lasts as long as that does. It is empty
+// where none has gained anything, and under a seccomp filter, which need not allow statfs.
 const char *tmpfs_fastest(struct tmpfs_mounts *mounts, int64_t *gain);

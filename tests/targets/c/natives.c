@@ -22,3 +22,16 @@ JNIEXPORT jlong JNICALL Java_Natives_openHandle(JNIEnv *env, jclass class) {
 JNIEXPORT jint JNICALL Java_Natives_lengthWithoutRelease(JNIEnv *env, jclass class, jstring text) {
     return (jint)strlen((*env)->GetStringUTFChars(env, text, NULL));
 }
+
+JNIEXPORT void JNICALL Java_Natives_keepGlobally(JNIEnv *env, jclass owner, jobject object) {
+    (void)owner;
+    (*env)->NewGlobalRef(env, object);
+}
+
+// Leaves the stack as a huge page does, on any kernel: resident, with nothing in it.
+JNIEXPORT void JNICALL Java_Natives_fillStackWithZeros(JNIEnv *env, jclass owner) {
+    (void)env;
+    (void)owner;
+    char unused[2 << 20];
+    explicit_bzero(unused, sizeof(unused));
+}

@@ -12,5 +12,9 @@ final class Natives {
 
     static native long openHandle();
 
+    static native void keepGlobally(Object object);
+
+    static native void fillStackWithZeros();
+
     static native int lengthWithoutRelease(String text);
 }
