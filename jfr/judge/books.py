@@ -39,7 +39,11 @@ class Books:
         total, resident = allocator_trend(observed), self._trends.get(part)
         if total and self._is_lasting(total) and self._is_untold(part, total, allocated=True):
             share = min(resident.rate / total.rate, 1) if resident and resident.rate > 0 else 1
-            found = self._growth("malloc", "spread", "leak", part, total.scaled(share))
+            # No site says that this lasts, so the total must show it to the very end.
+            late = allocator_trend(observed, observed.end - total.seconds / thresholds.LEAST_GAINS)
+            goes_on = late is not None and late.low * thresholds.AGREEMENT > total.rate
+            status: GrowthStatus = "leak" if goes_on else "undecided"
+            found = self._growth("malloc", "spread", status, part, total.scaled(share))
             if self._told_rate(part, "jvm") * thresholds.AGREEMENT > total.rate:
                 found = found._replace(cause="jvm", reason="jvm-rises", status="undecided")
             yield found._replace(bytes=total.bytes, conclusive=False, seconds_needed=total.seconds)

@@ -6,11 +6,12 @@ import click
 
 from stress.verdicts.rates import ALL_HEALTHY, ALL_LEAKS, ROWS, measure
 
-_QUESTIONS = ("leak", "no-leak", "growing", "steady", "covered")
+_QUESTIONS = ("leak", "no-leak", "denied", "growing", "steady", "covered")
 # Each row and question, with the range that its share must be in.
 _TARGETS = (
     (ALL_HEALTHY, "leak", 0, 0.01),
     (ALL_HEALTHY, "growing", 0, 0.01),
+    (ALL_LEAKS, "denied", 0, 0.01),
     (ALL_LEAKS, "steady", 0, 0.01),
     (ALL_LEAKS, "growing", 0.95, 1),
     (ALL_LEAKS, "covered", 0.93, 1),

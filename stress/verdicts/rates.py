@@ -58,6 +58,8 @@ def _of_leak(outcome: Outcome) -> dict[str, bool]:
     answers = {
         "recordings": True,
         "no-leak": outcome.answer.status == "no-leak",
+        "denied": outcome.answer.status == "no-leak"
+        and outcome.true_rate > outcome.answer.slowest_seen,
         "steady": verdict == "steady",
     }
     if outcome.leaked_samples >= ENOUGH_SAMPLES:
