@@ -53,7 +53,7 @@ def start_recording(
         on_failure.callback(channel.close)
         _require_idle(channel, target)
         require_writable(path)
-        _make_agent_listen(process)
+        _make_agent_listen(process, checked)
         session = Session.start(channel, checked, path, lambda f: sees_same_file(process, str(f)))
         on_failure.pop_all()
     return session
@@ -92,9 +92,9 @@ def _require_idle(channel: RemoteChannel, target: Target) -> None:
         raise RecorderError(f"{status.failure}. Clear that with `recorder stop {target}`")
 
 
-def _make_agent_listen(process: Process) -> None:
+def _make_agent_listen(process: Process, options: agent_options.Options) -> None:
     if process.is_jvm():
-        make_agent_listen(process)
+        make_agent_listen(process, for_pools=options.follows_pools)
     else:
         from recorder.ptrace import loading
 

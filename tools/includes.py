@@ -8,7 +8,7 @@ from pathlib import Path
 AGENT = "native/agent/"
 # The agent's folders, lowest first. One may include only those in earlier rows.
 LAYERS = (
-    ("base",),
+    ("base", "jvmti"),
     ("freeze", "libc", "options"),
     ("constants",),
     ("elf",),
@@ -16,10 +16,10 @@ LAYERS = (
     ("hotspot",),
     ("stack",),
     ("output",),
-    ("resources",),
+    ("bytecode", "resources"),
     ("allocations", "mappings", "trace"),
     ("description", "process"),
-    ("children", "classes", "reachability", "threads"),
+    ("children", "classes", "pools", "reachability", "threads"),
     ("hooks",),
     ("detour",),
     ("control",),

@@ -40,6 +40,7 @@ class AgentOptions(TypedDict, total=False):
     totals: bool | None
     exitscan: bool | None
     entries: bool | None
+    pools: bool | None
     static: bool | None
 
 
@@ -53,6 +54,7 @@ class Options:
     keep: int
     seconds: float
     """The duration, or 0."""
+    follows_pools: bool = False
 
     def with_file(self, path: str) -> str:
         """The option string with another `file=`: of two, the agent takes the last."""

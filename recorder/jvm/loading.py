@@ -13,9 +13,10 @@ from recorder.target.platform import platform_of
 from recorder.target.process import Process
 
 
-def make_agent_listen(process: Process) -> None:
+def make_agent_listen(process: Process, *, for_pools: bool = False) -> None:
+    """The option `pools` needs a thread that only the JVM's own can start."""
     try:
-        _load_agent(process)
+        _load_agent(process, "listen,pools" if for_pools else "listen")
     except RecorderError:
         # Whatever step failed, a process that is going away is the reason.
         if process.is_exiting():
@@ -23,27 +24,27 @@ def make_agent_listen(process: Process) -> None:
         raise
 
 
-def _load_agent(process: Process) -> None:
+def _load_agent(process: Process, request: str) -> None:
     require_hotspot(process)
     require_running_jvm(process)
     platform = platform_of(process)
     loaded = loaded_agent(process)
     if loaded and platform.libc == "glibc":
-        _load(process, SONAME)  # glibc finds a loaded library by this name, even a deleted one.
+        _load(process, SONAME, request)  # glibc finds a loaded library by it, even a deleted one.
     elif loaded and loaded.endswith(".so"):
-        _load(process, loaded)
+        _load(process, loaded, request)
     else:
         with library_inside(process, build_for(platform)) as path:
-            _load(process, path)
+            _load(process, path, request)
 
 
-def _load(process: Process, path: str) -> None:
+def _load(process: Process, path: str, request: str) -> None:
     deadline = time.monotonic() + START_UP_SECONDS
     while True:
         had_started = read_counters(process).get("sun.rt.createVmEndTime")
         try:
             with open_connection(process) as connection:
-                return load_library(process, connection, path, "listen")
+                return load_library(process, connection, path, request)
         except RecorderError as error:
             # Newer JDKs open the socket a little before they accept an agent.
             if "live phase" not in str(error):

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tools import BUILD, ROOT
+from tools.build import pool_helper
 from tools.build.compiler import C_FLAGS, build_library, compile_all, is_stale, write_if_changed
 from tools.build.toolchain import Toolchain, host_platform
 
@@ -65,6 +66,7 @@ def _sources() -> list[Path]:
 
 
 def generate_schema() -> None:
+    write_if_changed(GENERATED / "pool_helper.h", pool_helper.header())
     stamp = GENERATED / "stamp"
     folders = [ROOT / "jfr" / name for name in ("events", "format", "write")]
     inputs = [*(ROOT / "tools" / "build").glob("*schema*.py")]

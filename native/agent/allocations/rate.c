@@ -97,6 +97,10 @@ void rate_review(int64_t live_samples) {
     bare_lock_release(&rate.lock, LOCK_RATE);
 }
 
+double rate_cap(void) {
+    return rate.by_bytes.cap;
+}
+
 uint64_t rate_interval(void) {
     return throttle_spacing(&rate.by_bytes);
 }

@@ -11,5 +11,7 @@ void rate_count_sample(float weight, bool is_walked);
 // The writer calls this at each flush: the interval has to come down when no sample comes.
 void rate_review(int64_t live_samples);
 
+// How many samples by bytes there may be in a second. 0 for any number.
+double rate_cap(void);
 uint64_t rate_interval(void);
 uint64_t rate_highest_interval(void);

@@ -18,7 +18,7 @@ enum {
 };
 #define END_POLL (MILLISECOND / 10)
 
-static const char *const names[AGENT_THREADS] = {"jfr-control", "jfr-writer"};
+static const char *const names[AGENT_THREADS] = {"jfr-control", "jfr-writer", "jfr-pools"};
 
 static struct own_thread {
     int (*prepare)(void);

@@ -9,6 +9,7 @@
 enum agent_thread {
     THREAD_CONTROL,
     THREAD_WRITER,
+    THREAD_POOLS,
     AGENT_THREADS
 };
 

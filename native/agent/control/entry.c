@@ -8,6 +8,7 @@
 #include "detour/detour.h"
 #include "hooks/forward.h"
 #include "hooks/loader.h"
+#include "pools/pools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,17 @@ EXPORTED int jfr_recorder_command(const char *request, int fd, char *reply, size
     return ok ? 0 : 1;
 }
 
+static int obey(const char *options) {
+    if (strcmp(options, "listen") == 0) {
+        return command_listen();
+    }
+    if (strcmp(options, "listen,pools") == 0) {
+        int error = command_listen();
+        return error != 0 ? error : pools_stand_by();
+    }
+    return lifetime_start_unattended(options, false, false) ? JNI_OK : JNI_ERR;
+}
+
 EXPORTED int Agent_OnAttach(void *vm, const char *options, void *reserved) {
     __typeof__(Agent_OnAttach) *first = FIRST_COPYS(Agent_OnAttach);
     if (first != NULL) {
@@ -38,9 +50,8 @@ EXPORTED int Agent_OnAttach(void *vm, const char *options, void *reserved) {
     }
     options = options != NULL ? options : "";
     struct caller caller = agent_enter();
-    int result = strcmp(options, "listen") == 0                     ? command_listen()
-                 : lifetime_start_unattended(options, false, false) ? JNI_OK
-                                                                    : JNI_ERR;
+    pools_meet_jvm(vm, false);
+    int result = obey(options);
     agent_leave(caller);
     return result;
 }
@@ -70,6 +81,7 @@ EXPORTED int Agent_OnLoad(void *vm, const char *options, void *reserved) {
     }
     options = options != NULL ? options : "";
     struct caller caller = agent_enter();
+    pools_meet_jvm(vm, true);
     bool ok = strcmp(options, "listen") == 0
                   ? command_listen() == 0
                   : !makes_way_for(options) || lifetime_start_unattended(options, false, false);

@@ -17,6 +17,7 @@
 #include "mappings/mappings.h"
 #include "output/destination.h"
 #include "output/writer.h"
+#include "pools/pools.h"
 #include "process/process.h"
 #include "process/survivors.h"
 #include "process/touched.h"
@@ -53,6 +54,7 @@ static const struct part *const parts[] = {
     &mappings_part,
     &threads_part,
     &classes_part,
+    &pools_part,
     &trace_part,
     &children_part,
     &survivors_part,

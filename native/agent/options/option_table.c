@@ -38,6 +38,7 @@ const struct option option_table[] = {
     {"totals", FORM_FLAG, AT(totals), 0, 1, "no value"},
     {"exitscan", FORM_FLAG, AT(exit_scan), 0, 1, "no value"},
     {"entries", FORM_FLAG, AT(entries), 0, 1, "no value"},
+    {"pools", FORM_FLAG, AT(pools), 0, 1, "no value"},
     {"static", FORM_FLAG, AT(static_allocator), 0, 1, "no value"},
     {0},
 };

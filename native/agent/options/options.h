@@ -39,6 +39,7 @@ struct options {
     bool exit_scan;
     bool static_allocator;
     bool entries;
+    bool pools;
     uint64_t duration;
     uint64_t flush_period;
     uint64_t chunk_size;

@@ -262,6 +262,18 @@ void live_remove(uintptr_t address, struct release release) {
     bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
 }
 
+void live_replace_stack(unsigned resource, uintptr_t address, constant_ref stack) {
+    struct shard *shard = lock_shard_of(address);
+    if (shard == NULL) {
+        return;
+    }
+    sample_ref sample = *link_to(shard, resource, address);
+    if (sample != NO_SAMPLE && sample_at(sample)->allocated_at > shard->batch_stamp) {
+        sample_at(sample)->stack = stack;
+    }
+    bare_lock_release(&shard->lock, LOCK_LIVE_SHARD);
+}
+
 constant_ref live_retain_stack_of(uintptr_t address) {
     struct shard *shard = lock_shard_of(address);
     if (shard == NULL) {

@@ -26,6 +26,8 @@ enum shortage live_add(const struct sample *sample, uint64_t inherited);
 // Before the real free, since another thread may get the address at once.
 void live_remove(uintptr_t address, struct release release);
 
+// Only until the next batch, since the writer reads the stack without a lock.
+void live_replace_stack(unsigned resource, uintptr_t address, constant_ref stack);
 // The stack of a live sample, retained; otherwise NO_CONSTANT. Needs no workspace.
 constant_ref live_retain_stack_of(uintptr_t address);
 

@@ -72,6 +72,9 @@ try_to_add(struct workspace_hold *hold, const struct resource *kind, const struc
         .collections = collections_now(),
         .resource = kind->number,
     };
+    if (unlikely(kind->stack_of != NULL)) {
+        sample.stack = kind->stack_of(taking, sample.stack);
+    }
     return live_add(&sample, taking->inherited < taking->size ? taking->inherited : taking->size);
 }
 

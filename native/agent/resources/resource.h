@@ -3,6 +3,7 @@
 // table in which its keys never meet another kind's. jfr/replay/kinds.py is the reader's side.
 #pragma once
 
+#include "constants/constants.h"
 #include "functions/functions.h"
 #include "output/buffer.h"
 
@@ -31,6 +32,8 @@ struct resource {
     void (*write_carried)(struct buffer *out, const struct resource_event *event);
     // May be NULL. Inside a hook, with a workspace, just before the stack is walked.
     bool (*admits)(const struct taking *taking);
+    // May be NULL. There too: makes the stack of a sample from the one that was walked.
+    constant_ref (*stack_of)(const struct taking *taking, constant_ref walked);
     // Only these make up the peak, the sites' history and the status's live bytes.
     bool is_malloc;
     uint8_t number; // Set by resource_declare.

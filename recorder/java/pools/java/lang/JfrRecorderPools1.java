@@ -1,0 +1,89 @@
+package java.lang;
+
+import sun.misc.Unsafe;
+
+/**
+ * What the probes in a pool's classes call. It passes on to the agent only the calls that matter.
+ *
+ * <p>Every class loader finds a class of this package. The build makes a second copy for JDK 9 and
+ * later, which uses jdk.internal.misc.Unsafe. The layouts are those of native/agent/pools/lanes.h
+ * and native/agent/resources/filter.h.
+ */
+public final class JfrRecorderPools1 {
+    private static final Unsafe MEMORY = Unsafe.getUnsafe();
+    private static final long LANES = lanes();
+    private static final long FILTER = filter();
+    private static final int LANE_COUNT = 256;
+    private static final int LANE_SIZE = 64;
+    private static final int HANDOVERS_AT = 8;
+    private static final int FILTER_SHIFT = 10;
+    private static final int FILTER_BITS = 1 << 20;
+
+    private JfrRecorderPools1() {}
+
+    /** A buffer has got the bytes at this offset of a chunk. */
+    public static void taken(Object buffer, Object chunk, int offset, long size) {
+        long lane = lane();
+        long left = MEMORY.getLong(lane) - size;
+        if (left >= 0) {
+            MEMORY.putLong(lane, left);
+            return;
+        }
+        try {
+            sample(lane, buffer, chunk, key(chunk, offset), size);
+        } catch (StackOverflowError ignored) {
+            // A call of native code needs more stack than the program's own calls here do.
+        }
+    }
+
+    /** It is about to give them back. An empty buffer may share its offset with another. */
+    public static void released(Object chunk, int offset, long size) {
+        if (chunk == null || size == 0) {
+            return;
+        }
+        long key = key(chunk, offset);
+        int bit = (int) (key >>> FILTER_SHIFT) & (FILTER_BITS - 1);
+        if ((MEMORY.getByte(FILTER + bit / Byte.SIZE) >> bit % Byte.SIZE & 1) == 0) {
+            return;
+        }
+        try {
+            giveBack(lane(), key);
+        } catch (StackOverflowError ignored) {
+            // As above.
+        }
+    }
+
+    /** A pipeline is about to hand a message to the handler of this context. */
+    public static void received(Object message, Object context) {
+        long lane = lane();
+        if (MEMORY.getInt(lane + HANDOVERS_AT) <= 0) {
+            return;
+        }
+        try {
+            follow(lane, message, context);
+        } catch (StackOverflowError ignored) {
+            // As above.
+        }
+    }
+
+    // A thread's identity hash would be slow to read while another thread joins it.
+    private static long lane() {
+        return LANES + (Thread.currentThread().getId() & (LANE_COUNT - 1)) * LANE_SIZE;
+    }
+
+    // The chunk is in the lower half too, since that half picks the filter's bit.
+    private static long key(Object chunk, int offset) {
+        int hash = System.identityHashCode(chunk);
+        return (long) hash << Integer.SIZE | Integer.toUnsignedLong(offset ^ hash);
+    }
+
+    private static native long lanes();
+
+    private static native long filter();
+
+    private static native void sample(long lane, Object buffer, Object chunk, long key, long size);
+
+    private static native void giveBack(long lane, long key);
+
+    private static native void follow(long lane, Object message, Object context);
+}
