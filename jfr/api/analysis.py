@@ -13,6 +13,7 @@ from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.judge.answer import judge_growth
 from jfr.judge.causes import cause_of
+from jfr.judge.pools import Pools
 from jfr.judge.sites import is_too_short, is_worth_listing, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
@@ -25,7 +26,7 @@ from jfr.replay.order import OrderedChunk
 from jfr.replay.replay import Replay
 from jfr.report import units
 from jfr.report.answer import answer_of, growth_notes
-from jfr.report.notes import no_frees_sentence, notes_on
+from jfr.report.notes import chunk_notes, no_frees_sentence, notes_on
 from jfr.stacks.libraries import built_in
 
 if TYPE_CHECKING:
@@ -128,6 +129,10 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     answer = _answer(observed, sites, query) if is_whole else None
     notes += growth_notes(answer) if answer else ()
     notes += notes_on(observed, view, is_too_short=is_too_short(observed, sites))
+    pools = Pools(observed, query.libraries or built_in())
+    if pools.are_followed and view != "peak":
+        notes += chunk_notes([each for each in sites if pools.has_chunks(each)], view)
+        observed, sites, released = _without_chunks(observed, sites, released, pools)
     sites, released = grouped(sites, released, observed, query.group_by)
     return Report(
         view=view,
@@ -160,6 +165,17 @@ def _listed(
     return observed, list(compress(causes, kept)), list(compress(judgements, kept))
 
 
+def _without_chunks(
+    observed: Observed, sites: list[Site], released: list[Site], pools: Pools
+) -> tuple[Observed, list[Site], list[Site]]:
+    kept, kept_released = ([not pools.has_chunks(s) for s in each] for each in (sites, released))
+    observed = observed._replace(
+        groups=tuple(compress(observed.groups, kept)),
+        released=tuple(compress(observed.released, kept_released)),
+    )
+    return observed, list(compress(sites, kept)), list(compress(released, kept_released))
+
+
 def _answer(observed: Observed, sites: Sequence[Site], query: Query) -> Answer:
     return answer_of(judge_growth(observed, sites, query.libraries or built_in()), observed)
 
@@ -189,6 +205,11 @@ def _check_answerable(replay: Replay, view: ViewName, query: Query) -> None:
         raise JfrError(
             f"{name} holds no native allocations; record them with "
             "'recorder attach --jvm PID', or async-profiler's nativemem option"
+        )
+    if facts.lacks_buffer_addresses:
+        raise JfrError(
+            f"the buffer events in {name} cannot be paired, since Netty's pooled allocator writes "
+            "them without the right address; record with 'recorder attach --jvm PID pools'"
         )
     needs_frees = view != "allocs" and (replay.has_allocations or "nofree" in facts.settings)
     if needs_frees and not facts.records_frees:

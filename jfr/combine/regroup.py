@@ -70,6 +70,7 @@ def _sum(name: str, members: Sequence[_Member]) -> Site:
         held_by=shown.held_by,
         caveat=shown.caveat,
         resident_share=judged.resident_share(),
+        pinned_bytes=shown.pinned_bytes,
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jfr.events import NATIVE_MEMORY
-from jfr.events.allocation import Weight
+from jfr.events.allocation import EstimatedSize, Weight
 from jfr.events.carried import CARRIED_OVER
 from jfr.format.declare import Bytes, Ticks, event
 from jfr.format.stacks import StackTrace, Thread
@@ -25,7 +25,7 @@ class PoolBuffer:
     id: int
     size: Bytes
     weight: Weight
-    estimatedSize: Bytes
+    estimatedSize: EstimatedSize
     chunkSize: Bytes
 
 
@@ -50,6 +50,6 @@ class LivePoolBuffer:
     id: int
     size: Bytes
     weight: Weight
-    estimatedSize: Bytes
+    estimatedSize: EstimatedSize
     chunkSize: Bytes
     allocationTime: Ticks

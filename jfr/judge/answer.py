@@ -11,8 +11,9 @@ from jfr.judge.books import Books
 from jfr.judge.container import container_growth
 from jfr.judge.forecast import forecast
 from jfr.judge.heap import heap_growth
+from jfr.judge.pools import Pools, joined
 from jfr.judge.resident import is_page_cache, part_gain, part_trends
-from jfr.judge.stories import stories
+from jfr.judge.stories import buffer_stories, stories
 from jfr.judge.totals import allocator_trend
 from jfr.judge.trend import Trend
 from jfr.model.growth import Growth, JudgedGrowth
@@ -30,11 +31,13 @@ _WARMING_PARTS = ("java_heap", "jvm", "agent")
 def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibraries) -> JudgedGrowth:
     points = observed.snapshots_in_range
     trends = part_trends(points) if points else {}
-    told = _calibrated(stories(observed, sites, known), trends)
-    every = [*told, *Books(observed, trends, told).remainders(sites)]
+    pools = Pools(observed, known)
+    told = _calibrated(stories(observed, sites, known, pools), trends)
+    buffers = buffer_stories(observed, sites, known, pools)
+    every = joined([*told, *Books(observed, trends, told).remainders(sites)], buffers, pools)
     every += [*heap_growth(observed), *container_growth(observed, every)]
     findings = _chosen(every)
-    slowest = _slowest_seen(observed, told)
+    slowest = _slowest_seen(observed, [*told, *buffers])
     status, conclusive, needed = _status(findings, slowest, observed.duration)
     lasting = [
         Trend(each.rate, *each.interval)

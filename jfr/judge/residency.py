@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from jfr.judge import thresholds
+from jfr.judge.pools import POOL
 from jfr.judge.resident import part_gain
 from jfr.model.estimate import Estimate
 from jfr.model.history import History
@@ -48,7 +49,8 @@ def _is_block(history: History) -> bool:
 
 
 def _known_share(history: History, observed: Observed) -> float | None:
-    if history.kind.only_growth_counts:  # Their sizes are measured, or stand for more.
+    # Their sizes are measured, or stand for more.
+    if history.kind.only_growth_counts or history.kind.name == POOL:
         return 1.0
     if not _is_block(history):
         return None

@@ -15,6 +15,7 @@ from jfr.judge.causes import (
     is_temporary,
 )
 from jfr.judge.levelled import with_levelled
+from jfr.judge.pools import POOL, Pools
 from jfr.judge.resident import is_warm_up
 from jfr.judge.trend import Trend, least_span, level_trend, rate_of
 from jfr.model.answer import GrowthCause
@@ -44,10 +45,28 @@ _BY_SITE_REASON: dict[str | None, GrowthReason] = {
 }
 
 
-def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) -> list[Growth]:
-    """Every site that gained memory is in one. Most are too small to tell."""
+def stories(
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+) -> list[Growth]:
+    """Every site that gained memory is in one, buffers apart. Most are too small to tell."""
+    sites = [site for site in sites if site.kind != POOL]
     bounded = {cause.code for cause in known.causes if cause.bounded}
-    pools = {cause.code for cause in known.causes if cause.pool}
+    told = _stories(observed, sites, known, pools)
+    unpooled = [site for site in sites if not pools.has_chunks(site)]
+    return with_levelled(told, unpooled, bounded, observed.snapshots_in_range)
+
+
+def buffer_stories(
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+) -> list[Growth]:
+    buffers = [site for site in sites if site.kind == POOL and not pools.has_chunks(site)]
+    return [each._replace(cause="pool") for each in _stories(observed, buffers, known, pools)]
+
+
+def _stories(
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+) -> list[Growth]:
+    bounded = {cause.code for cause in known.causes if cause.bounded}
     members: defaultdict[tuple[GrowthReason, Hashable], list[Site]] = defaultdict(list)
     for site in sites:
         if site.verdict != "steady" and site.reason not in ("turnover", "unseen-frees"):
@@ -61,8 +80,7 @@ def stories(observed: Observed, sites: Sequence[Site], known: KnownLibraries) ->
             members[reason, subject] += members.pop(("may-grow", subject), [])
     _join_workers(members)
     partly_held = {cause.code for cause in known.causes if cause.partly_held}
-    told = [_growth(reason, its, observed, partly_held) for (reason, _), its in members.items()]
-    return with_levelled(told, sites, bounded, observed.snapshots_in_range)
+    return [_growth(reason, its, observed, partly_held) for (reason, _), its in members.items()]
 
 
 def _allocator_behind(site: Site, observed: Observed) -> str | None:
@@ -73,9 +91,9 @@ def _allocator_behind(site: Site, observed: Observed) -> str | None:
     )
 
 
-def _story_of(site: Site, bounded: set[str], pools: set[str]) -> tuple[GrowthReason, Hashable]:
+def _story_of(site: Site, bounded: set[str], pools: Pools) -> tuple[GrowthReason, Hashable]:
     code = _code(site)
-    if code in pools:  # Whoever made it take a chunk need not be who keeps the buffers.
+    if pools.has_chunks(site):  # Whoever made it take a chunk need not be who keeps the buffers.
         return "pool-grows", code
     if site.verdict != "growing" and is_jvms_own(code):
         return "jvm-rises", code

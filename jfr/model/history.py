@@ -81,6 +81,13 @@ class Children(NamedTuple):
     zombies: int
 
 
+class Pinned(NamedTuple):
+    """The chunks of a pool in which a site's sampled buffers lie."""
+
+    chunks: int
+    bytes: int
+
+
 class Description(NamedTuple):
     """What a kind's tracker knows of a site, beyond its figures."""
 
@@ -92,6 +99,7 @@ class Description(NamedTuple):
     threads: Threads | None = None
     classes: Classes | None = None
     children: Children | None = None
+    pinned: Pinned | None = None
 
 
 _UNDESCRIBED = Description()

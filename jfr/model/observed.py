@@ -67,6 +67,13 @@ class Coverage(NamedTuple):
         return self.settings.get("nativemem") in ("0", "auto")
 
     @property
+    def follows_pools(self) -> bool:
+        """Whether the buffers of every known pool were sampled."""
+        codes = {code for code, _ in self.notices}
+        misses_some = not codes.isdisjoint(("pool-not-understood", "pools-unavailable"))
+        return self.settings.get("pools") == "true" and not misses_some
+
+    @property
     def is_filtered(self) -> bool:
         unset = (None, "", "0", "*", "off", str(2**64 - 1))
         names = ("minsize", "maxsize", "function")

@@ -178,6 +178,8 @@ class Site:
     """A group's bytes, by the verdicts of its stacks."""
     resident_share: float | None = None
     """How much of `live` is resident, where that is known. The rest was never touched."""
+    pinned_bytes: int | None = None
+    """For pooled buffers: at least this much of the pool's chunks cannot be freed without them."""
 
     @property
     def bytes(self) -> int:

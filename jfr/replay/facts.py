@@ -51,6 +51,7 @@ class Facts:
         self.last_collection: float | None = None
         self.counts: Counter[str] = Counter()
         self.lacks_weights = self.is_thinned = self.is_complete = False
+        self.lacks_buffer_addresses = False
         self.gaps: list[tuple[float, float]] = []
         """The times that lie in rotated files which were not read."""
         self.origin_nanos: int | None = None

@@ -27,6 +27,12 @@ def _child_tracker() -> Tracker:
     return ChildTracker()
 
 
+def _pool_tracker() -> Tracker:
+    from jfr.replay.pools import PoolTracker
+
+    return PoolTracker()
+
+
 MALLOC = Resource(
     name="malloc",
     noun="block",
@@ -47,6 +53,24 @@ OTHER_KINDS = [
         part="mappings",
         tracker=_mapping_tracker,
         tracked=("profiler.Mapping",),
+    ),
+    Resource(
+        name="pool",
+        noun="pooled buffer",
+        noun_in_verdicts="buffer",
+        part="malloc_in_use",
+        remedy=(
+            "Release each buffer on every path, in a finally block, or pass it on to code that "
+            "does: release() or ReferenceCountUtil.release() for Netty, close() for Arrow."
+        ),
+        # Netty 4.2 writes the others into the JDK's recordings.
+        taken=("profiler.PoolBuffer", "io.netty.AllocateBuffer"),
+        given_back=("profiler.PoolRelease", "io.netty.FreeBuffer", "io.netty.ReallocateBuffer"),
+        carried=("profiler.LivePoolBuffer",),
+        key="id",
+        others_key="address",
+        tracker=_pool_tracker,
+        tracked=("profiler.PoolBuffer", "profiler.LivePoolBuffer", "io.netty.AllocateBuffer"),
     ),
     Resource(
         name="threads",

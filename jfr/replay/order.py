@@ -35,6 +35,7 @@ class OrderedChunk:
         actions = _actions(resource)
         roles = _COMMON_ROLES | {
             resource.key: lib.CORRELATE_ADDRESS,
+            resource.others_key or resource.key: lib.CORRELATE_ADDRESS,
             resource.size: lib.CORRELATE_SIZE,
         }
         decoder = chunk.metadata.decoder

@@ -34,6 +34,8 @@ class Resource(Kind):
     """These mark a new highest total."""
     key: str = "address"
     """The field that tells the live ones apart, which is never 0. Each kind has its own keys."""
+    others_key: str | None = None
+    """The same, in the events of another producer."""
     size: str = "size"
     tracker: Callable[[], Tracker] | None = None
     """For events that need more than this table can say, or to describe the sites."""

@@ -112,6 +112,8 @@ def _summary(growth: Growth) -> str:
     match growth.reason:
         case "grows" if lead and growth.cause in ("threads", "classes", "children"):
             return f"{plural_of(lead.noun)} from {where} pile up, and take {speed}."
+        case "grows" if growth.cause == "pool":
+            return f"{speed} of pooled buffers that are not released, from {where}."
         case "grows" if growth.cause == "jvm" and name:
             return f"{speed} of {name} from {where}."
         case "grows":
@@ -135,7 +137,7 @@ def _summary(growth: Growth) -> str:
         case "levelled":
             return f"{amount} came from {where}, which has stopped growing."
         case "pool-grows":
-            return f"{name} grows{by}."
+            return f"{name or 'a pool of buffers'} grows{by}."
         case "own-allocator":
             return f"the allocator inside a library grows{by}, and its blocks were not recorded."
         case "jvm-rises" if lead and lead.cause and lead.cause.code != "jvm-internal":
@@ -219,6 +221,8 @@ def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
         yield from (
             text for code, text in observed.coverage.notices if text and "allocator" in code
         )
+    elif growth.reason == "pool-grows" and observed.coverage.follows_pools:
+        yield "Its buffers were followed, and none were seen to pile up."
     elif growth.reason == "pool-grows":
         yield "Its stacks show who made the pool take a chunk, and not who keeps the buffers."
     elif growth.reason in _HAS_NO_PLACE:
@@ -231,6 +235,8 @@ def _remedy(growth: Growth, observed: Observed) -> str:
     lead = growth.lead
     if growth.reason == "own-allocator":
         return _REMEDIES[growth.reason]
+    if growth.reason == "pool-grows" and observed.coverage.follows_pools:
+        return "A pool takes chunks up to its peak of use. Record for longer, to see it level off."
     if growth.reason == "levelled":
         return "If that is too much, look for the size setting of a cache or a pool there."
     if growth.cause == "page-cache":

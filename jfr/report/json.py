@@ -169,6 +169,8 @@ def _site(site: Site) -> dict[str, Any]:
         fields["evidence"] = site.diagnosis.evidence
     if site.resident_bytes is not None:
         fields["resident_bytes"] = site.resident_bytes
+    if site.pinned_bytes is not None:
+        fields["pinned_bytes"] = site.pinned_bytes
     if site.age is not None:
         fields["age_seconds"] = round(site.age, 6)
     if site.group is not None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from jfr.model.observed import Coverage, Observed
 from jfr.model.report import Note, ViewName
+from jfr.model.sites import Site
 from jfr.report import units
 
 # Three samples are expected of it, so it has at least one 19 times in 20.
@@ -15,6 +16,16 @@ _REPLAY_NOTICES = {
     "out-of-order": "Rotated files were joined in the wrong order, and those that came too late "
     "were left out. Give them as separate files.",
 }
+
+
+def chunk_notes(chunks: Sequence[Site], view: ViewName) -> Iterator[Note]:
+    """For the sites that are left out, since the buffers in them are listed."""
+    if view == "leaks" and (taken := sum(each.bytes for each in chunks if each.kind != "pool")):
+        yield Note(
+            "pool-chunks",
+            f"Pools took {units.size(taken)} for their buffers while recording. That is left out "
+            "here, where the buffers are counted.",
+        )
 
 
 def notes_on(observed: Observed, view: ViewName, *, is_too_short: bool) -> Iterator[Note]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from jfr.model.history import Children, Classes, History, MappedFiles, Threads
+from jfr.model.history import Children, Classes, History, MappedFiles, Pinned, Threads
 from jfr.model.judgements import Judgement
 from jfr.model.libraries import KnownLibraries
 from jfr.model.observed import Group
@@ -13,6 +13,7 @@ from jfr.report.causes import cause_named
 from jfr.report.conclusion import block_classes, untouched_label
 from jfr.report.units import plural, size
 from jfr.report.verdicts import diagnosis
+from jfr.stacks.frames import RECEIVED
 from jfr.stacks.ownership import Place
 
 _MOST_EXAMPLES = 3
@@ -36,6 +37,12 @@ def site_of(
         details += _of_classes(description.classes, history)
     if description.children:
         details += _of_children(description.children, history)
+    pinned = description.pinned
+    if pinned and pinned.bytes > history.live.bytes:
+        details.append(_of_pinned(pinned, history))
+    if history.stack and history.stack[0].method == RECEIVED:
+        handler = history.stack[0].class_name
+        details.append(f"Netty allocated them, and {handler} was the last handler to receive them.")
     if place.is_library and judgement and judgement.verdict == "growing":
         details.append("No frame of this stack is known to be your own; --own PACKAGE names yours.")
     return Site(
@@ -59,6 +66,7 @@ def site_of(
         place=place.frame,
         library_frame=place.library_frame,
         resident_share=resident_share,
+        pinned_bytes=max(pinned.bytes, history.live.bytes) if pinned else None,
     )
 
 
@@ -96,6 +104,14 @@ def _of_files(files: MappedFiles) -> Iterator[str]:
         yield f"Of the {count:,} mappings from {folder}, {deleted:,} are of deleted files."
     if files.mapping_limit:
         yield count_against_limit(files.mapping_count, files.mapping_limit)
+
+
+def _of_pinned(pinned: Pinned, history: History) -> str:
+    at_least = "at least " if history.live.variance else ""
+    return (
+        f"These {size(history.live.bytes)} of buffers pin {at_least}{size(pinned.bytes)} of the "
+        f"pool, in {plural(pinned.chunks, 'chunk')}."
+    )
 
 
 def _of_threads(threads: Threads, history: History) -> Iterator[str]:

@@ -12,6 +12,8 @@ from jfr.model.sites import Site
 from jfr.stacks.libraries import built_in
 from jfr.stacks.native_names import without_templates
 
+#: The method of the frame that stands for the handler which last received a pooled buffer.
+RECEIVED = "<received>"
 _WRAPPER = re.compile(
     r"(_*(libc|GI|je|tc|mi)_+)*"
     r"(x?(m|c|re|v|pv)allocx?|rallocx|reallocarray|(posix_)?memalign|aligned_alloc|strn?dup"

@@ -47,9 +47,11 @@ causes:
       -Djdk.nio.maxCachedBufferSize=262144, or do I/O in smaller pieces.
   netty-pool:
     name: Netty's buffer pool
-    frames: [io.netty.buffer.PoolArena, io.netty.buffer.AdaptivePoolingAllocator]
+    frames: ["*netty*.buffer.PoolArena", "*netty*.buffer.AdaptivePoolingAllocator"]
     advice: The pool keeps its chunks for reuse, and levels off if every ByteBuf is released.
-    remedy: If it does not, find the missing release() with -Dio.netty.leakDetection.level=paranoid.
+    remedy: >
+      If it does not, record with the option pools to find the missing release(), as recorder
+      diagnose does by itself.
     pool: true
   zlib:
     name: zlib streams

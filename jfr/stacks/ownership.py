@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
-from jfr.stacks.frames import is_boilerplate, is_jdk, native_top, own_frame
+from jfr.stacks.frames import RECEIVED, is_boilerplate, is_jdk, native_top, own_frame
 from jfr.stacks.sources import LoadedFrom, source_key, sources_of
 
 # The start of a package that names its owner: com.shop, io.github.ann, uk.co.shop, or just shop.
@@ -22,6 +22,8 @@ _ROOT = re.compile(
 _CLASS_NAME = re.compile(r"([\w.]+/)?(?P<name>[\w$]+(\.[\w$]+)*)")
 _ARCHIVES = (".jar", ".war", ".ear", ".zip")
 _DEFAULT_PACKAGE = ""
+# Many programs carry a copy of it under a package of their own.
+_SHADED_NETTY = ".io.netty."
 
 
 class Place(NamedTuple):
@@ -67,7 +69,10 @@ class OwnCode:
     def place(self, stack: Stack) -> Place:
         best, best_rank = 0, (_Owner.LIBRARY, False)
         for index, frame in enumerate(stack):
-            if frame.kind == "java" and (rank := (self._owner(frame), not frame.line)) < best_rank:
+            if (
+                frame.kind == "java"
+                and (rank := (self._owner(frame), _is_vague(frame))) < best_rank
+            ):
                 best, best_rank = index, rank
                 if rank == (_Owner.USER, False):
                     break
@@ -132,7 +137,8 @@ class OwnCode:
         )
 
     def _is_library(self, frame: NamedFrame) -> bool:
-        return is_jdk(frame) or is_boilerplate(frame) or frame.name.startswith(self._libraries)
+        is_listed = frame.name.startswith(self._libraries) or _SHADED_NETTY in frame.name
+        return is_jdk(frame) or is_boilerplate(frame) or is_listed
 
     def _mains(self, stacks: Collection[Stack]) -> Iterator[str]:
         """The classes whose `main` the JVM or a launcher called, as for a jar."""
@@ -142,6 +148,10 @@ class OwnCode:
             outermost = next((frame for frame in java if not is_library(frame)), None)
             if outermost and outermost.method == "main":
                 yield outermost.class_name
+
+
+def _is_vague(frame: NamedFrame) -> bool:
+    return not frame.line and frame.method != RECEIVED
 
 
 def _main_class(java_command: str | None) -> str | None:

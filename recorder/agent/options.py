@@ -111,4 +111,5 @@ def check(words: Iterable[str], output: str | os.PathLike[str] | None = None) ->
     if file == "":
         raise OptionError("the output file's name is empty")
     seconds = reply["duration_ms"] / 1000
-    return Options(text, file or DEFAULT_FILE, bool(reply["rotates"]), reply["keep"] or 0, seconds)
+    rotates, keep = bool(reply["rotates"]), reply["keep"] or 0
+    return Options(text, file or DEFAULT_FILE, rotates, keep, seconds, bool(reply.get("pools")))

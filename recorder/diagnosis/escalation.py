@@ -36,6 +36,12 @@ ESCALATIONS = (
         "Some calls of the allocator go round the hooks. Recording anew with the option `entries`, "
         "which patches the allocator's code until it ends. To forbid that, use --gentle.",
     ),
+    Escalation(
+        "pools",
+        lambda answer: any(each.reason == "pool-grows" for each in answer.findings),
+        "A pool of buffers grows. Recording anew with the option `pools`, which rewrites a few of "
+        "its methods until it ends. To forbid that, use --gentle.",
+    ),
 )
 
 

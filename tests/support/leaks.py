@@ -44,6 +44,6 @@ def is_at(site, program: str, comment: str = "the site") -> bool:
     frame = place_of(site)
     return (
         bool(frame)
-        and frame.name.startswith(f"{program}.")
+        and frame.name.startswith((f"{program}.", f"{program}$"))
         and frame.line == line_of(program, comment)
     )

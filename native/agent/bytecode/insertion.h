@@ -25,7 +25,7 @@ struct around {
 };
 
 struct insertions {
-    const struct snippet *at_entry;                                        // May be NULL.
+    const struct snippet *at_entry;                                         // May be NULL.
     struct around (*around)(struct instruction instruction, void *context); // May be NULL.
     void *context;
 };

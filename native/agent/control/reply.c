@@ -89,6 +89,7 @@ void reply_checked(struct reply *reply, const struct options *options) {
     number_field(reply, "duration_ms", options->duration / MILLISECOND);
     flag_field(reply, "rotates", options_rotate(options));
     number_field(reply, "keep", options->keep);
+    flag_field(reply, "pools", options->pools);
     end(reply);
 }
 

@@ -10,11 +10,6 @@ typedef struct java_member *java_member;
 // A JavaVM, a JNIEnv or a jvmtiEnv.
 typedef void (*const *const *java_table)(void);
 
-struct java_native {
-    const char *name, *descriptor;
-    void (*function)(void);
-};
-
 struct java_attaching {
     int32_t version;
     const char *name;
@@ -47,9 +42,9 @@ enum {
     X(jni, GetIntField, 100, int32_t, java_ref, java_member)                                       \
     X(jni, GetLongField, 101, int64_t, java_ref, java_member)                                      \
     X(jni, GetStaticMethodID, 113, java_member, java_ref, const char *, const char *)              \
+    X(jni, CallStaticBooleanMethodA, 119, uint8_t, java_ref, java_member, const void *)            \
     X(jni, GetArrayLength, 171, int32_t, java_ref)                                                 \
     X(jni, GetObjectArrayElement, 173, java_ref, java_ref, int32_t)                                \
-    X(jni, RegisterNatives, 215, int32_t, java_ref, const struct java_native *, int32_t)           \
     X(jvmti, Allocate, 45, int32_t, int64_t, unsigned char **)                                     \
     X(jvmti, Deallocate, 46, int32_t, void *)                                                      \
     X(jvmti, GetClassSignature, 47, int32_t, java_ref, char **, char **)                           \
@@ -73,7 +68,8 @@ enum {
     X(jni, ExceptionCheck, 228, uint8_t)
 
 #define JAVA_PLACE(table, name, place, ...) JAVA_PLACE_##name = (place),
-#define JAVA_TYPE(table, name, place, result, ...) typedef result java_##name(java_table, __VA_ARGS__);
+#define JAVA_TYPE(table, name, place, result, ...)                                                 \
+    typedef result java_##name(java_table, __VA_ARGS__);
 #define JAVA_BARE_TYPE(table, name, place, result) typedef result java_##name(java_table);
 
 enum {

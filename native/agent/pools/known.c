@@ -23,14 +23,16 @@ static const struct known_pool pools[] = {
         .chunk_size = "capacity",
         .is_native = "isDirect",
     },
-    { // Arrow's, over Netty's pool.
+    {
+        // Arrow's, over Netty's pool.
         .buffer_class = "/NettyAllocationManager",
         .offsets = {"allocatedAddress"},
         .size = "allocatedSize",
         .release = "release0",
         .chunk_size = "allocatedSize",
     },
-    { // Arrow's, over malloc.
+    {
+        // Arrow's, over malloc.
         .buffer_class = "/UnsafeAllocationManager",
         .offsets = {"allocatedAddress"},
         .size = "allocatedSize",

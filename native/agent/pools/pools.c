@@ -111,7 +111,9 @@ static bool start(const struct options *options, struct failure *failure) {
     if (is_at_start_up && !rewriting_begin_at_start_up(jvm)) {
         tell_of_failure("the JVM does not let the agent rewrite classes");
     }
-    wait_while(STAGE_BEGINNING, PATIENCE);
+    if (!options->is_unattended) { // Otherwise the thread needs Agent_OnAttach to return.
+        wait_while(STAGE_BEGINNING, PATIENCE);
+    }
     return true;
 }
 
@@ -127,8 +129,8 @@ static void flush(struct buffer *out, bool last) {
 }
 
 static void stop(void) {
-    if (active != NULL && (advance(STAGE_BEGINNING, STAGE_ENDING) ||
-                           advance(STAGE_RUNNING, STAGE_ENDING))) {
+    if (active != NULL &&
+        (advance(STAGE_BEGINNING, STAGE_ENDING) || advance(STAGE_RUNNING, STAGE_ENDING))) {
         wait_while(STAGE_ENDING, PATIENCE);
     }
     active = NULL;

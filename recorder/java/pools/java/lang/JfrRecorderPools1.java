@@ -11,8 +11,9 @@ import sun.misc.Unsafe;
  */
 public final class JfrRecorderPools1 {
     private static final Unsafe MEMORY = Unsafe.getUnsafe();
-    private static final long LANES = lanes();
-    private static final long FILTER = filter();
+    // The agent puts its addresses in the place of these two.
+    private static final long LANES = 0x4c414e45532e2e2eL;
+    private static final long FILTER = 0x46494c5445522e2eL;
     private static final int LANE_COUNT = 256;
     private static final int LANE_SIZE = 64;
     private static final int HANDOVERS_AT = 8;
@@ -66,6 +67,14 @@ public final class JfrRecorderPools1 {
         }
     }
 
+    // The agent calls this before it inserts a probe, so that none has to link a method.
+    private static boolean link() {
+        sample(0, null, null, 0, 0);
+        giveBack(0, 0);
+        follow(0, null, null);
+        return lanes() == LANES;
+    }
+
     // A thread's identity hash would be slow to read while another thread joins it.
     private static long lane() {
         return LANES + (Thread.currentThread().getId() & (LANE_COUNT - 1)) * LANE_SIZE;
@@ -78,8 +87,6 @@ public final class JfrRecorderPools1 {
     }
 
     private static native long lanes();
-
-    private static native long filter();
 
     private static native void sample(long lane, Object buffer, Object chunk, long key, long size);
 
