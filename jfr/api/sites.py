@@ -9,6 +9,7 @@ from jfr.judge.bounds import known_bounds
 from jfr.judge.causes import cause_of, is_cleaned
 from jfr.judge.links import find_links, find_makers
 from jfr.judge.residency import resident_shares
+from jfr.model.frames import Stack
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
 from jfr.model.query import Query
@@ -19,7 +20,7 @@ from jfr.report.references import REFERENCES_NOTICE, with_receiver
 from jfr.report.sites import site_of
 from jfr.report.verdicts import diagnosis
 from jfr.stacks.libraries import built_in
-from jfr.stacks.ownership import OwnCode
+from jfr.stacks.ownership import OwnCode, Place, nearest_library_frame
 
 
 def sites_of(
@@ -36,8 +37,14 @@ def sites_of(
     code = OwnCode(query.own, observed.process, stacks, known)
     judged: Sequence[Judgement | None] = judgements or [None] * len(causes)
     shares = resident_shares(observed) if judgements else [None] * len(causes)
+    of_chunks = {cause.code for cause in known.causes if cause.pool}
+
+    def place(stack: Stack, cause: str | None) -> Place:
+        # Whoever made a pool take a chunk need not be who keeps the buffers.
+        return Place(nearest_library_frame(stack)) if cause in of_chunks else code.place(stack)
+
     sites = [
-        site_of(group, cause, judgement, code.place(group.history.stack), known, share)
+        site_of(group, cause, judgement, place(group.history.stack, cause), known, share)
         for group, cause, judgement, share in zip(
             observed.groups, causes, judged, shares, strict=True
         )

@@ -222,7 +222,7 @@ def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
             text for code, text in observed.coverage.notices if text and "allocator" in code
         )
     elif growth.reason == "pool-grows" and observed.coverage.follows_pools:
-        yield "Its buffers were followed, and none were seen to pile up."
+        yield "Its buffers were followed, and so far none are known to pile up."
     elif growth.reason == "pool-grows":
         yield "Its stacks show who made the pool take a chunk, and not who keeps the buffers."
     elif growth.reason in _HAS_NO_PLACE:

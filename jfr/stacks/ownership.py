@@ -150,6 +150,10 @@ class OwnCode:
                 yield outermost.class_name
 
 
+def nearest_library_frame(stack: Stack) -> NamedFrame | None:
+    return next((frame for frame in stack if frame.kind == "java" and not is_jdk(frame)), None)
+
+
 def _is_vague(frame: NamedFrame) -> bool:
     return not frame.line and frame.method != RECEIVED
 

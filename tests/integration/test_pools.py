@@ -138,12 +138,13 @@ def test_without_it_nobody_is_blamed_and_diagnose_turns_it_on(jdk, launch, tmp_p
     jvm = ready(launch(server_command(jdk, "NettyServer", "audit")))
     take_steps(jvm, 100)
     jvm.send("1000000")
-    said = recorder("diagnose", "--jvm", jvm.pid, "-d", "12s", cwd=tmp_path).stderr
+    said = recorder("diagnose", "--jvm", jvm.pid, "-d", "25s", cwd=tmp_path).stderr
 
     assert "Recording anew with the option `pools`" in said
     plain = jfr.diagnose(tmp_path / "out.old-1.jfr").answer.findings[0]
     assert (plain.cause, plain.place) == ("pool", None)
     assert "option pools" in plain.remedy
+    assert plain.site.place.name.startswith("io.netty.buffer.")
     assert is_at(jfr.diagnose(tmp_path / "out.jfr").answer.findings[0].site, "NettyServer")
 
 

@@ -41,7 +41,7 @@ def line_of(program: str, comment: str = "the site") -> int:
 
 def is_at(site, program: str, comment: str = "the site") -> bool:
     """Whether the report takes the commented line for the site's first frame of own code."""
-    frame = place_of(site)
+    frame = site and place_of(site)
     return (
         bool(frame)
         and frame.name.startswith((f"{program}.", f"{program}$"))
