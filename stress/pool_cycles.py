@@ -9,11 +9,13 @@ import click
 
 import jfr
 import recorder
-from tests.support import Target, require_jdk
+from tests.support import Target, require_jdk, run
 from tests.support.attaching import ready, wait_until
 from tests.support.pools import NETTY_4_1, NETTY_4_2, server_command, take_steps
 
 MOST_GROWTH_MIB = 8
+# The JVM keeps the old versions of a class until a collection of the whole heap.
+CYCLES_A_COLLECTION = 10
 WARM_HEAP = ["-Xms128m", "-XX:+AlwaysPreTouch"]
 
 
@@ -47,7 +49,11 @@ def main(cycles: int, releases: tuple[int, ...]) -> None:
             take_steps(ready(jvm), 3000)
             known = len(jvm.lines)
             jvm.send(str(10**9))
-            sizes = [one_cycle(jvm, Path(folder, "cycle.jfr")) for _ in range(cycles)]
+            sizes = []
+            for number in range(cycles):
+                if number % CYCLES_A_COLLECTION == 0:
+                    run([jdk.tool("jcmd"), jvm.pid, "GC.run"])
+                sizes.append(one_cycle(jvm, Path(folder, "cycle.jfr")))
             fifth = cycles // 5
             early, late = map(statistics.median, (sizes[fifth : 2 * fifth], sizes[-fifth:]))
             said, threads = jvm.lines[known:], status_of(jvm, "Threads")

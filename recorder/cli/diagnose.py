@@ -39,7 +39,7 @@ _QUIET_SECONDS = 60
     multiple=True,
     help="A YAML file that adds to what is known of libraries. Repeatable.",
 )
-@click.option("--gentle", is_flag=True, help="Never patch code, even if the answer needs it.")
+@click.option("--gentle", is_flag=True, help="Never change code, even if the answer needs it.")
 @parameters.json_option
 @click.option("--html", metavar="FILE", help="Also write the answer as a page that works offline.")
 @click.option(

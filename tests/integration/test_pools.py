@@ -18,6 +18,7 @@ from tests.support import (
     run,
 )
 from tests.support.attaching import ready, wait_until
+from tests.support.java import SOURCES
 from tests.support.leaks import is_at
 from tests.support.pools import (
     NETTY_4_1,
@@ -84,6 +85,19 @@ def test_from_the_start_and_across_rotated_files(jdk, launch, tmp_path):
     files = sorted(tmp_path.glob("*.jfr"), key=lambda path: path.stat().st_mtime_ns)
     assert len(files) > 1
     assert pooled_bytes(jfr.leaks(files)) == pooled_bytes(jfr.leaks(files[-1])) == leaked
+
+
+@each_jdk(8, 25)
+def test_every_kind_of_jump_survives_the_probes(jdk, tmp_path):
+    source = SOURCES / "odd" / "UnsafeAllocationManager.java"
+    run([jdk.tool("javac"), "-g", "-d", tmp_path, source])
+    program = ["-cp", tmp_path, "odd.UnsafeAllocationManager"]
+    agent = f"-agentpath:{agent_path()}={EXACT},file=out.jfr"
+    plain = run([jdk.java, *program]).stdout
+    assert run([jdk.java, agent, *program], cwd=tmp_path).stdout == plain
+    assert pooled_bytes(jfr.leaks(tmp_path / "out.jfr")) == int(plain.split()[1])
+    printed = run([require_jdk(25).tool("jfr"), "print", tmp_path / "out.jfr"]).stdout
+    assert "profiler.PoolRelease" in printed
 
 
 def test_jcmd_can_turn_it_on(jdk, launch, tmp_path):

@@ -66,7 +66,7 @@ def _sources() -> list[Path]:
 
 
 def generate_schema() -> None:
-    write_if_changed(GENERATED / "pool_helper.h", pool_helper.header())
+    write_if_changed(GENERATED / "pools" / "helper_class.h", pool_helper.header())
     stamp = GENERATED / "stamp"
     folders = [ROOT / "jfr" / name for name in ("events", "format", "write")]
     inputs = [*(ROOT / "tools" / "build").glob("*schema*.py")]

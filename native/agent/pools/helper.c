@@ -1,9 +1,9 @@
 #include "pools/helper.h"
 
 #include "base/wakeup.h"
-#include "pool_helper.h"
 #include "pools/buffers.h"
 #include "pools/handlers.h"
+#include "pools/helper_class.h"
 #include "pools/probes.h"
 #include "resources/filter.h"
 

@@ -62,10 +62,12 @@ public final class NettyServer {
 
     private static InetSocketAddress serve() throws InterruptedException {
         ServerBootstrap server = new ServerBootstrap().group(new NioEventLoopGroup(1));
-        server.channel(NioServerSocketChannel.class).childHandler(new ChannelInitializer<Channel>() {
+        server.channel(NioServerSocketChannel.class);
+        server.childHandler(new ChannelInitializer<Channel>() {
             @Override
             protected void initChannel(Channel channel) {
-                channel.pipeline().addLast(new HttpRequestDecoder(), new HttpObjectAggregator(SIZE));
+                channel.pipeline().addLast(new HttpRequestDecoder());
+                channel.pipeline().addLast(new HttpObjectAggregator(SIZE));
                 channel.pipeline().addLast(new ImageHandler(), new AuditHandler());
                 channel.pipeline().addLast(new ReplyHandler());
             }

@@ -28,8 +28,31 @@ public final class JfrRecorderPools1 {
         long left = MEMORY.getLong(lane) - size;
         if (left >= 0) {
             MEMORY.putLong(lane, left);
-            return;
+        } else {
+            trySample(lane, buffer, chunk, offset, size);
         }
+    }
+
+    /** It is about to give them back. An empty buffer may share its offset with another. */
+    public static void released(Object chunk, int offset, long size) {
+        if (chunk != null && mayBeSampled(chunk, offset) && size != 0) {
+            tryGiveBack(chunk, offset);
+        }
+    }
+
+    /** A pipeline is about to hand a message to the handler of this context. */
+    public static void received(Object message, Object context) {
+        if (MEMORY.getInt(lane() + HANDOVERS_AT) > 0) {
+            tryFollow(message, context);
+        }
+    }
+
+    private static boolean mayBeSampled(Object chunk, int offset) {
+        int bit = (offset ^ System.identityHashCode(chunk)) >>> FILTER_SHIFT & (FILTER_BITS - 1);
+        return (MEMORY.getLong(FILTER + bit / Long.SIZE * Long.BYTES) >>> bit & 1) != 0;
+    }
+
+    private static void trySample(long lane, Object buffer, Object chunk, int offset, long size) {
         try {
             sample(lane, buffer, chunk, key(chunk, offset), size);
         } catch (StackOverflowError ignored) {
@@ -37,31 +60,17 @@ public final class JfrRecorderPools1 {
         }
     }
 
-    /** It is about to give them back. An empty buffer may share its offset with another. */
-    public static void released(Object chunk, int offset, long size) {
-        if (chunk == null || size == 0) {
-            return;
-        }
-        long key = key(chunk, offset);
-        int bit = (int) (key >>> FILTER_SHIFT) & (FILTER_BITS - 1);
-        if ((MEMORY.getByte(FILTER + bit / Byte.SIZE) >> bit % Byte.SIZE & 1) == 0) {
-            return;
-        }
+    private static void tryGiveBack(Object chunk, int offset) {
         try {
-            giveBack(lane(), key);
+            giveBack(lane(), key(chunk, offset));
         } catch (StackOverflowError ignored) {
             // As above.
         }
     }
 
-    /** A pipeline is about to hand a message to the handler of this context. */
-    public static void received(Object message, Object context) {
-        long lane = lane();
-        if (MEMORY.getInt(lane + HANDOVERS_AT) <= 0) {
-            return;
-        }
+    private static void tryFollow(Object message, Object context) {
         try {
-            follow(lane, message, context);
+            follow(lane(), message, context);
         } catch (StackOverflowError ignored) {
             // As above.
         }
