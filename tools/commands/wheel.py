@@ -58,7 +58,7 @@ def _try_demo(built: Path) -> None:
         install = [programs / "pip", "install", "--only-binary=:all:", f"{built}[demo]"]
         _run(install, home, os.environ | {"PATH": str(programs)})
         report = _run([programs / "recorder", "demo"], home, {"PATH": str(programs), "HOME": name})
-    if "growing" not in report:
+    if "#1  leak" not in report or "> LeakyService.compressResponse" not in report:
         raise click.ClickException(f"the wheel's demo found no leak:\n{report}")
 
 
