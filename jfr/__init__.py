@@ -13,7 +13,7 @@ from jfr import forwards
 
 if TYPE_CHECKING:
     from jfr.api.analysis import Analysis
-    from jfr.api.views import allocs, diagnose, explain_memory, leaks, lost_blocks, peak
+    from jfr.api.views import allocs, diagnose, explain_memory, holders, leaks, lost_blocks, peak
     from jfr.errors import (
         DamageWarning,
         DeclarationError,
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from jfr.model.answer import Answer, GrowthFinding
     from jfr.model.estimate import Estimate
     from jfr.model.frames import NamedFrame
+    from jfr.model.holders import Holder, InspectedRow, Inspection
     from jfr.model.libraries import KnownLibraries
     from jfr.model.memory import Finding, Folder, Limit, Part, ResidentMemory
     from jfr.model.processes import JavaCode, Library, RecordedProcess
@@ -63,7 +64,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.analysis": "Analysis",
-    "api.views": "allocs diagnose explain_memory leaks lost_blocks peak",
+    "api.views": "allocs diagnose explain_memory holders leaks lost_blocks peak",
     "errors": "DamageWarning DeclarationError FormatError JfrError MissingExtraError UsageError",
     "events.allocation": "Free Malloc",
     "fleet.run": "analyze_fleet",
@@ -74,6 +75,7 @@ _EXPORTS = {
     "model.answer": "Answer GrowthFinding",
     "model.estimate": "Estimate",
     "model.frames": "NamedFrame",
+    "model.holders": "Holder InspectedRow Inspection",
     "model.libraries": "KnownLibraries",
     "model.memory": "Finding Folder Limit ResidentMemory Part",
     "model.processes": "JavaCode Library RecordedProcess",
@@ -99,13 +101,14 @@ __all__ = [
     "Address", "Analysis", "Annotation", "Answer", "BlockClass", "Bytes", "Cause", "Change",
     "Chunk", "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration",
     "Estimate", "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free",
-    "GrowthFinding", "Instant", "Int32", "JavaCode", "JfrError", "KnownLibraries", "Label",
-    "Library", "Limit", "Malloc", "MissingExtraError", "NamedFrame", "Note", "Part", "Percentage",
-    "QueryOptions", "Record", "RecordedProcess", "Recording", "Report", "ResidentMemory", "Site",
-    "SizeClass", "Skipped", "Spread", "StackTrace", "Summary", "TextOptions", "Thread", "Ticks",
-    "Timeline", "Type", "Unit", "UsageError", "Verdict", "ViewName", "Writer", "allocs",
-    "analyze_fleet", "diagnose", "event", "explain_memory", "json_report", "leaks", "lost_blocks",
-    "open", "peak", "read_libraries", "repair", "stack_of", "text_report", "thread_of",
+    "GrowthFinding", "Holder", "InspectedRow", "Inspection", "Instant", "Int32", "JavaCode",
+    "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc", "MissingExtraError",
+    "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess",
+    "Recording", "Report", "ResidentMemory", "Site", "SizeClass", "Skipped", "Spread", "StackTrace",
+    "Summary", "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit", "UsageError",
+    "Verdict", "ViewName", "Writer", "allocs", "analyze_fleet", "diagnose", "event",
+    "explain_memory", "holders", "json_report", "leaks", "lost_blocks", "open", "peak",
+    "read_libraries", "repair", "stack_of", "text_report", "thread_of",
 ]  # fmt: skip
 
 forwards.install()

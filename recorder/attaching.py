@@ -48,7 +48,7 @@ def start_recording(
     wait_for_start_up(process)
     if target.must_be_jvm:
         require_hotspot(process)
-    with _turn_at(process), contextlib.ExitStack() as on_failure:
+    with turn_at(process), contextlib.ExitStack() as on_failure:
         channel = RemoteChannel(process)
         on_failure.callback(channel.close)
         _require_idle(channel, target)
@@ -94,7 +94,7 @@ def _require_idle(channel: RemoteChannel, target: Target) -> None:
 
 def _make_agent_listen(process: Process, options: agent_options.Options) -> None:
     if process.is_jvm():
-        make_agent_listen(process, for_pools=options.follows_pools)
+        make_agent_listen(process, "pools" if options.follows_pools else None)
     else:
         from recorder.ptrace import loading
 
@@ -102,7 +102,7 @@ def _make_agent_listen(process: Process, options: agent_options.Options) -> None
 
 
 @contextlib.contextmanager
-def _turn_at(process: Process) -> Iterator[None]:
+def turn_at(process: Process) -> Iterator[None]:
     """One attach at a time: a JVM answers the second of two SIGQUITs with a thread dump."""
     try:
         handle = os.open(f"/proc/{process.pid}", os.O_RDONLY | os.O_DIRECTORY)

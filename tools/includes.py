@@ -19,7 +19,7 @@ LAYERS = (
     ("bytecode", "resources"),
     ("allocations", "mappings", "trace"),
     ("description", "process"),
-    ("children", "classes", "pools", "reachability", "threads"),
+    ("children", "classes", "inspection", "pools", "reachability", "threads"),
     ("hooks",),
     ("detour",),
     ("control",),

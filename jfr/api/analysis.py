@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING, get_args
 
-from jfr.api.sites import grouped, sites_of
+from jfr.api.sites import grouped, sites_of, with_holders
 from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
@@ -26,6 +26,7 @@ from jfr.replay.order import OrderedChunk
 from jfr.replay.replay import Replay
 from jfr.report import units
 from jfr.report.answer import answer_of, growth_notes
+from jfr.report.holders import inspection_notes
 from jfr.report.notes import chunk_notes, no_frees_sentence, notes_on
 from jfr.stacks.libraries import built_in
 
@@ -51,7 +52,7 @@ class Analysis:
     def __init__(self, view: ViewName = "leaks", **options: Unpack[QueryOptions]) -> None:
         if view not in get_args(ViewName):
             raise UsageError(
-                f"there is no view {view!r}; use diagnose, leaks, allocs, peak or memory"
+                f"there is no view {view!r}; use diagnose, leaks, allocs, peak, memory or holders"
             )
         self._view, self._query = view, Query.of(options)
         self._replays: dict[Hashable, Replay] = {}
@@ -125,6 +126,7 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     if view == "leaks":
         observed, causes, judgements = _listed(observed, causes, judge_sites(observed, causes))
     sites, released, notes = sites_of(observed, query, causes, judgements)
+    observed, sites = with_holders(observed, sites, query)
     is_whole = view == "leaks" and observed.has_every_site
     answer = _answer(observed, sites, query) if is_whole else None
     notes += growth_notes(answer) if answer else ()
@@ -149,6 +151,7 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
         suppressed=observed.suppressed,
         classes=observed.classes,
         answer=answer,
+        inspection=observed.inspection,
     )
 
 
@@ -190,6 +193,9 @@ def _of_process(observed: Observed, view: ViewName, query: Query) -> Report:
     else:
         report = replace(_of_sites(observed, "leaks", query), view=view)
         sites = report.sites
+    report = replace(report, inspection=report.inspection or observed.inspection)
+    if view == "holders" and report.inspection:
+        report = replace(report, notes=tuple(inspection_notes(report.inspection)))
     if observed.snapshots is None:
         return report
     judged = judge_memory(observed.snapshots, observed, sites, report.answer)

@@ -15,6 +15,7 @@ from jfr.model.observed import Observed
 from jfr.model.query import Query
 from jfr.model.report import Note
 from jfr.model.sites import Site
+from jfr.report.holders import with_holder
 from jfr.report.links import with_links
 from jfr.report.references import REFERENCES_NOTICE, with_receiver
 from jfr.report.sites import site_of
@@ -70,6 +71,24 @@ def sites_of(
         for name in code.unused(stacks)
     ]
     return sites, released, notes
+
+
+def with_holders(observed: Observed, sites: list[Site], query: Query) -> tuple[Observed, list[Site]]:
+    """Joins an inspection with the sites: each holder gets its place, and each site its holder."""
+    found = observed.inspection
+    if found is None or not found.of_stacks:
+        return observed, sites
+    stacks = [group.history.stack for group in (*observed.groups, *observed.released)]
+    code = OwnCode(query.own, observed.process, stacks, query.libraries or built_in())
+    placed = {id(e): replace(e, place=code.place(e.stack).frame) for e in found.holders}
+    sites = [
+        with_holder(site, placed[id(holder)])
+        if site.kind == "malloc" and (holder := found.of_stacks.get(id(site.stack)))
+        else site
+        for site in sites
+    ]
+    found = replace(found, holders=tuple(placed.values()), of_stacks={})
+    return observed._replace(inspection=found), sites
 
 
 def grouped(

@@ -85,6 +85,24 @@ def explain_memory(
     return report
 
 
+def holders(
+    sources: Sources,
+    *,
+    symbolizer: _SymbolizerOf | None = None,
+    own: str | Iterable[str] = (),
+    libraries: KnownLibraries | None = None,
+) -> Report:
+    """Who holds the memory of one process, as the report's `inspection`: the latest in the file."""
+    query = Query.of({"symbolizer": symbolizer, "own": own, "libraries": libraries})
+    with open_each(sources) as recordings:
+        report = analyze(recordings, "holders", query)
+    if report.inspection is None:
+        raise JfrError(
+            f"{recordings[0].name} holds no inspection; make one with 'recorder inspect --jvm PID'"
+        )
+    return report
+
+
 def lost_blocks(
     sources: Sources,
     *,

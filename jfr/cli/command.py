@@ -27,6 +27,7 @@ Examples:
   jfr-read out.jfr --leaks                    allocated while recording, and never freed
   jfr-read out.jfr --leaks --html leaks.html  the same, as a page
   jfr-read out.jfr --memory                   where the resident bytes went
+  jfr-read out.jfr --holders                  who holds it, after `recorder inspect`
   jfr-read recordings/ --leaks                many processes as one report
   jfr-read app.jfr --events 'jdk.GC*' --json  events as JSON Lines
   jfr-read cut.jfr --repair whole.jfr         a copy that JMC opens
@@ -59,7 +60,7 @@ class _Command(click.Command):
 def build_command() -> click.Command:
     found = sorted(each.name for each in pkgutil.iter_modules([os.path.dirname(__file__)]))
     names = dict.fromkeys(
-        [_DEFAULT_VIEW, "diagnose", "sites", "memory", *found]
+        [_DEFAULT_VIEW, "diagnose", "sites", "memory", "holders", *found]
     )  # in the order of the help
     modules = {name: importlib.import_module(f"jfr.cli.{name}") for name in names}
     views: list[View] = [view for each in modules.values() for view in getattr(each, "VIEWS", ())]

@@ -151,7 +151,7 @@ def print_view(report: Report, request: Request) -> None:
     from jfr.report.text import TextOptions, print_report
 
     options = TextOptions(
-        sites=None if "top" in request.given else TextOptions.sites,
+        sites=request.options["top"] if "top" in request.given else TextOptions.sites,
         full_stacks=request.options["full_stacks"],
         histograms=request.options["histogram"],
         appendix=disassembler(request, report),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jfr.events.recorder import Statistics
     from jfr.model.estimate import Estimate
     from jfr.model.history import History
+    from jfr.model.holders import Inspection
     from jfr.model.memory import Folder
     from jfr.model.processes import RecordedProcess
     from jfr.model.sites import BlockClass
@@ -117,6 +118,7 @@ class Observed(NamedTuple):
     snapshots: Snapshots | None
     measured_shares: Mapping[int, float]
     """How much of its large blocks is resident, by the `id` of a stack."""
+    inspection: Inspection | None = None
 
     @property
     def duration(self) -> float:

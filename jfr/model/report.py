@@ -7,13 +7,14 @@ from typing import Literal
 
 from jfr.model.answer import Answer
 from jfr.model.estimate import Estimate
+from jfr.model.holders import Inspection
 from jfr.model.memory import ResidentMemory
 from jfr.model.processes import RecordedProcess
 from jfr.model.sites import BlockClass, Change, Site
 
-ViewName = Literal["leaks", "allocs", "peak", "memory", "diagnose"]
+ViewName = Literal["leaks", "allocs", "peak", "memory", "diagnose", "holders"]
 #: The views that explain one process, and do with whatever its recording has.
-OF_PROCESS = ("memory", "diagnose")
+OF_PROCESS = ("memory", "diagnose", "holders")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Skipped:
 @dataclass(frozen=True, slots=True)
 class Report:
     view: ViewName
-    """In the memory and diagnose views, the sites are those of the leaks view."""
+    """In the memory, diagnose and holders views, the sites are those of the leaks view."""
     sites: tuple[Site, ...]
     """Largest first, by `order_by`."""
     total: Estimate
@@ -64,6 +65,8 @@ class Report:
     """The parts of RSS. The memory view has them, once the recording holds a snapshot."""
     answer: Answer | None = field(default=None, repr=False)
     """Why the process grows. The diagnose view has it, and so has a whole process's leaks view."""
+    inspection: Inspection | None = field(default=None, repr=False)
+    """Who holds the memory, if `recorder inspect` has written into the recording."""
 
     @property
     def total_bytes(self) -> int:

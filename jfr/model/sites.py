@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from jfr.model.holders import Holder
+
     Series = array[float] | NDArray[np.float64]
 
 Verdict = Literal["growing", "steady", "gc-bound", "recent"]
@@ -180,6 +182,8 @@ class Site:
     """How much of `live` is resident, where that is known. The rest was never touched."""
     pinned_bytes: int | None = None
     """For pooled buffers: at least this much of the pool's chunks cannot be freed without them."""
+    holder: Holder | None = field(default=None, compare=False, repr=False)
+    """Who held most of its blocks when the process was inspected."""
 
     @property
     def bytes(self) -> int:

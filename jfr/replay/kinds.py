@@ -94,8 +94,9 @@ OTHER_KINDS = [
         part="jvm",
         remedy=(
             "A class is unloaded only with its loader, which any of its objects keeps alive. Reuse "
-            "the loader or the generated class, or find what keeps old loaders in a heap dump: "
-            "often a cache, a ThreadLocal or a thread. -XX:MaxMetaspaceSize bounds the growth."
+            "the loader or the generated class, or find what keeps old loaders with recorder "
+            "inspect --heap-dump: often a cache, a ThreadLocal or a thread. -XX:MaxMetaspaceSize "
+            "bounds the growth."
         ),
         only_growth_counts=True,
         taken=("profiler.ClassDefined",),

@@ -13,6 +13,7 @@ from jfr.replay.correlator import Correlator
 from jfr.replay.exit_scan import ClassesByRow
 from jfr.replay.facts import Facts
 from jfr.replay.grouping import group
+from jfr.replay.inspection import read_inspection
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
 from jfr.replay.snapshots import SnapshotReader
@@ -23,6 +24,7 @@ from jfr.stacks.naming import StackNamer
 if TYPE_CHECKING:
     from jfr.events.recorder import RecordingEvent
     from jfr.model.history import History
+    from jfr.model.holders import Inspection
     from jfr.model.query import Query
     from jfr.model.report import ViewName
     from jfr.read.chunk import Chunk
@@ -36,6 +38,7 @@ class Replay:
         self._malloc = Correlator(view, query, self._namer)
         self._carried, self._classes = CarriedHistory(), ClassesByRow()
         self._touched = TouchedShares()
+        self._inspection: Inspection | None = None
         # A peak is one moment of one total, and that total is malloc's.
         others = OTHER_KINDS if view != "peak" else []
         if view == "allocs":
@@ -106,6 +109,7 @@ class Replay:
             coverage=self._coverage(unused_patterns),
             snapshots=self._snapshots.snapshots(allocator) if self._snapshots else None,
             measured_shares=dict(self._touched.shares),
+            inspection=self._inspection,
         )
 
     def _unread_part(self, chunk: Chunk) -> Chunk | None:
@@ -132,6 +136,7 @@ class Replay:
         if self._view in ("leaks", *OF_PROCESS):
             self._classes.read(chunk, malloc)
             self._touched.read(chunk, self._namer)
+            self._inspection = read_inspection(chunk, facts, self._namer) or self._inspection
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:
         counted = tally(self._malloc, MALLOC, times, self.facts.end, self._carried)

@@ -11,12 +11,15 @@ from jfr.model.answer import Answer, GrowthFinding
 from jfr.model.report import Note
 from jfr.report.conclusion import BLIND, BOUNDED_GROWTH, UNEXPLAINED_GROWTH, limit_sentence
 from jfr.report.growth import finding_of
+from jfr.report.holders import with_lost
 from jfr.report.units import duration, plural, rate, size
 
 if TYPE_CHECKING:
     from jfr.model.growth import JudgedGrowth
     from jfr.model.observed import Observed
 
+# A JVM has up to about this much from malloc for itself.
+_LEAST_OLDER = 100 << 20
 _WARMING = {
     "java_heap": "the Java heap",
     "jvm": "the JVM's classes and code",
@@ -26,6 +29,9 @@ _WARMING = {
 
 def answer_of(judged: JudgedGrowth, observed: Observed) -> Answer:
     findings = [finding_of(each, observed) for each in judged.findings]
+    if observed.inspection and observed.inspection.leaks and observed.has_every_site:
+        findings = with_lost(findings, observed.inspection)
+        judged = judged._replace(status="leak", conclusive=True, seconds_needed=None)
     alike = [each for each in findings if each.status == judged.status != "no-leak"]
     points = observed.snapshots_in_range
     answer = Answer(
@@ -45,7 +51,7 @@ def answer_of(judged: JudgedGrowth, observed: Observed) -> Answer:
     )
     time = duration(observed.duration)
     sentences = (_headline(answer, findings, time), *_details(answer, alike, time))
-    sentences += tuple(_heap_caveat(answer, observed))
+    sentences += (*_heap_caveat(answer, observed), *_older_memory(observed))
     return replace(answer, sentences=sentences)
 
 
@@ -82,7 +88,8 @@ def _details(answer: Answer, alike: Sequence[GrowthFinding], time: str) -> Itera
     if answer.status == "leak":
         if (site := answer.findings[0].site) and site.caveat:
             yield site.caveat
-        yield _speed(answer, len(alike))
+        if growing := [each for each in alike if each.bytes_per_second]:
+            yield _speed(answer, len(growing))
     elif answer.status == "undecided" and answer.findings and not alike:
         yield answer.findings[0].summary
     if answer.rss:
@@ -106,6 +113,18 @@ def _heap_caveat(answer: Answer, observed: Observed) -> Iterator[str]:
     is_warming = answer.status != "leak" and "java_heap" in dict(answer.warm_up)
     if is_warming and observed.snapshots and len(observed.snapshots.survivors) < 2:
         yield "No collection was measured, so a leak on the Java heap is not ruled out."
+
+
+def _older_memory(observed: Observed) -> Iterator[str]:
+    points = observed.snapshots_in_range
+    if points and not observed.inspection:
+        first, last = points[0][1], points[-1][1]
+        older = min(each.mallocInUse + each.unexplained for each in (first, last))
+        if older >= max(_LEAST_OLDER, last.rss / 4, last.rss - first.rss):
+            yield (
+                f"{size(older)} of native memory is older than the recording. To see what it is "
+                "and who holds it, run recorder inspect."
+            )
 
 
 def _speed(answer: Answer, leaks: int) -> str:

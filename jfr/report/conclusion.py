@@ -11,6 +11,7 @@ from jfr.format.text import printable
 from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
+from jfr.report.holders import holders_conclusion
 from jfr.report.units import duration, plural, rate, size
 from jfr.stacks.frames import allocating_frame, is_boilerplate, is_jvm_internal, label, place_of
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 UNEXPLAINED_GROWTH, BOUNDED_GROWTH = "unexplained-growth", "bounded-growth"
 BLIND = "blind"
 _MOSTLY = 0.8
+_NO_INSPECTION = "The process has not been inspected."
 
 
 def conclusion(report: Report) -> list[str]:
@@ -31,6 +33,8 @@ def conclusion(report: Report) -> list[str]:
         sentences = _of_change(report, report.change)
     elif report.view == "diagnose" and report.answer:
         sentences = list(report.answer.sentences)
+    elif report.view == "holders":
+        sentences = holders_conclusion(report.inspection) if report.inspection else [_NO_INSPECTION]
     else:
         of_view = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak, "memory": _of_memory}
         sentences = of_view[report.view](report)

@@ -65,7 +65,7 @@ _WORDS: dict[PartReason, tuple[str, str]] = {
     "malloc-without-frees": (_MALLOC, "Record again without nofree to see which sites hold it."),
     "malloc-before-recording": (
         _MALLOC,
-        "Most of it is older than the recording. Record from the start: recorder run.",
+        "Most of it is older than the recording. To see who holds it, run recorder inspect.",
     ),
     "retention": (
         "Allocator retention, not a leak",
@@ -89,7 +89,8 @@ _WORDS: dict[PartReason, tuple[str, str]] = {
     "mappings-not-recorded": (_OWNERLESS, "Record again without nommap."),
     "unseen-mappings": (
         _OWNERLESS,
-        "Record from the start, with recorder run, to see who maps them.",
+        "recorder inspect lists them. To see who maps them, record from the start with recorder "
+        "run.",
     ),
 }
 # The remedy for retention, where the allocator is not glibc's.

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _NOTHING_TO_FIX = "There is nothing to fix."
 _FIND_OBJECTS = (
-    "Compare two runs of jcmd PID GC.class_histogram, and find what holds the class that grows in "
-    "a heap dump."
+    "Run recorder inspect --heap-dump to see which field holds it. That stops the JVM while it "
+    "writes a heap dump."
 )
 _AS_PART: dict[GrowthReason, PartReason] = {
     "retained": "retention",

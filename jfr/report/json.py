@@ -17,9 +17,14 @@ from jfr.stacks.frames import place_of
 
 if TYPE_CHECKING:
     from jfr.model.answer import Answer, GrowthFinding
+    from jfr.model.holders import Holder, Inspection
     from jfr.model.memory import ResidentMemory
 
 _FINDING = ("part", "summary", "evidence", "remedy", "stack")
+_HOLDER = (
+    "kind state bytes bytes_low bytes_high resident_bytes count noun block_size owner path "
+    "is_cleaned content"
+)
 
 
 def json_report(report: Report) -> str:
@@ -34,6 +39,10 @@ def json_text(report: Report) -> Iterator[str]:
         return
     if report.view == "diagnose" and report.answer:
         yield json.dumps(_answer(report.answer, report)) + "\n"
+        return
+    if report.view == "holders" and report.inspection:
+        said = {"conclusion": " ".join(conclusion(report)), "notes": _notes(report)}
+        yield json.dumps(_inspection(report.inspection) | said) + "\n"
         return
     yield json.dumps(_heading(report))[:-1] + ', "sites": ['
     # Sites share their frames. Equality would not do: it leaves out a frame's offset.
@@ -91,7 +100,8 @@ def _answer(answer: Answer, report: Report) -> dict[str, Any]:
         "warm_up": dict(answer.warm_up),
         "limit": answer.limit and asdict(answer.limit),
         "findings": [_finding(each) for each in answer.findings],
-        "notes": [{"code": note.code, "message": note.message} for note in report.notes],
+        "inspection": report.inspection and _inspection(report.inspection),
+        "notes": _notes(report),
         "processes": [_process(process) for process in report.processes],
     }
 
@@ -110,9 +120,49 @@ def _finding(finding: GrowthFinding) -> dict[str, Any]:
         "library_frame": _frame(library_frame) if library_frame else None,
         "related": [_frame(frame) for frame in finding.related],
         "stack": [_frame(frame) for frame in finding.stack],
+        "holder": _held_by(finding.site.holder) if finding.site and finding.site.holder else None,
         "summary": finding.summary,
         "evidence": finding.evidence,
         "remedy": finding.remedy,
+    }
+
+
+def _notes(report: Report) -> list[dict[str, str]]:
+    return [{"code": note.code, "message": note.message} for note in report.notes]
+
+
+def _inspection(found: Inspection) -> dict[str, Any]:
+    parts = found.parts
+    is_counted = parts and parts.directBufferCount >= 0
+    return {
+        "total_bytes": found.total_bytes,
+        "malloc_bytes": found.malloc_bytes,
+        "heap_bytes": found.heap_bytes,
+        "classes_bytes": found.classes_bytes,
+        "blocks": found.block_count,
+        "allocator": found.allocator,
+        "heap_dump": found.pause is not None,
+        "pause_seconds": found.pause,
+        "rss": parts and parts.rss,
+        "direct_buffers": {"bytes": parts.directBuffers, "count": parts.directBufferCount}
+        if parts and is_counted
+        else None,
+        "holders": [_holder(each) for each in found.holders],
+        **{
+            table: [asdict(row) for row in getattr(found, table)]
+            for table in ("sizes", "types", "mappings", "threads")
+        },
+    }
+
+
+def _held_by(holder: Holder) -> dict[str, Any]:
+    return {"state": holder.state, "owner": holder.owner, "path": holder.path}
+
+
+def _holder(holder: Holder) -> dict[str, Any]:
+    return {name: getattr(holder, name) for name in _HOLDER.split()} | {
+        "place": holder.place and _frame(holder.place),
+        "stack": [_frame(frame) for frame in holder.stack],
     }
 
 
@@ -135,7 +185,7 @@ def _heading(report: Report) -> dict[str, Any]:
         "omitted_sites": report.omitted_sites,
         "omitted_bytes": report.omitted.bytes,
         "suppressed_bytes": report.suppressed.bytes,
-        "notes": [{"code": note.code, "message": note.message} for note in report.notes],
+        "notes": _notes(report),
         "processes": [_process(process) for process in report.processes],
     }
     if report.skipped:
@@ -181,6 +231,8 @@ def _site(site: Site) -> dict[str, Any]:
         holder = site.held_by and place_of(site.held_by)
         fields["held_by"] = holder and _frame(holder)
         fields["related"] = [_frame(frame) for frame in site.related]
+    if site.holder:
+        fields["holder"] = _held_by(site.holder)
     if site.details:
         fields["details"] = site.details
     if spread := site.spread:

@@ -23,6 +23,7 @@ from jfr.report.conclusion import (
     place,
     untouched_label,
 )
+from jfr.report.holders_text import holder_lines, inspection_lines, table_lines
 from jfr.report.stack import stack_lines
 from jfr.report.units import duration, plural, rate, size
 from jfr.report.wrapping import wrap
@@ -78,7 +79,13 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         from jfr.report.answer_text import finding_lines
 
         yield from finding_lines(report.answer, options.width, fold=not options.full_stacks)
+        if report.inspection:
+            yield from inspection_lines(report.inspection, options.width)
         notes = [note for note in report.notes if note.code not in _IN_THE_ANSWER]
+    elif report.view == "holders" and report.inspection:
+        yield from holder_lines(report.inspection, options.width, options.sites)
+        yield from table_lines(report.inspection)
+        notes = list(report.notes)
     else:
         yield from _sites_lines(report, options)
         notes = [note for note in report.notes if printable(note.message) not in details]

@@ -8,4 +8,5 @@ TITLES: dict[ViewName, str] = {
     "peak": "Native memory at the peak",
     "memory": "Resident memory",
     "diagnose": "Why the process grows",
+    "holders": "What the memory is, and who holds it",
 }

@@ -13,12 +13,18 @@ _NO_TEMPLATE_BRACKET = re.compile(r"^<|operator(<|>|->)")
 @cache
 def readable_name(symbol: str) -> str:
     """The function's qualified name, without return type and parameters."""
-    demangled = _demangler()(symbol) if symbol.startswith("_Z") else None
-    if demangled is None:
+    whole = _demangler()(symbol) if symbol.startswith("_Z") else None
+    if whole is None:
         return symbol
     # The agent's own code, so that a name is the same wherever it was demangled.
-    text = ffi.new("char[]", demangled)
+    text = ffi.new("char[]", whole)
     return str(ffi.string(lib.shorten_name(text)).decode(errors="replace"))
+
+
+def demangled(name: str) -> str | None:
+    """A variable's symbol, or the name of a type."""
+    whole = _demangler()(name)
+    return None if whole is None else whole.decode(errors="replace")
 
 
 def without_templates(name: str) -> str:

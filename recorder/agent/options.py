@@ -28,6 +28,7 @@ class AgentOptions(TypedDict, total=False):
     maxsize: _Size
     function: str | None
     nommap: bool | None
+    nomallinfo: bool | None
     label: str | Mapping[str, object] | Iterable[str] | None
     duration: _Time
     rotate: _Size | timedelta

@@ -13,6 +13,7 @@ from recorder.quick_import import quick_import
 # In the order of the help. The module of `agent-path` is `agent_path`; each exports `command`.
 COMMANDS = (
     "diagnose",
+    "inspect",
     "attach",
     "status",
     "dump",
@@ -87,6 +88,7 @@ def recorder(context: click.Context) -> None:
       recorder demo                      see it work on a JVM that leaks
       recorder list                      find a JVM's PID
       recorder diagnose --jvm 1234       record until it is clear why it grows
+      recorder inspect --jvm 1234        see who holds what has already grown
       recorder attach --jvm 1234 -d 1h   or record for as long as you choose
       jfr-read out.jfr --diagnose        and read the result
     """

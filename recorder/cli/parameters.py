@@ -19,6 +19,7 @@ Agent options, as words or comma-separated:
   nativemem=auto       as dense as 1,000 samples a second allow
   nofree               record no frees
   nommap               record no mappings
+  nomallinfo           never ask glibc for its totals, which locks its arenas
   cstack=MODE          native frames: vm, vmx, dwarf, fp or no (vm)
   depth=N              most frames in a stack (2048)
   rate=N               most stack walks a second; 0 is no cap (5000)
@@ -29,6 +30,7 @@ Agent options, as words or comma-separated:
   label=KEY:VALUE      a tag for grouping recordings; repeatable
   entries              also patch allocators' code: for JNA, FFM, bundled ones
   static               that, only for an allocator linked into the program
+  pools                also sample the buffers of Netty's and Arrow's pools
   rotate=SIZE|TIME     start a new self-contained file: 100m, 30min, 1h
   keep=N               keep only the last N files
   file=FILE            as -o

@@ -1,6 +1,7 @@
 """Gets a JVM's agent to listen, loading it first unless it is there already."""
 
 import time
+from typing import Literal
 
 from recorder.agent.builds import SONAME, build_for, loaded_agent
 from recorder.errors import RecorderError
@@ -13,10 +14,10 @@ from recorder.target.platform import platform_of
 from recorder.target.process import Process
 
 
-def make_agent_listen(process: Process, *, for_pools: bool = False) -> None:
-    """The option `pools` needs a thread that only the JVM's own can start."""
+def make_agent_listen(process: Process, purpose: Literal["pools", "inspect"] | None = None) -> None:
+    """`pools` needs a thread that only the JVM's own can start, and `inspect` a permission."""
     try:
-        _load_agent(process, "listen,pools" if for_pools else "listen")
+        _load_agent(process, f"listen,{purpose}" if purpose else "listen")
     except RecorderError:
         # Whatever step failed, a process that is going away is the reason.
         if process.is_exiting():

@@ -1,4 +1,4 @@
-"""Speaks HotSpot's attach protocol: opens the socket, and asks the JVM to load a library."""
+"""Speaks HotSpot's attach protocol: opens the socket, and sends the JVM a request."""
 
 import contextlib
 import os
@@ -21,7 +21,7 @@ from recorder.target.sockets import connect
 
 _SOCKET_SECONDS = 30
 _REPLY_SECONDS = 60
-_LONGEST_REPLY = 1 << 16
+_LONGEST_REPLY = 64 << 20  # A line for each class loader.
 
 
 def open_connection(process: Process) -> socket.socket:
@@ -47,17 +47,26 @@ def open_connection(process: Process) -> socket.socket:
         os.close(folder)
 
 
-def load_library(process: Process, connection: socket.socket, path: str, options: str) -> None:
-    """Has the JVM load the library and call its Agent_OnAttach."""
-    words = ("1", "load", path, "true", options)
+def ask(
+    process: Process,
+    connection: socket.socket,
+    request: tuple[str, str, str, str],
+    seconds: float | None = _REPLY_SECONDS,
+) -> str:
+    """Sends a command and its three arguments. The reply's first line is its status."""
     try:
-        connection.settimeout(_REPLY_SECONDS)
-        connection.sendall(b"".join(os.fsencode(word) + b"\0" for word in words))
+        connection.settimeout(seconds)
+        connection.sendall(b"".join(os.fsencode(word) + b"\0" for word in ("1", *request)))
         with connection.makefile("rb") as stream:
-            reply = stream.read(_LONGEST_REPLY).decode(errors="replace")
+            return stream.read(_LONGEST_REPLY).decode(errors="replace")
     except OSError as error:
         process.require_running()
         raise RecorderError(f"JVM {process.pid} did not answer the attach: {error}") from None
+
+
+def load_library(process: Process, connection: socket.socket, path: str, options: str) -> None:
+    """Has the JVM load the library and call its Agent_OnAttach."""
+    reply = ask(process, connection, ("load", path, "true", options))
     if "EnableDynamicAgentLoading" in reply:
         raise dynamic_loading_error(process)
     if reason := load_failure(reply):

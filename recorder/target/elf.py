@@ -9,7 +9,7 @@ MAGIC = b"\x7fELF"
 PT_LOAD, PT_DYNAMIC, PT_INTERP = 1, 2, 3
 
 _HEADER = struct.Struct("<4sBB10x2xH4x8xQ8x4x2xHH6x")
-_SEGMENT = struct.Struct("<I4xQQ8xQ8x8x")
+_SEGMENT = struct.Struct("<I4xQQ8xQQ8x")
 _CLASS_64, _LITTLE_ENDIAN = 2, 1
 _ARCHITECTURES = {62: "x86_64", 183: "aarch64"}
 _LONGEST_PATH = 4096
@@ -23,6 +23,7 @@ class ProgramHeader(NamedTuple):
     offset: int
     address: int
     size: int
+    memory_size: int
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 from click import unstyle
 
 from jfr.export.html.charts import memory_chart, timeline_chart
+from jfr.export.html.holders import holders_card
 from jfr.export.html.sites import site_tables
 from jfr.format.text import printable
 from jfr.model.answer import Answer
@@ -44,6 +45,8 @@ def page_data(report: Report) -> dict[str, Any]:
         "edges": [report.begin, *report.times],
         "timeline": timeline_chart(report),
         "memory": memory and memory_chart(memory, leads=of_memory, is_answered=is_answered),
+        "holders": report.inspection
+        and holders_card(report.inspection, leads=report.view == "holders"),
         **site_tables(report),
     }
 

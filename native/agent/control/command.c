@@ -7,6 +7,9 @@
 #include "control/recording.h"
 #include "control/server.h"
 #include "control/socket.h"
+#include "inspection/access.h"
+#include "inspection/results.h"
+#include "inspection/survey.h"
 #include "output/destination.h"
 #include "output/writer.h"
 
@@ -95,6 +98,11 @@ static const char *argument_of(const char *request, const char *verb) {
     return request + length + (request[length] == ' ');
 }
 
+static bool may_inspect(int fd, struct failure *failure) {
+    return (recording_is_running() && thread_is_agents() && fd >= 0) ||
+           fail(failure, "the recording has ended during the inspection; inspect again");
+}
+
 static bool act(const char *request, int fd, struct options *options, struct failure *failure) {
     const char *text = argument_of(request, "check");
     if (text != NULL) {
@@ -111,6 +119,15 @@ static bool act(const char *request, int fd, struct options *options, struct fai
     }
     if (strcmp(request, "stop") == 0) {
         return stop(failure);
+    }
+    if (strcmp(request, "survey") == 0) {
+        return may_inspect(fd, failure) && survey_write(fd, failure);
+    }
+    if (strcmp(request, "open-memory") == 0) {
+        return may_inspect(fd, failure) && access_send(fd, failure);
+    }
+    if (strcmp(request, "store") == 0) {
+        return may_inspect(fd, failure) && results_take(fd, failure) && dump(failure);
     }
     if (strcmp(request, "next") == 0 && recording_is_running()) {
         return reach_descriptors(failure) && destination_supply(fd, failure);

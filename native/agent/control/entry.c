@@ -8,6 +8,7 @@
 #include "detour/detour.h"
 #include "hooks/forward.h"
 #include "hooks/loader.h"
+#include "inspection/access.h"
 #include "pools/pools.h"
 
 #include <stdlib.h>
@@ -34,6 +35,10 @@ EXPORTED int jfr_recorder_command(const char *request, int fd, char *reply, size
 
 static int obey(const char *options) {
     if (strcmp(options, "listen") == 0) {
+        return command_listen();
+    }
+    if (strcmp(options, "listen,inspect") == 0) {
+        access_permit();
         return command_listen();
     }
     if (strcmp(options, "listen,pools") == 0) {

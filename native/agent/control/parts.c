@@ -14,6 +14,7 @@
 #include "functions/functions.h"
 #include "hooks/loader.h"
 #include "hooks/loader_heap.h"
+#include "inspection/results.h"
 #include "mappings/mappings.h"
 #include "output/destination.h"
 #include "output/writer.h"
@@ -60,6 +61,7 @@ static const struct part *const parts[] = {
     &survivors_part,
     &process_part,
     &touched_part,
+    &results_part,
     &reachability_part,
     &loader_heap_part,
     // After those, so that the counts and notices cover the same flush.

@@ -23,6 +23,7 @@ const struct option option_table[] = {
     {"maxsize", FORM_SIZE, AT(max_size), 1, INT64_MAX, "a size above 0, such as 1m"},
     {"function", FORM_TEXT, AT(function_glob), 0, GLOB_SIZE, "a pattern such as *alloc"},
     {"nommap", FORM_FLAG, AT(nommap), 0, 1, "no value"},
+    {"nomallinfo", FORM_FLAG, AT(nomallinfo), 0, 1, "no value"},
     {"label", FORM_LABEL, AT(labels), 0, LABEL_SIZE,
      "KEY:VALUE, in under 256 bytes and at most 32 times"},
     {"file", FORM_TEXT, AT(file), 0, PATH_MAX, "the name of a file"},

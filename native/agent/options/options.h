@@ -33,6 +33,7 @@ struct options {
     enum cstack cstack;
     bool nofree;
     bool nommap;
+    bool nomallinfo;
     bool trace;
     bool children;
     bool totals;

@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <stdio.h>
 
 typedef int mallctl_function(const char *name, void *old, size_t *old_size, void *new, size_t size);
 typedef int property_function(const char *name, size_t *value);
@@ -35,6 +36,7 @@ static bool is_too_fragmented;
 static struct arenas arenas;
 static enum allocator_kind kind;
 static uintptr_t query;
+static uint64_t cache_key;
 
 // A function of that name in another library would describe an allocator that is not in use.
 static uintptr_t find_beside(uintptr_t malloc_address, const char *name) {
@@ -61,6 +63,7 @@ static struct arenas probe_glibc(uintptr_t malloc_address) {
     bool is_known = probe_read(&chunk, (uintptr_t)block - CHUNK_HEADER, CHUNK_HEADER) &&
                     chunk_size(&chunk) - functions_usable_size(block) <= CHUNK_HEADER;
     ((void (*)(void *))real_functions[FUNCTION_free])(block);
+    probe_read(&cache_key, (uintptr_t)block + sizeof cache_key, sizeof cache_key);
     return is_known ? arenas_find(libraries_find(malloc_address).data) : (struct arenas){0};
 }
 
@@ -153,6 +156,35 @@ bool allocator_totals(struct allocator_totals *totals) {
 
 struct arenas allocator_arenas(void) {
     return kind == ALLOCATOR_GLIBC ? arenas : (struct arenas){0};
+}
+
+uint64_t allocator_cache_key(void) {
+    return cache_key;
+}
+
+static bool jemalloc_number(const char *table, unsigned index, const char *column, size_t *value) {
+    char name[64];
+    size_t size = sizeof *value;
+    snprintf(name, sizeof name, "%s.%u.%s", table, index, column);
+    return ((mallctl_function *)query)(name, value, &size, NULL, 0) == 0;
+}
+
+void allocator_for_each_size_class(void (*visit)(size_t size, size_t count, void *context),
+                                   void *context) {
+    // Arena 4096 stands for all of them.
+    static const struct {
+        const char *sizes, *counts, *count;
+    } tables[] = {{"arenas.bin", "stats.arenas.4096.bins", "curregs"},
+                  {"arenas.lextent", "stats.arenas.4096.lextents", "curlextents"}};
+    for (size_t table = 0; kind == ALLOCATOR_JEMALLOC && table < COUNT_OF(tables); table++) {
+        size_t size;
+        size_t count;
+        for (unsigned i = 0; jemalloc_number(tables[table].sizes, i, "size", &size) &&
+                             jemalloc_number(tables[table].counts, i, tables[table].count, &count);
+             i++) {
+            visit(size, count, context);
+        }
+    }
 }
 
 // mi_stats_get adds nothing: only a debug build counts the bytes in use.

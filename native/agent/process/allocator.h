@@ -19,5 +19,10 @@ void allocator_identify(uintptr_t malloc_address);
 bool allocator_totals(struct allocator_totals *totals);
 // Zeros unless the allocator is glibc's, with arenas that the agent can read.
 struct arenas allocator_arenas(void);
+// What glibc writes into the second word of a block that a thread keeps for reuse.
+uint64_t allocator_cache_key(void);
+// Only jemalloc tells how many blocks of each size are in use. As of the last totals.
+void allocator_for_each_size_class(void (*visit)(size_t size, size_t count, void *context),
+                                   void *context);
 // For mimalloc, which tells no more than this upper bound of what it has resident; otherwise 0.
 uint64_t allocator_committed(void);

@@ -298,6 +298,10 @@ bool census_suspects_jvm(const struct census *census) {
     return census->owners.search_jvm && vm_is_ready();
 }
 
+const struct process_layout *census_layout(const struct census *census) {
+    return &census->layout;
+}
+
 void census_emit_folders(const struct census *census, struct buffer *out, int64_t time) {
     folders_emit(&census->folders, out, time);
 }

@@ -3,6 +3,7 @@
 
 #include "output/buffer.h"
 #include "process/allocator.h"
+#include "process/layout.h"
 #include "schema.h"
 
 struct census;
@@ -18,5 +19,6 @@ bool census_take(struct census *census, const struct allocator_totals *totals,
                  struct resident_parts_event *parts);
 // Whether so much is newly unexplained that the next census will search the JVM for it.
 bool census_suspects_jvm(const struct census *census);
-// The file mappings at the last census_take.
+// The areas and the file mappings at the last census_take.
+const struct process_layout *census_layout(const struct census *census);
 void census_emit_folders(const struct census *census, struct buffer *out, int64_t time);

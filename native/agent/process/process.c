@@ -39,6 +39,7 @@ struct watcher {
     struct allocator_totals totals;
     struct snapshot latest;
     struct pace totals_pace, census_pace;
+    bool spares_glibc;
     int64_t next_limit, next_folders, cost, hurried_until;
 
     // Shared with the writer, under LOCK_SNAPSHOTS.
@@ -55,7 +56,8 @@ static int64_t parts_now(int64_t usual) {
 static void take_totals(void) {
     struct snapshot *latest = &watcher->latest;
     int64_t began = thread_cpu_time();
-    latest->has_totals = allocator_totals(&watcher->totals);
+    bool is_spared = watcher->spares_glibc && allocator_arenas().main != 0;
+    latest->has_totals = !is_spared && allocator_totals(&watcher->totals);
     latest->totals = (struct allocator_totals_event){
         .start_time = clock_ticks(),
         .in_use = (int64_t)watcher->totals.in_use,
@@ -181,11 +183,17 @@ static void poll_process(bool last) {
     watcher->cost = cost_before + thread_cpu_time() - began;
 }
 
+const struct process_layout *process_layout_now(void) {
+    poll_process(true);
+    return watcher != NULL && watcher->latest.has_parts ? census_layout(watcher->census) : NULL;
+}
+
 static bool start(const struct options *options, struct failure *failure) {
     (void)failure;
     watcher = memory_map(sizeof *watcher);
     if (watcher != NULL) {
         watcher->hurried_until = options->is_interval_auto ? HURRIED : 0;
+        watcher->spares_glibc = options->nomallinfo;
         allocator_identify(real_functions[FUNCTION_malloc]);
         watcher->census = census_new();
         cgroup_find(&watcher->cgroup, "/proc/self/cgroup", "/proc/self/mountinfo");

@@ -3,6 +3,7 @@
 
 #include "base/part.h"
 #include "process/cgroup.h"
+#include "process/layout.h"
 #include "schema.h"
 
 // Writes profiler.AllocatorTotals, ProcessMemory, ResidentParts and MappedFolder.
@@ -10,5 +11,7 @@ extern const struct part process_part;
 
 // These are for the thread that polls. The first is NULL where no snapshots are taken.
 const struct cgroup *process_cgroup(void);
+// Takes a snapshot. NULL if that fails.
+const struct process_layout *process_layout_now(void);
 // Completes an event that has the fields on other processes, and has it written.
 void process_take_container(struct container_memory_event *event, bool is_in_group);

@@ -17,11 +17,13 @@ async function main() {
   byId("timeline").hidden = !data.timeline;
   byId("flame").hidden = byId("sites").hidden = !data.sites.length;
   byId("memory").hidden = !data.memory;
+  byId("holders").hidden = !data.holders;
   if (data.memory?.leads) byId("timeline").before(byId("memory"));
 
   showSummary(selection);
   const table = new SiteTable(selection);
   const flame = new FlameGraph(selection);
+  if (data.holders) showHolders(data.holders);
   if (data.timeline) showTimeline(selection, table);
   if (data.memory) showMemory(selection);
   wireTheme(() => flame.draw());
