@@ -73,7 +73,9 @@ def sites_of(
     return sites, released, notes
 
 
-def with_holders(observed: Observed, sites: list[Site], query: Query) -> tuple[Observed, list[Site]]:
+def with_holders(
+    observed: Observed, sites: list[Site], query: Query
+) -> tuple[Observed, list[Site]]:
     """Joins an inspection with the sites: each holder gets its place, and each site its holder."""
     found = observed.inspection
     if found is None or not found.of_stacks:

@@ -16,7 +16,7 @@ class InspectionEvent:
     """The totals. `mallocSize` counts the blocks in use with their headers, resident or not.
 
     `heapSize` is of the reachable Java objects, and `classesSize` the metaspace of the loaders that
-    could unload. `unreadSize` is of malloc's heaps, and `swappedSize` of all that may hold pointers.
+    could unload. `unreadSize` is of malloc's heaps, and `swappedSize` of all that was searched.
     """
 
     startTime: Ticks

@@ -98,7 +98,9 @@ def _holder(event: HolderEvent) -> Holder:
 
 def _row(event: InspectedGroup) -> InspectedRow:
     sizes = (event.leastSize, event.mostSize) if event.mostSize else None
-    return InspectedRow(event.name or "", event.count, event.size, _known(event.residentSize), sizes)
+    return InspectedRow(
+        event.name or "", event.count, event.size, _known(event.residentSize), sizes
+    )
 
 
 def _known(size: int) -> int | None:

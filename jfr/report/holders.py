@@ -26,7 +26,7 @@ _STATES: dict[HolderState, str] = {
     "garbage": "belongs to Java objects that are garbage",
     "native": "is held by native variables and stacks",
     "lost": "is lost",
-    "unknown": "was changing while it was read",
+    "unknown": "has no certain holder, as when it changed while it was read",
 }
 _PARTS = {
     "javaHeap": "the Java heap",
@@ -50,7 +50,7 @@ def holders_conclusion(found: Inspection) -> list[str]:
         ("classes", found.classes_bytes, "Class loaders that could unload have {} of metaspace"),
     ):
         first = next((each for each in found.holders if each.kind == kind and each.path), None)
-        if first and whole >= _WORTH_SAYING * found.total_bytes:
+        if first and first.bytes >= 0.1 * found.total_bytes:
             most = f", and {chain(first, whole=False)} holds {size(first.bytes)} of that."
             said.append((whole, name.format(size(whole)) + most))
     parts = found.parts
@@ -158,7 +158,7 @@ def held_how(holder: Holder) -> str:
 
 def holder_details(holder: Holder) -> Iterator[str]:
     low, high = size(holder.bytes_low), size(holder.bytes_high)
-    if holder.bytes_high - holder.bytes_low > 0.2 * holder.bytes:
+    if holder.bytes_high > 1.1 * holder.bytes:
         yield f"95%: {low} to {high}."
     if holder.resident_bytes is not None and holder.resident_bytes < 0.8 * holder.bytes:
         yield f"Only {size(holder.resident_bytes)} of it is resident."
@@ -234,7 +234,7 @@ def with_lost(findings: list[GrowthFinding], found: Inspection) -> list[GrowthFi
     ]
     explained = [each.site.holder for each in findings if each.site]
     settled += [_finding(each) for each in lost if each not in explained]
-    return sorted(settled, key=lambda each: (each.status != "leak" or not each.conclusive))
+    return sorted(settled, key=lambda each: each.status != "leak" or not each.conclusive)
 
 
 def _finding(holder: Holder) -> GrowthFinding:

@@ -9,7 +9,14 @@ from click import style
 
 from jfr.format.text import printable
 from jfr.model.holders import Holder, InspectedRow, Inspection
-from jfr.report.holders import amount_of, held_how, holder_details, holders_conclusion, row_name, tables_of
+from jfr.report.holders import (
+    amount_of,
+    held_how,
+    holder_details,
+    holders_conclusion,
+    row_name,
+    tables_of,
+)
 from jfr.report.units import plural, size
 from jfr.report.wrapping import wrap
 
@@ -63,4 +70,5 @@ def _rows(rows: Sequence[InspectedRow]) -> Iterator[str]:
         resident = row.resident_bytes
         is_untouched = resident is not None and resident < 0.8 * row.bytes
         remark = f" ({size(resident or 0)} resident)" if is_untouched else ""
-        yield f"  {row.count:>11,}  {size(row.bytes) if row.bytes else '':>8}  {printable(row_name(row))}{remark}"
+        nbytes = size(row.bytes) if row.bytes else ""
+        yield f"  {row.count:>11,}  {nbytes:>8}  {printable(row_name(row))}{remark}"

@@ -162,7 +162,8 @@ static void read_instance(struct reading *reading) {
         return;
     }
     uint32_t index = class_index(dump, class_id);
-    struct jfr_java_class class = index != JFR_NO_NODE ? dump->classes[index] : (struct jfr_java_class){0};
+    struct jfr_java_class class =
+        index != JFR_NO_NODE ? dump->classes[index] : (struct jfr_java_class){0};
     input->failed |= index != JFR_NO_NODE && class.record_size != size;
     for (uint32_t i = 0; i < class.field_count && !input->failed; i++) {
         take_field(reading, class.first_field + i, values);

@@ -1,9 +1,8 @@
 """The steps of one inspection, in their order."""
 
-import contextlib
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from recorder.inspection.java.heap import JavaHeap
 from recorder.inspection.java.holders import heap_holders, loader_holders
 from recorder.inspection.java.paths import Paths
 from recorder.inspection.native import tables
-from recorder.inspection.native.blocks import Blocks
 from recorder.inspection.native.holders import BlockHolders
 from recorder.inspection.native.libraries import Libraries
 from recorder.inspection.native.marking import (
@@ -37,12 +35,11 @@ _MOST_CHECKS, _SETTLED, _NEGLIGIBLE = 3, 0.95, 0.005
 _LEAST_SECONDS_BETWEEN = 0.5
 
 
-@dataclass
-class _Java:
-    fields: JavaFields
-    holders: list[Holder]
-    live_bytes: int
-    pause: float
+class _Java(NamedTuple):
+    fields: JavaFields | None = None
+    holders: Sequence[Holder] = ()
+    live_bytes: int = 0
+    pause: float | None = None
 
 
 class Inspector:
@@ -59,57 +56,46 @@ class Inspector:
         self._last_read = 0.0
         self._swapped_bytes = 0
 
+    def close(self) -> None:
+        self._libraries.close()
+
     def run(
         self, allocator: str, in_use: int, plan: DumpPlan | None, *, with_content: bool
     ) -> tuple[Inspection, list[tuple[int, int, int]]]:
         """Also gives the address, the bytes and the holder's index of each sampled block."""
-        with contextlib.ExitStack() as opened:
-            opened.callback(self._libraries.close)
-            is_jvm = self._process.is_jvm()
-            # A block from after the dump is in no field of it, so only older ones can be lost.
-            unheld = unheld_natively(self._read()) if plan or not is_jvm else None
-            dump = plan and take_dump(self._process, plan)
-            file = dump and opened.enter_context(dump[0])
-            reading, java = self._read(), None
-            survey = reading.survey
-            if dump and file:
-                heap = JavaHeap(
-                    file,
-                    survey.malloc_ranges,
-                    self._progress,
-                    with_capacities=not survey.has_blocks,
-                )
-                java = self._explain(heap, dump[1], in_use)
-            marking = self._mark(reading, java, unheld)
-            blocks = BlockHolders(marking, self._pages, survey, self._libraries, java and java.fields)
-            holders = blocks.holders(with_content=with_content) + (java.holders if java else [])
-            holders.sort(key=lambda each: (each.noun.startswith("other "), -each.bytes))
-            indexes = {id(each): index for index, each in enumerate(holders)}
-            held = [
-                (address, size, indexes[id(holder)])
-                for address, size in survey.samples.items()
-                if (holder := blocks.holder_at(address))
-            ]
-            counts = tables.block_counts(reading.blocks) or survey.size_classes
-            counted = sum(size * count for size, count in counts.items())
-            mappings = tables.mapping_rows(self._pages, survey, with_content=with_content)
-            inspection = Inspection(
-                allocator=allocator,
-                is_jvm=is_jvm,
-                has_blocks=survey.has_blocks,
-                pause=java and java.pause,
-                malloc_bytes=counted or in_use,
-                block_count=sum(counts.values()),
-                heap_bytes=java.live_bytes if java else 0,
-                classes_bytes=sum(each.bytes for each in holders if each.kind == "classes"),
-                unread_bytes=sum(self._pages.resident_bytes(*e) for e in reading.blocks.unread),
-                swapped_bytes=self._swapped_bytes,
-                holders=tuple(holders),
-                sizes=tuple(tables.size_rows(counts)),
-                types=tuple(blocks.types()) if survey.has_blocks else (),
-                mappings=tuple(mappings),
-                threads=tuple(tables.thread_rows(self._process)),
-            )
+        is_jvm = self._process.is_jvm()
+        # A block from after the dump is in no field of it, so only older ones can be lost.
+        unheld = unheld_natively(self._read()) if plan or not is_jvm else words([])
+        reading, java = self._read_with_dump(plan, in_use) if plan else (self._read(), _Java())
+        survey, pages = reading.survey, self._pages
+        marking = self._mark(reading, java.fields, unheld)
+        blocks = BlockHolders(marking, pages, survey, self._libraries, java.fields)
+        holders = [*blocks.holders(with_content=with_content), *java.holders]
+        holders.sort(key=lambda each: (each.noun.startswith("other "), -each.bytes))
+        indexes = {id(each): index for index, each in enumerate(holders)}
+        held = [
+            (address, size, indexes[id(holder)])
+            for address, size in survey.samples.items()
+            if (holder := blocks.holder_at(address))
+        ]
+        counts = tables.block_counts(reading.blocks) or survey.size_classes
+        inspection = Inspection(
+            allocator=allocator,
+            is_jvm=is_jvm,
+            has_blocks=survey.has_blocks,
+            pause=java.pause,
+            malloc_bytes=sum(size * count for size, count in counts.items()) or in_use,
+            block_count=sum(counts.values()),
+            heap_bytes=java.live_bytes,
+            classes_bytes=sum(each.bytes for each in holders if each.kind == "classes"),
+            unread_bytes=sum(pages.resident_bytes(*each) for each in reading.blocks.unread),
+            swapped_bytes=self._swapped_bytes,
+            holders=tuple(holders),
+            sizes=tuple(tables.size_rows(counts)),
+            types=tuple(blocks.types()) if survey.has_blocks else (),
+            mappings=tuple(tables.mapping_rows(pages, survey, with_content=with_content)),
+            threads=tuple(tables.thread_rows(self._process)),
+        )
         self._process.require_running()  # What was read of a process that died is not whole.
         return inspection, held
 
@@ -121,27 +107,24 @@ class Inspector:
         self._last_read = time.monotonic()
         return reading
 
-    def _explain(self, heap: JavaHeap, pause: float, in_use: int) -> _Java:
+    def _read_with_dump(self, plan: DumpPlan, in_use: int) -> tuple[Reading, _Java]:
+        file, pause = take_dump(self._process, plan)
+        with file:
+            reading = self._read()  # At once, while the dump's addresses still hold.
+            ranges, lacks_blocks = reading.survey.malloc_ranges, not reading.survey.has_blocks
+            heap = JavaHeap(file, ranges, self._progress, with_capacities=lacks_blocks)
         paths, whole = Paths(heap), in_use + heap.live_bytes
         holders = list(heap_holders(heap, paths, whole))
         if heap.loader_marks:
             holders += loader_holders(heap, paths, metaspace_by_loader(self._process), whole)
-        return _Java(JavaFields(heap, paths), holders, heap.live_bytes, pause)
+        return reading, _Java(JavaFields(heap, paths), holders, heap.live_bytes, pause)
 
-    def _mark(self, reading: Reading, java: _Java | None, unheld: Array | None) -> Marking:
-        blocks: Blocks = reading.blocks
-        if java and not reading.survey.has_blocks:
-            blocks = java.fields.direct_buffers()
-        marking, roots = Marking(blocks), reading.roots
-        if java:
-            live, garbage = java.fields.roots(blocks)
-            marking.claim((State.JAVA, live), (State.NATIVE, roots.variables))
-            marking.claim((State.GARBAGE, garbage))
-        else:
-            marking.claim((State.NATIVE, roots.variables))
-        marking.claim((State.NATIVE, roots.others))
+    def _mark(self, reading: Reading, java: JavaFields | None, unheld: Array) -> Marking:
+        blocks = java.direct_buffers() if java and not reading.survey.has_blocks else reading.blocks
+        marking = Marking(blocks)
+        marking.claim_by_roots(reading.roots, java.roots(blocks) if java else None)
         rest = marking.unclaimed()
-        lost = self._confirm(marking, rest, words([]) if unheld is None else unheld)
+        lost = self._confirm(marking, rest, unheld)
         # A block that is new, as after a realloc, may be what holds the ones that lie still.
         marking.claim_rest(State.UNKNOWN, np.setdiff1d(rest, lost, assume_unique=True))
         marking.claim_rest(State.LOST, marking.unclaimed())

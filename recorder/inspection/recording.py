@@ -67,10 +67,18 @@ def inspect(
 def _own_recording(
     target: Target, output: str | None, tell: Callable[[str], None]
 ) -> Iterator[None]:
-    with start_recording(target, _OWN_OPTIONS, output) as session:
+    """It is of no use without the result, so a failure puts the earlier file back."""
+    session = start_recording(target, _OWN_OPTIONS, output)
+    try:
+        with session:
+            yield
+    except BaseException:
+        session.path.unlink(missing_ok=True)
         if session.earlier:
-            tell(f"Kept the earlier file as {session.earlier.name}.")
-        yield
+            session.earlier.rename(session.path)
+        raise
+    if session.earlier:
+        tell(f"Kept the earlier file as {session.earlier.name}.")
 
 
 def _inspect(
@@ -86,14 +94,15 @@ def _inspect(
         if wishes.heap_dump:
             plan = plan_dump(process, snapshot.resident_heap, wishes.dump_folder)
             tell(
-                f"The heap dump may stop the JVM for up to about {duration(plan.most_seconds)}, and "
-                f"take up to {size(plan.most_bytes)} in {plan.folder}. It is deleted afterwards."
+                f"The heap dump may stop the JVM for up to about {duration(plan.most_seconds)}, "
+                f"and take up to {size(plan.most_bytes)} in {plan.folder}. It is deleted afterwards."
             )
         with (
             contextlib.closing(open_pages(process, channel)) as pages,
+            contextlib.closing(Inspector(process, channel, pages, progress)) as inspector,
             bounded_memory(*free_memory(process, snapshot)),
         ):
-            inspection, held = Inspector(process, channel, pages, progress).run(
+            inspection, held = inspector.run(
                 status.allocator, snapshot.malloc_in_use, plan, with_content=wishes.show_content
             )
         if Status.from_reply(channel.request("dump")).id != status.id:

@@ -77,9 +77,7 @@ def grouped(draws: Iterable[Draw], key: Callable[[Draw], _Key]) -> dict[_Key, li
     return dict(sorted(groups.items(), key=lambda group: -total(group[1])))
 
 
-def listed(
-    groups: dict[_Key, list[Draw]], whole: int
-) -> tuple[dict[_Key, list[Draw]], list[Draw]]:
+def listed(groups: dict[_Key, list[Draw]], whole: int) -> tuple[dict[_Key, list[Draw]], list[Draw]]:
     """The groups that are worth a line, and the draws of all the others."""
     kept = dict(
         [group for group in groups.items() if total(group[1]) >= LEAST_SHARE * whole][:MOST_HOLDERS]

@@ -32,7 +32,9 @@ def store(
         file.writelines(struct.pack("=3Q", *each) for each in held)
         for event in _events(inspection, time):
             declared = types[declared_type(type(event)).name]  # With the agent's id for it.
-            file.write(EventEncoder(declared, codec, Constants(Schema(), codec), 0).encode(event)[0])
+            file.write(
+                EventEncoder(declared, codec, Constants(Schema(), codec), 0).encode(event)[0]
+            )
         file.flush()
         channel.request("store", file.fileno())
 

@@ -8,7 +8,9 @@ import pytest
 
 import jfr
 from jfr.report.text import text_report
-from tests.support import c_program, jfr_json, recorder
+from tests.support import Target, c_program, jfr_json, recorder
+from tests.support.commands import RECORDER, run
+from tests.support.holders import keeper_command
 from tests.support.skips import cannot_run_here
 from tools import BUILD
 
@@ -56,6 +58,18 @@ def test_the_limit_and_the_time_to_it_agree_with_what_the_kernel_charges(group, 
     room = LIMIT - int(peak.read_text())
     assert room < LIMIT - 64 * MIB
     assert limit["seconds_left"] == pytest.approx(room / BYTES_PER_SECOND, rel=0.1)
+
+
+def test_an_inspection_beside_the_process_takes_no_memory_that_it_needs(group, jdk, tmp_path):
+    folder, _ = group
+    inside = ["sh", "-c", JOIN_AND_RUN, folder]
+    command = keeper_command(jdk, "list")
+    command[command.index("list") + 1] = "12000"
+    with Target([*inside, *command], cwd=tmp_path) as jvm:
+        jvm.wait_for("ready")
+        done = run([*inside, *RECORDER, "inspect", "--jvm", jvm.pid], cwd=tmp_path, status=1)
+        assert "without risk to the process: run it from the host" in done.stderr
+        assert jvm.process.poll() is None
 
 
 def record_in(folder, tmp_path, *arguments):

@@ -86,3 +86,8 @@ def faults(name: str, holder, truth: int) -> list[str]:
         "bytes": abs(holder["bytes"] - truth) <= 0.1 * truth,
     }
     return [name for name, holds in checks.items() if not holds]
+
+
+def lost_share(found) -> float:
+    lost = sum(each["bytes"] for each in found["holders"] if each["state"] == "lost")
+    return lost / found["malloc_bytes"]

@@ -98,5 +98,6 @@ bool survey_write(int fd, struct failure *failure) {
         !out.overflowed && syscall(SYS_pwrite64, fd, out.bytes, out.size, 0L) == (long)out.size;
     int error = errno;
     buffer_free(&out);
-    return is_written || fail(failure, "the agent cannot hand over its survey: %s", strerror(error));
+    return is_written ||
+           fail(failure, "the agent cannot hand over its survey: %s", strerror(error));
 }

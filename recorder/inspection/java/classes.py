@@ -16,7 +16,9 @@ OBJECT, LONG = 2, 11
 _TYPE_SIZES = {OBJECT: 8, 4: 1, 5: 2, 6: 4, 7: 8, 8: 1, 9: 2, 10: 4, LONG: 8}
 ARRAY_TYPES = {
     f"{name}[]": code
-    for code, name in enumerate("boolean char float double byte short int long".split(), 4)
+    for code, name in enumerate(
+        ["boolean", "char", "float", "double", "byte", "short", "int", "long"], 4
+    )
 }
 _HEAD = struct.Struct(">Q4xQQ8xQ20xHH")
 _FIELD = struct.Struct(">QB")
@@ -94,8 +96,10 @@ class Classes:
         self.array_header = self._of_unsafe("ARRAY_BYTE_BASE_OFFSET") or 16
         self._wants_sizes = sizes
         self.field_names: list[str] = []
-        uses, offsets, self.layouts = [], [], []
-        """For each class: its first field, their count, and its size in the dump and on the heap."""
+        self.layouts: list[tuple[int, int, int, int]] = []
+        """For each class: its first field, their count, its size in the dump and on the heap."""
+        uses: list[Use] = []
+        offsets = []
         for each in self.all:
             first, offset, size = len(uses), 0, self.array_header - 4
             for name, kind, use in self._fields_of(each):

@@ -16,6 +16,8 @@ SOFT, CLEANED, DEAD = 1 << 30, 2 << 30, 3 << 30
 #: In the place of a field.
 ELEMENT, STATIC = NO_NODE, NO_NODE - 1
 
+OF_THE_JVM = "(the JVM)"
+
 _JNI_GLOBAL, _JNI_LOCAL, _JAVA_FRAME, _THREAD = 1, 2, 3, 8
 _ROOT_NAMES = {
     _JNI_GLOBAL: "(a JNI global reference)",
@@ -50,13 +52,13 @@ class JavaHeap:
         *,
         with_capacities: bool = False,
     ) -> None:
-        self._records = Records(file)
-        self._passes = passes = Passes(self._records, progress)
+        records = Records(file)
+        self._passes = passes = Passes(records, progress)
         finds = passes.count()
         places = finds[finds["what"] == CLASS_TAG][["value", "node"]].tolist()
-        self.classes = Classes(self._records, places, sizes=with_capacities)
+        self.classes = Classes(records, places, sizes=with_capacities)
         self.class_nodes = {self.node(each.id): each for each in self.classes.all}
-        self._roots = self._find_roots(finds[finds["what"] != CLASS_TAG])
+        self.roots = self._name_roots(finds[finds["what"] != CLASS_TAG], records)
         graph, finds = passes.link(self.classes, native)
         uses = np.append(self.classes.uses, Use.BOXED_ADDRESS)
         uses = uses[np.minimum(finds["what"], len(uses) - 1)]
@@ -70,7 +72,9 @@ class JavaHeap:
         self.held_by, self.draws, self.live_bytes = passes.describe(graph, CLEANED)
         self.parents, self.kinds = graph.parents, graph.marks
         # Each class object is a kind of its own, so that no two make a run.
-        self.kinds[list(self.class_nodes)] = len(self.classes.all) + np.arange(len(self.class_nodes))
+        self.kinds[list(self.class_nodes)] = len(self.classes.all) + np.arange(
+            len(self.class_nodes)
+        )
 
     @property
     def object_count(self) -> int:
@@ -80,35 +84,31 @@ class JavaHeap:
         return self._passes.node(object_id)
 
     def class_name(self, node: int) -> str:
-        kind = self.kinds.item(node)
+        kind: int = self.kinds.item(node)
         if kind < len(self.classes.all):
             return self.classes.all[kind].name
         return "java.lang.Class" if node in self.class_nodes else "?"
 
-    def root_name(self, node: int) -> str:
-        tag, place = self._roots.get(node, (0, 0))
-        method = self._records.method_at(*divmod(place, 1 << 32)) if tag == _JAVA_FRAME else None
-        return f"{method}()" if method else _ROOT_NAMES.get(tag, "(the JVM)")
-
-    def _find_roots(self, finds: Array) -> dict[int, tuple[int, int]]:
-        """The tag of each, with its thread and frame."""
-        roots: dict[int, tuple[int, int]] = {}
+    def _name_roots(self, finds: Array, records: Records) -> dict[int, str]:
+        roots: dict[int, str] = {}
         tags, values = finds["what"].tolist(), finds["value"].tolist()
         rows = zip(tags[::2], values[::2], values[1::2], strict=True)
         # A thread is a thread, although its own methods also hold it.
         for tag, object_id, place in sorted(rows, key=lambda row: row[0] != _THREAD):
-            roots.setdefault(self.node(object_id), (tag, place))
+            method = records.method_at(*divmod(place, 1 << 32)) if tag == _JAVA_FRAME else None
+            name = f"{method}()" if method else _ROOT_NAMES.get(tag, OF_THE_JVM)
+            roots.setdefault(self.node(object_id), name)
         roots.pop(NO_NODE, None)
         return roots
 
     def _reach(self, graph: Graph, soft: Array, cleaned: Array) -> None:
-        """Strong paths first. A cleaner's list holds every cleaner, so each goes with its object."""
+        """Strong paths first. One list holds every cleaner, so each goes with its object."""
         graph.parents[cleaned["node"]] = BARRED
         built_in = self.classes.built_in_loaders
         lasting = [(e.loader == 0, n) for n, e in self.class_nodes.items() if e.loader in built_in]
         graph.seed([node for _, node in sorted(lasting)], 0)
         graph.spread(_LEAD_OF_STATICS - 1)
-        graph.seed(list(self._roots), _LEAD_OF_STATICS)
+        graph.seed(list(self.roots), _LEAD_OF_STATICS)
         graph.spread()
         soft = soft[soft["value"] != NO_NODE]
         known = cleaned[cleaned["value"] != NO_NODE]

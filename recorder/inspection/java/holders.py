@@ -57,7 +57,9 @@ def heap_holders(heap: JavaHeap, paths: Paths, whole: int) -> Iterator[Holder]:
         yield _holder("java-heap", "java", rest, heap.draws, None, "other object")
 
 
-def loader_holders(heap: JavaHeap, paths: Paths, metaspace: Mapping[str, int], whole: int) -> Iterator[Holder]:
+def loader_holders(
+    heap: JavaHeap, paths: Paths, metaspace: Mapping[str, int], whole: int
+) -> Iterator[Holder]:
     """`metaspace` is by the loaders' class. Those of one class share it by their classes."""
     classes = Counter(heap.node(each.loader) for each in heap.classes.all)
     nodes = list(heap.loader_marks)

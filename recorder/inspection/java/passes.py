@@ -7,7 +7,14 @@ import numpy as np
 
 from jfr.lib import ffi, lib
 from recorder.errors import RecorderError
-from recorder.inspection.arrays import Array, bounds_of, owning_lists, pointer, require_memory, take_list
+from recorder.inspection.arrays import (
+    Array,
+    bounds_of,
+    owning_lists,
+    pointer,
+    require_memory,
+    take_list,
+)
 from recorder.inspection.graph import BARRED, LAST_EDGE, NO_EDGES, NO_NODE, Graph
 from recorder.inspection.java.classes import ARRAY_TYPES, OBJECT, Classes
 from recorder.inspection.java.records import DamagedDumpError, Records

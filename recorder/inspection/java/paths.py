@@ -1,5 +1,6 @@
 """The fields that lead from a root to an object, as the user thinks of them."""
 
+import re
 from collections import Counter
 from functools import cache
 from itertools import pairwise
@@ -8,9 +9,14 @@ from typing import NamedTuple
 from jfr.stacks.collections import is_collection
 from recorder.inspection.graph import Lineage, Lineages
 from recorder.inspection.java.classes import OBJECT
-from recorder.inspection.java.heap import JavaHeap
+from recorder.inspection.java.heap import OF_THE_JVM, JavaHeap
 
-_NOUNS = {"java.nio.Direct": "direct buffer"}
+_OF_JDK = ("java.", "jdk.", "sun.")
+_NOUNS = {
+    r"java\.nio\.Direct": "direct buffer",
+    r"jdk\.internal\.foreign\.": "memory segment",
+    r"(.*\.)?io\.netty\.buffer\.(Pool|Adaptive)": "pool chunk",
+}
 
 
 class JavaPath(NamedTuple):
@@ -21,11 +27,20 @@ class JavaPath(NamedTuple):
     @property
     def key(self) -> tuple[str, ...]:
         """The same by whichever field a collection was entered."""
-        return tuple(class_of(each) if is_collection(class_of(each)) else each for each in self.fields)
+        return tuple(
+            class_of(each) if is_collection(class_of(each)) else each for each in self.fields
+        )
+
+    @property
+    def own_key(self) -> tuple[str, ...]:
+        """Without the JDK's fields at its end, which differ for reasons of the JDK's own."""
+        key = self.key
+        outside = (index for index, each in enumerate(key) if not each.startswith(_OF_JDK))
+        return key[: max(outside, default=0) + 1]
 
     @property
     def noun(self) -> str:
-        known = (noun for start, noun in _NOUNS.items() if self.owner.startswith(start))
+        known = (noun for start, noun in _NOUNS.items() if re.match(start, self.owner))
         return next(known, f"{self.owner.rpartition('.')[2]} object")
 
 
@@ -56,7 +71,7 @@ class Paths:
 
     def fields(self, lineage: Lineage) -> tuple[str, ...]:
         heap = self._heap
-        fields = [] if lineage[0] in heap.class_nodes else [heap.root_name(lineage[0])]
+        fields = [] if lineage[0] in heap.class_nodes else [heap.roots.get(lineage[0], OF_THE_JVM)]
         # Within a collection. Once its nodes or its array are passed, another may begin.
         is_inside = is_at_elements = False
         for parent, child in pairwise(lineage):

@@ -21,7 +21,11 @@ _STRING_TAG, _CLASS_TAG, _FRAME_TAG, _TRACE_TAG = 1, 2, 4, 5
 _WHOLE_HEAP_TAG, _SEGMENT_TAG, _END_TAG = 0x0C, 0x1C, 0x2C
 _LONGEST_NAME = 1 << 16
 _PRIMITIVES = dict(
-    zip("ZBCSIJFD", "boolean byte char short int long float double".split(), strict=True)
+    zip(
+        "ZBCSIJFD",
+        ["boolean", "byte", "char", "short", "int", "long", "float", "double"],
+        strict=True,
+    )
 )
 
 

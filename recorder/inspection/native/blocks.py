@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _FOLLOWS_USED, _FLAGS = 1, 7
 _NEVER_SET = 2 | 8
 _HEADERS_TO_BELIEVE = 6
 _LINK_SHIFT = 12
+_PAGES_KEPT = 1024
 
 
 @dataclass
@@ -39,13 +41,24 @@ class Blocks:
     prints: Array
     slots: Array
     edges: Array
+    doubtful: Array
+    """Pairs of a block, and one to whose last word it points. They are no edges, since that is
+    also where the next header begins, to which malloc's own lists once pointed."""
     unread: list[tuple[int, int]]
     """The ranges whose headers made no sense, as when they changed while they were read."""
 
     @classmethod
     def without_edges(cls, starts: Array, units: Array) -> "Blocks":
         slots, edges = np.full(len(starts), NO_EDGES, np.uint32), np.empty(0, np.uint32)
-        return cls(starts, units.astype(np.uint32), np.zeros_like(slots), slots, edges, [])
+        return cls(
+            starts,
+            units.astype(np.uint32),
+            np.zeros_like(slots),
+            slots,
+            edges,
+            edges.reshape(0, 2),
+            [],
+        )
 
     def size(self, block: int) -> int:
         return int(self.units.item(block)) * UNIT
@@ -62,6 +75,12 @@ class Blocks:
             ends = self.starts[nodes] + self.units[nodes] * np.uint64(UNIT) - np.uint64(8)
             found[first + order] = np.where((nodes >= 0) & (batch < ends), nodes, NO_NODE)
         return found
+
+    def is_last_word(self, addresses: Array, nodes: Array) -> Array:
+        """For the blocks that `locate` gave."""
+        known = np.where(nodes == NO_NODE, 0, nodes)
+        ends = self.starts[known] + self.units[known] * np.uint64(UNIT)
+        return np.asarray((addresses == ends - np.uint64(_HEADER)) & (nodes != NO_NODE))
 
     def identities(self, nodes: Array) -> Array:
         """Equal for a block that has kept its place, its size and its content."""
@@ -85,7 +104,9 @@ def read_blocks(pages: Pages, survey: Survey, progress: Callable[[int, int], Non
 class _Walk:
     def __init__(self, pages: Pages, survey: Survey, progress: Callable[[int], None]) -> None:
         self._pages, self._bounds = pages, bounds_of(survey.malloc_ranges)
-        self._c = owning_lists("struct jfr_blocks *", "starts", "units", "prints", "slots", "pointers")
+        self._c = owning_lists(
+            "struct jfr_blocks *", "starts", "units", "prints", "slots", "pointers"
+        )
         self._c.heaps = [pointer(self._bounds, "uint64_t"), len(self._bounds)]
         self._c.cache_key = survey.cache_key
         self._unread: list[tuple[int, int]] = []
@@ -124,12 +145,21 @@ class _Walk:
         starts, pointers = take_list(c.starts, np.uint64), take_list(c.pointers, np.uint64)
         units, prints, slots = (take_list(each, np.uint32) for each in (c.units, c.prints, c.slots))
         edges = np.empty(c.first_pointer, np.uint32)
-        blocks = Blocks(starts, units, prints, slots, edges, self._unread)
+        blocks = Blocks(starts, units, prints, slots, edges, edges[:0].reshape(0, 2), self._unread)
+        sources, doubtful = np.flatnonzero(slots != NO_EDGES).astype(np.uint32), [blocks.doubtful]
         for first in range(0, len(edges), BATCH):
             batch = pointers[first : min(first + BATCH, len(edges))]
-            found = blocks.locate(batch & np.uint64(lib.JFR_LAST_POINTER - 1))
-            found[batch >= np.uint64(lib.JFR_LAST_POINTER)] |= np.uint32(LAST_EDGE)
+            is_last = batch >= np.uint64(lib.JFR_LAST_POINTER)
+            batch &= np.uint64(lib.JFR_LAST_POINTER - 1)
+            found = blocks.locate(batch)
+            weak = np.flatnonzero(blocks.is_last_word(batch, found))
+            lasts = np.flatnonzero(is_last)
+            doubtful.append(np.column_stack([sources[np.searchsorted(lasts, weak)], found[weak]]))
+            sources = sources[len(lasts) :]
+            found[weak] = NO_NODE
+            found[lasts] |= np.uint32(LAST_EDGE)
             edges[first : first + BATCH] = found
+        blocks.doubtful = np.concatenate(doubtful)
         return blocks
 
     def _feed(self, start: int, end: int) -> int:
@@ -171,15 +201,19 @@ class _Walk:
 
 def _fast_chunks(pages: Pages, survey: Survey) -> list[int]:
     """These lists have one link, which glibc 2.32 and later mix with its own address."""
+    page = lru_cache(_PAGES_KEPT)(lambda number: pages.peek(number * PAGE, PAGE))
+
+    def word(address: int) -> int:
+        number, at = divmod(address, PAGE)
+        return int.from_bytes(page(number)[at : at + 8], "little")
+
     found: set[int] = set()
     for head, size in survey.fast_bins:
-        choices: tuple[int, ...] = (head,)
+        choices = [head]
         while choices:
-            chunk, *rest = choices
-            choices = tuple(rest)
-            content = pages.peek(chunk + 8, 16) if chunk % UNIT == 0 else b""
-            if int.from_bytes(content[:8], "little") & ~_FLAGS == size and chunk not in found:
+            chunk = choices.pop()
+            if chunk % UNIT == 0 and chunk not in found and word(chunk + 8) & ~_FLAGS == size:
                 found.add(chunk)
-                link = int.from_bytes(content[8:], "little")
-                choices = (link ^ (chunk + _HEADER) >> _LINK_SHIFT, link)
+                link = word(chunk + _HEADER)
+                choices = [link, link ^ (chunk + _HEADER) >> _LINK_SHIFT]
     return list(found)

@@ -12,7 +12,7 @@ from recorder.inspection.java.fields import JavaFields
 from recorder.inspection.java.paths import JavaPath
 from recorder.inspection.native import shapes
 from recorder.inspection.native.blocks import UNIT
-from recorder.inspection.native.libraries import Libraries
+from recorder.inspection.native.libraries import JVM, Libraries
 from recorder.inspection.native.marking import Marking, State
 from recorder.inspection.native.pages import PAGE, Pages
 from recorder.inspection.shares import Draw, draw, grouped, interval, listed, total, usual
@@ -23,8 +23,7 @@ _LOOKS_FOR_CONTENT = 64
 # A header, and rounding. From this size on, a block may have been rounded up to whole pages.
 _MOST_OVERHEAD, _MAY_BE_MAPPED = 24, 128 << 10
 _MOST_TYPES = 20
-_JVM = "libjvm.so"
-_ROOT_NAMES = {"stack": "(a thread's stack)", "jvm": _JVM}
+_ROOT_NAMES = {"stack": "(a thread's stack)", "jvm": JVM}
 _STATES: dict[State, HolderState] = {
     State.JAVA: "java",
     State.GARBAGE: "garbage",
@@ -91,7 +90,7 @@ class BlockHolders:
     def _key(self, block: int) -> Hashable:
         head = self._marking.head_of(block)
         if path := self._java_path(head):
-            return path.key, path.owner, path.is_cleaned
+            return path.own_key, path.owner, path.is_cleaned
         if root := self._native_root(head):
             return root
         return self._shape(block) or self._blocks.size(head).bit_length()
@@ -101,6 +100,7 @@ class BlockHolders:
         overhead = sum(each.bytes * _overhead(each.size) for each in group)
         path, owner, noun, is_cleaned = ((), None, None, False) if is_rest else self._names(group)
         heads = sum(each.bytes / self._held[self._marking.head_of(each.node)] for each in group)
+        size = usual(group, lambda each: each.size, 0.95)
         looked_at = group[:: len(group) // _LOOKS_FOR_CONTENT + 1] if with_content else []
         return Holder(
             kind="malloc",
@@ -111,7 +111,7 @@ class BlockHolders:
             resident_bytes=self._resident(group),
             count=max(1, round(heads)) if noun else _block_count(group),
             noun=noun or ("other block" if is_rest else "block"),
-            block_size=usual(group, lambda each: each.size, 0.95),
+            block_size=size if size and size * _block_count(group) < 1.1 * total(group) else None,
             owner=owner,
             path=path,
             is_cleaned=is_cleaned,
@@ -143,7 +143,7 @@ class BlockHolders:
             return ()
         if library := self._libraries.at(address):
             # All that the JVM has leads to all the rest, so no variable of its own means much.
-            variable = library.name != _JVM and self._libraries.variable_at(address)
+            variable = library.name != JVM and self._libraries.variable_at(address)
             return (library.name, variable) if variable else (library.name,)
         area = self._survey.areas[np.searchsorted(self._area_starts, address, "right") - 1]
         unnamed = "(a block that was changing)" if area.is_malloc else "(an anonymous mapping)"

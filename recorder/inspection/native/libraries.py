@@ -18,6 +18,8 @@ from recorder.target.elf import PT_LOAD, read_elf
 from recorder.target.files import open_inside
 from recorder.target.process import MappedRange, Process
 
+JVM = "libjvm.so"
+
 _SECTION_TABLE = struct.Struct("<40xQ12xH")
 _SECTION = struct.Struct("<4xI16xQQI20x")
 _SYMBOL = np.dtype(
@@ -25,6 +27,7 @@ _SYMBOL = np.dtype(
 )
 _SYMTAB, _DYNSYM, _OBJECT = 2, 11, 1
 _LONGEST_NAME = 1024
+_CLUTTER = re.compile(r"\(anonymous namespace\)::|\[abi:\w+]")
 _TYPE_NAME = re.compile(rb"\*?(\d|N|S|Z)\w+")
 # A library that is unpacked from a jar gets a random number in its name.
 _RANDOM = re.compile(r"-?\d{8,}")
@@ -157,4 +160,4 @@ class Libraries:
 
 def _readable(symbol: str) -> str:
     name = demangled(symbol) if symbol.startswith("_Z") else symbol.partition(".")[0]
-    return without_templates(name or symbol).replace("(anonymous namespace)::", "")
+    return _CLUTTER.sub("", without_templates(name or symbol))

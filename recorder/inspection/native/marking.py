@@ -55,7 +55,29 @@ class Marking:
         """Of heads."""
         self._claims: list[tuple[Array, Array]] = []
 
-    def claim(self, *groups: tuple[State, Roots]) -> None:
+    def claim_by_roots(self, native: NativeRoots, java: tuple[Roots, Roots] | None) -> None:
+        """`java` has the fields of live objects, and those of garbage.
+
+        The JVM's blocks are full of stale pointers, each of which would take a whole linked list.
+        So it comes late. But libraries point to its blocks too, and must not get all of them.
+        """
+        first = [(State.JAVA, java[0])] if java else []
+        first.append((State.NATIVE, native.variables))
+        second = [(State.GARBAGE, java[1])] if java else []
+        others = np.concatenate([roots.blocks for _, roots in first + second])
+        of_jvm = np.setdiff1d(native.jvm.blocks, others)
+        of_jvm = of_jvm[self.graph.parents[of_jvm] == NO_NODE]
+        self.graph.parents[of_jvm] = BARRED
+        for groups in filter(None, (first, second)):
+            self._claim(groups)
+        self.graph.parents[of_jvm] = NO_NODE
+        sources, targets = self.blocks.doubtful.T
+        in_doubt = targets[~np.isin(self.graph.parents[sources], (NO_NODE, BARRED))]
+        self._claim([(State.NATIVE, native.jvm)])
+        self._claim([(State.NATIVE, native.others)])
+        self.claim_rest(State.UNKNOWN, np.unique(in_doubt[self.graph.parents[in_doubt] == NO_NODE]))
+
+    def _claim(self, groups: list[tuple[State, Roots]]) -> None:
         """The groups compete: the nearer root wins a block, and then the earlier."""
         heads = []
         for state, roots in groups:
@@ -69,6 +91,8 @@ class Marking:
 
     def claim_rest(self, state: State, nodes: Array) -> None:
         """Those to which no block points are heads. So is the first of each ring that is left."""
+        if not len(nodes):
+            return
         is_pointed_to = np.zeros(len(self._states) + 1, bool)
         for first in range(0, len(self.graph.edges), BATCH):
             targets = self.graph.edges[first : first + BATCH] & np.uint32(LAST_EDGE - 1)
@@ -119,7 +143,7 @@ class Marking:
 def unheld_natively(reading: Reading) -> Array:
     """The sorted identities of the blocks to which no native root leads."""
     marking = Marking(reading.blocks)
-    marking.claim(*((State.NATIVE, each) for each in reading.roots))
+    marking.claim_by_roots(reading.roots, None)
     identities = reading.blocks.identities(marking.unclaimed())
     identities.sort()
     return identities

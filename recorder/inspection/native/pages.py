@@ -35,7 +35,8 @@ class Pages:
         """Each stretch of resident words with its address. It is valid until the next."""
         for first in range(start // PAGE * PAGE, end, 16 * _WINDOW):
             entries = self._entries(first, min(first + 16 * _WINDOW, end))
-            self.swapped_bytes += PAGE * np.count_nonzero(entries & (_SWAPPED | _GUARD) == _SWAPPED)
+            is_swapped = entries & (_SWAPPED | _GUARD) == _SWAPPED
+            self.swapped_bytes += PAGE * int(np.count_nonzero(is_swapped))
             wanted = entries & (_PRESENT if of_files else _PRESENT | _OF_FILE) == _PRESENT
             edges = (first + PAGE * np.flatnonzero(np.diff(wanted, prepend=0, append=0))).tolist()
             for run_start, run_end in zip(edges[::2], edges[1::2], strict=True):
@@ -82,7 +83,9 @@ class Pages:
 def open_pages(process: Process, channel: Channel) -> Pages:
     """Where ptrace is not allowed, a JVM's agent opens the two files for us."""
     try:
-        return Pages(*(os.open(f"/proc/{process.pid}/{n}", os.O_RDONLY) for n in ("mem", "pagemap")))
+        return Pages(
+            *(os.open(f"/proc/{process.pid}/{n}", os.O_RDONLY) for n in ("mem", "pagemap"))
+        )
     except PermissionError as error:
         if not process.is_jvm():
             raise access_error(process.pid, error) from None

@@ -1,4 +1,6 @@
 // Who holds the memory, as an inspection found.
+/* global byId, formatSize, html */
+/* exported showHolders */
 
 function showHolders({ conclusion, rows, tables }) {
   byId("holders-conclusion").textContent = conclusion;
