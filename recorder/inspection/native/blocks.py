@@ -108,7 +108,7 @@ class _Walk:
             "struct jfr_blocks *", "starts", "units", "prints", "slots", "pointers"
         )
         self._c.heaps = [pointer(self._bounds, "uint64_t"), len(self._bounds)]
-        self._c.cache_key = survey.cache_key
+        self._c.cache_key = survey.cache_key or 0
         self._unread: list[tuple[int, int]] = []
         self._progress, self._bytes_read = progress, 0
 
