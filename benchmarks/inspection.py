@@ -21,9 +21,9 @@ READ_DUMP = """
 import sys
 from recorder.inspection.java.heap import JavaHeap
 from recorder.inspection.java.holders import heap_holders
-from recorder.inspection.java.paths import Paths
+from recorder.inspection.java.paths import RootPaths
 heap = JavaHeap(open(sys.argv[1], "rb"), [(1 << 46, 1 << 47)], lambda *_: None)
-print(heap.object_count, next(heap_holders(heap, Paths(heap), heap.live_bytes)).path[0])
+print(heap.object_count, next(heap_holders(heap, RootPaths(heap), heap.live_bytes)).path[0])
 """
 
 
@@ -46,18 +46,18 @@ def measured(*command: object) -> tuple[str, float, int]:
     return output, time.monotonic() - began, usage.ru_maxrss << 10
 
 
-def fared(jvm: Target) -> tuple[float, int]:
-    micros, pages = jvm.ask("", "fared").split()[1:]
-    return int(micros) / 1000, int(pages)
+def fared(jvm: Target) -> tuple[float, int, float]:
+    micros, pages, held = jvm.ask("", "fared").split()[1:]
+    return int(micros) / 1000, int(pages), int(held) / 1000
 
 
 def of_blocks(count: int, folder: Path) -> bool:
     with crowded("blocks", count) as jvm:
-        process, (_, pages_before) = Process.find(jvm.pid), fared(jvm)
+        process, (_, pages_before, _) = Process.find(jvm.pid), fared(jvm)
         rss = process.status_bytes("VmRSS")
         inspect = "inspect", "--jvm", jvm.pid, "--json", "-o", folder / "blocks.jfr"
         output, seconds, peak = measured(*RECORDER, *inspect)
-        held, pages = fared(jvm)
+        longest, pages, held = fared(jvm)
         gained = process.status_bytes("VmHWM") - rss
         time.sleep(seconds)
         found, alone = json.loads(output), fared(jvm)[0]
@@ -65,7 +65,8 @@ def of_blocks(count: int, folder: Path) -> bool:
         f"{found['blocks']:,} blocks, {found['malloc_bytes'] / MIB:,.0f} MiB, first "
         f"{found['holders'][0]['path']}: {seconds:.1f} s and {peak / MIB:.0f} MiB. The target: "
         f"{gained / MIB:.1f} MiB more at its peak, {pages - pages_before} untouched pages brought "
-        f"in, longest call {held:.1f} ms ({alone:.1f} ms in as long without)."
+        f"in, longest call {longest:.1f} ms ({alone:.1f} ms in as long without), or {held:.1f} ms "
+        "without its waits for a core."
     )
     return seconds < 30 and gained <= 32 * MIB and held <= 10 and pages == pages_before
 

@@ -13,7 +13,7 @@ from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
 from jfr.judge.answer import judge_growth
 from jfr.judge.causes import cause_of
-from jfr.judge.pools import Pools
+from jfr.judge.pools import PoolChunks
 from jfr.judge.sites import is_too_short, is_worth_listing, judge_sites
 from jfr.model.estimate import Estimate
 from jfr.model.query import Query, QueryOptions
@@ -131,7 +131,7 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     answer = _answer(observed, sites, query) if is_whole else None
     notes += growth_notes(answer) if answer else ()
     notes += notes_on(observed, view, is_too_short=is_too_short(observed, sites))
-    pools = Pools(observed, query.libraries or built_in())
+    pools = PoolChunks(observed, query.libraries or built_in())
     if pools.are_followed and view != "peak":
         notes += chunk_notes([each for each in sites if pools.has_chunks(each)], view)
         observed, sites, released = _without_chunks(observed, sites, released, pools)
@@ -169,7 +169,7 @@ def _listed(
 
 
 def _without_chunks(
-    observed: Observed, sites: list[Site], released: list[Site], pools: Pools
+    observed: Observed, sites: list[Site], released: list[Site], pools: PoolChunks
 ) -> tuple[Observed, list[Site], list[Site]]:
     kept, kept_released = ([not pools.has_chunks(s) for s in each] for each in (sites, released))
     observed = observed._replace(

@@ -11,7 +11,7 @@ from jfr.judge.books import Books
 from jfr.judge.container import container_growth
 from jfr.judge.forecast import forecast
 from jfr.judge.heap import heap_growth
-from jfr.judge.pools import Pools, joined
+from jfr.judge.pools import PoolChunks, joined
 from jfr.judge.resident import is_page_cache, part_gain, part_trends
 from jfr.judge.stories import buffer_stories, stories
 from jfr.judge.totals import allocator_trend
@@ -31,7 +31,7 @@ _WARMING_PARTS = ("java_heap", "jvm", "agent")
 def judge_growth(observed: Observed, sites: Sequence[Site], known: KnownLibraries) -> JudgedGrowth:
     points = observed.snapshots_in_range
     trends = part_trends(points) if points else {}
-    pools = Pools(observed, known)
+    pools = PoolChunks(observed, known)
     told = _calibrated(stories(observed, sites, known, pools), trends)
     buffers = buffer_stories(observed, sites, known, pools)
     every = joined([*told, *Books(observed, trends, told).remainders(sites)], buffers, pools)

@@ -15,7 +15,7 @@ from jfr.stacks.frames import RECEIVED
 POOL = "pool"
 
 
-class Pools:
+class PoolChunks:
     """Tells which sites only supply a pool."""
 
     def __init__(self, observed: Observed, known: KnownLibraries) -> None:
@@ -35,7 +35,7 @@ class Pools:
         return any(frame.class_name in outer for frame in site.stack)
 
 
-def joined(told: Sequence[Growth], of_buffers: Sequence[Growth], pools: Pools) -> list[Growth]:
+def joined(told: Sequence[Growth], of_buffers: Sequence[Growth], pools: PoolChunks) -> list[Growth]:
     """Buffers that pile up take the place of the chunks that they make the pool take."""
     chunks = [each for each in told if each.reason == "pool-grows"]
     others = [each for each in told if each.reason != "pool-grows"]

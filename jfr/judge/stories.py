@@ -15,7 +15,7 @@ from jfr.judge.causes import (
     is_temporary,
 )
 from jfr.judge.levelled import with_levelled
-from jfr.judge.pools import POOL, Pools
+from jfr.judge.pools import POOL, PoolChunks
 from jfr.judge.resident import is_warm_up
 from jfr.judge.trend import Trend, least_span, level_trend, rate_of
 from jfr.model.answer import GrowthCause
@@ -46,7 +46,7 @@ _BY_SITE_REASON: dict[str | None, GrowthReason] = {
 
 
 def stories(
-    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: PoolChunks
 ) -> list[Growth]:
     """Every site that gained memory is in one, buffers apart. Most are too small to tell."""
     sites = [site for site in sites if site.kind != POOL]
@@ -57,14 +57,14 @@ def stories(
 
 
 def buffer_stories(
-    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: PoolChunks
 ) -> list[Growth]:
     buffers = [site for site in sites if site.kind == POOL and not pools.has_chunks(site)]
     return [each._replace(cause="pool") for each in _stories(observed, buffers, known, pools)]
 
 
 def _stories(
-    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: Pools
+    observed: Observed, sites: Sequence[Site], known: KnownLibraries, pools: PoolChunks
 ) -> list[Growth]:
     bounded = {cause.code for cause in known.causes if cause.bounded}
     members: defaultdict[tuple[GrowthReason, Hashable], list[Site]] = defaultdict(list)
@@ -91,7 +91,7 @@ def _allocator_behind(site: Site, observed: Observed) -> str | None:
     )
 
 
-def _story_of(site: Site, bounded: set[str], pools: Pools) -> tuple[GrowthReason, Hashable]:
+def _story_of(site: Site, bounded: set[str], pools: PoolChunks) -> tuple[GrowthReason, Hashable]:
     code = _code(site)
     if pools.has_chunks(site):  # Whoever made it take a chunk need not be who keeps the buffers.
         return "pool-grows", code

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from jfr.model.history import Description, Pinned
+from jfr.read.decoder import is_number
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
@@ -43,7 +44,8 @@ class PoolTracker:
 
 def _columns(chunk: Chunk, event: str, *names: str) -> Iterator[list[Any]]:
     for batch in chunk.batches({event: list(names)}):
-        if event in batch and all(name in batch[event] for name in names):
+        fields = batch[event].fields if event in batch else {}
+        if all(name in fields and is_number(fields[name]) for name in names):
             yield [batch[event][name] for name in names]
 
 

@@ -1,13 +1,11 @@
 """Passes arrays between numpy and the inner loops in C, without copying."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from jfr.lib import ffi, lib
+from jfr.read.columns import Array as Array
 
-Array = NDArray[Any]
 #: How many items to work on at a time, where a temporary copy of all would be too large.
 BATCH = 1 << 21
 

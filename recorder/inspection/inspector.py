@@ -13,13 +13,13 @@ from recorder.inspection.java.dumping import DumpPlan, metaspace_by_loader, take
 from recorder.inspection.java.fields import JavaFields
 from recorder.inspection.java.heap import JavaHeap
 from recorder.inspection.java.holders import heap_holders, loader_holders
-from recorder.inspection.java.paths import Paths
+from recorder.inspection.java.paths import RootPaths
 from recorder.inspection.native import tables
 from recorder.inspection.native.holders import BlockHolders
 from recorder.inspection.native.libraries import Libraries
 from recorder.inspection.native.marking import (
+    MarkedMemory,
     Marking,
-    Reading,
     State,
     read_memory,
     still_unheld,
@@ -99,7 +99,7 @@ class Inspector:
         self._process.require_running()  # What was read of a process that died is not whole.
         return inspection, held
 
-    def _read(self) -> Reading:
+    def _read(self) -> MarkedMemory:
         time.sleep(max(0.0, self._last_read + _LEAST_SECONDS_BETWEEN - time.monotonic()))
         survey = take_survey(self._channel)
         reading = read_memory(self._pages, survey, self._libraries, self._progress)
@@ -107,19 +107,19 @@ class Inspector:
         self._last_read = time.monotonic()
         return reading
 
-    def _read_with_dump(self, plan: DumpPlan, in_use: int) -> tuple[Reading, _Java]:
+    def _read_with_dump(self, plan: DumpPlan, in_use: int) -> tuple[MarkedMemory, _Java]:
         file, pause = take_dump(self._process, plan)
         with file:
             reading = self._read()  # At once, while the dump's addresses still hold.
             ranges, lacks_blocks = reading.survey.malloc_ranges, not reading.survey.has_blocks
             heap = JavaHeap(file, ranges, self._progress, with_capacities=lacks_blocks)
-        paths, whole = Paths(heap), in_use + heap.live_bytes
+        paths, whole = RootPaths(heap), in_use + heap.live_bytes
         holders = list(heap_holders(heap, paths, whole))
         if heap.loader_marks:
             holders += loader_holders(heap, paths, metaspace_by_loader(self._process), whole)
         return reading, _Java(JavaFields(heap, paths), holders, heap.live_bytes, pause)
 
-    def _mark(self, reading: Reading, java: JavaFields | None, unheld: Array) -> Marking:
+    def _mark(self, reading: MarkedMemory, java: JavaFields | None, unheld: Array) -> Marking:
         blocks = java.direct_buffers() if java and not reading.survey.has_blocks else reading.blocks
         marking = Marking(blocks)
         marking.claim_by_roots(reading.roots, java.roots(blocks) if java else None)

@@ -9,7 +9,7 @@ from recorder.inspection.java.dumping import plan_dump, take_dump
 from recorder.inspection.java.fields import JavaFields
 from recorder.inspection.java.heap import JavaHeap
 from recorder.inspection.java.holders import heap_holders
-from recorder.inspection.java.paths import Paths
+from recorder.inspection.java.paths import RootPaths
 from recorder.target.process import Process
 from tests.support import Target, default_jdk
 from tests.support.attaching import attached_command, ready
@@ -31,7 +31,7 @@ def read(content, tmp_path):
     steps = []
     with open(tmp_path / "dump", "rb") as file:
         heap = JavaHeap(file, [(1 << 46, 1 << 47)], lambda done, whole: steps.append(done / whole))
-        paths = Paths(heap)
+        paths = RootPaths(heap)
         fields = JavaFields(heap, paths)
         assert all(fields.path(each).owner is not None for each in range(len(heap.addresses.nodes)))
         return heap, list(heap_holders(heap, paths, 100 * heap.live_bytes)), steps

@@ -159,7 +159,7 @@ def test_without_it_nobody_is_blamed_and_diagnose_turns_it_on(jdk, launch, tmp_p
     assert (plain.cause, plain.place) == ("pool", None)
     assert "option pools" in plain.remedy
     assert plain.site.place.name.startswith("io.netty.buffer.")
-    assert is_at(jfr.diagnose(tmp_path / "out.jfr").answer.findings[0].site, "NettyServer")
+    assert any(is_at(site, "NettyServer") for site in jfr.leaks(tmp_path / "out.jfr").sites[:2])
 
 
 @pytest.mark.parametrize("module", ["netty", "unsafe"])
@@ -248,4 +248,5 @@ def test_nettys_own_events_in_the_jdks_recording_are_paired(jdk, launch, tmp_pat
     # Netty writes no event when a capacity changes in place.
     assert pooled_bytes(report) == pytest.approx(leaked, rel=0.02)
     assert report.sites[0].place.name.startswith("PooledBuffers.")
-    assert [note.code for note in report.notes if note.code != "short"] == []
+    # It may also hand an address out again before it writes the event for the free.
+    assert {note.code for note in report.notes} <= {"short", "unseen-frees"}

@@ -24,7 +24,8 @@ def test_the_leak_is_found_and_the_fix_is_seen(jdk, tmp_path, program):
     leak, fixed = map(jfr.leaks, record_paced(jdk, tmp_path, program, "leak", "fixed", **settings))
 
     first = leak.sites[0]
-    assert is_at(first, program), text_report(leak)
+    # Whoever makes a pool take a chunk need not be who keeps the buffers.
+    assert is_at(first, program) == (program != "NettyBuffers"), text_report(leak)
     assert (first.verdict, first.cause.name) == ("growing", cause), text_report(leak)
     assert all(site.verdict != "growing" for site in fixed.sites), text_report(fixed)
     if program == "NettyBuffers":  # The pool grew to its working size, and stays.

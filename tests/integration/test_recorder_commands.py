@@ -76,7 +76,7 @@ def test_completion(jdk, launch):
         return [row.partition(",")[2] for row in output.splitlines()]
 
     assert complete("recorder att") == ["attach"]
-    assert complete("recorder run no") == ["nofree", "nommap"]
+    assert complete("recorder run no") == ["nofree", "nommap", "nomallinfo"]
     assert str(jvm.pid) in complete("recorder attach --jvm ")
 
 

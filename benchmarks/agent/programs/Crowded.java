@@ -16,7 +16,7 @@ public final class Crowded {
     /** Also starts a thread that allocates and maps without end. */
     static native void fill(int count);
 
-    /** That thread's longest call in microseconds, and the untouched pages that are resident. */
+    /** Its longest call, the untouched pages that are resident, and the longest on a core or lock. */
     static native long[] fared();
 
     public static void main(String[] args) {
@@ -34,7 +34,7 @@ public final class Crowded {
         System.out.println("ready");
         for (Scanner input = new Scanner(System.in); input.hasNextLine(); input.nextLine()) {
             long[] fared = fared();
-            System.out.println("fared " + fared[0] + " " + fared[1]);
+            System.out.println("fared " + fared[0] + " " + fared[1] + " " + fared[2]);
         }
     }
 }

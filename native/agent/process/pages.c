@@ -1,5 +1,6 @@
 #include "process/pages.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/probe.h"
@@ -7,6 +8,7 @@
 
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)
@@ -32,7 +34,17 @@ struct run {
 
 #define LIST_RUNS _IOWR('f', 16, struct run_query)
 
+// Each question locks the address space for a moment. But the kernel lets one who asks without a
+// break overtake a thread that waits in mmap, for 4 ms at each call.
+static void give_way(struct pages *pages) {
+    if (clock_monotonic() - pages->last_break > MILLISECOND / 2) {
+        syscall(SYS_nanosleep, &(struct timespec){0, MILLISECOND / 20}, NULL);
+        pages->last_break = clock_monotonic();
+    }
+}
+
 void pages_open(struct pages *pages) {
+    pages->last_break = clock_monotonic();
     pages->pagemap = proc_open("pagemap");
     pages->lists_runs = pages_are_known(pages);
     pages->first = pages->count = 0;
@@ -51,6 +63,7 @@ static uint64_t entry_of(struct pages *pages, size_t page, size_t end) {
         const size_t entry = sizeof pages->window[0];
         size_t wanted = end - page < LEAST_PAGES_PER_READ ? LEAST_PAGES_PER_READ : end - page;
         wanted = wanted > PAGES_PER_WINDOW ? PAGES_PER_WINDOW : wanted;
+        give_way(pages);
         ssize_t got = file_read_at(pages->pagemap, pages->window, wanted * entry, page * entry);
         pages->first = page;
         pages->count = got > 0 ? (size_t)got / entry : 0;
@@ -74,6 +87,7 @@ static uintptr_t count_runs(struct pages *pages, uintptr_t start, uintptr_t end,
                                   .inverted = RUN_IS_ZERO_PAGE,
                                   .required = RUN_IS_PRESENT | RUN_IS_ZERO_PAGE,
                                   .reported = RUN_IS_PRESENT};
+        give_way(pages);
         long count = syscall(SYS_ioctl, pages->pagemap, (unsigned)LIST_RUNS, &query);
         pages->lists_runs = count >= 0 && query.walk_end > start;
         for (long i = 0; i < count && pages->lists_runs; i++) {

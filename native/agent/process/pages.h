@@ -13,6 +13,7 @@ struct pages {
     int pagemap;     // -1 where it cannot be opened, as in a process that has changed its user.
     bool lists_runs; // Linux 6.7 and later do, which is three times as quick.
     size_t first, count;
+    int64_t last_break;
     uint64_t window[PAGES_PER_WINDOW];
 };
 

@@ -67,7 +67,7 @@ class Static(NamedTuple):
 
 
 @dataclass(slots=True)
-class JavaClass:
+class DumpedClass:
     id: int
     name: str
     parent: int
@@ -77,7 +77,7 @@ class JavaClass:
     fields: list[tuple[str, int]]
 
 
-class Classes:
+class DumpedClasses:
     """In order of id."""
 
     def __init__(self, records: Records, places: list[tuple[int, int]], *, sizes: bool) -> None:
@@ -113,7 +113,7 @@ class Classes:
         self.uses = np.array(uses, np.uint8)
         self.fields = np.column_stack([offsets, _ROLES[self.uses]]).astype(np.uint32)
 
-    def _fields_of(self, of: JavaClass) -> Iterator[tuple[str, int, Use | None]]:
+    def _fields_of(self, of: DumpedClass) -> Iterator[tuple[str, int, Use | None]]:
         """In the order of the dump: its own, and then those that it inherits."""
         ancestry = [of]
         while (parent := self._by_id.get(ancestry[-1].parent)) is not None:
@@ -143,7 +143,7 @@ class Classes:
         return next((v for each in _UNSAFES if 4 <= (v := self._static(each, name)) <= 32), 0)
 
 
-def _parse(records: Records, body: bytes) -> JavaClass:
+def _parse(records: Records, body: bytes) -> DumpedClass:
     class_id, parent, loader, domain, constants, count = _HEAD.unpack_from(body)
     if constants:  # HotSpot writes none.
         raise KeyError(constants)
@@ -157,4 +157,4 @@ def _parse(records: Records, body: bytes) -> JavaClass:
     if any(kind not in _TYPE_SIZES for _, kind in fields):
         raise KeyError(fields)
     name = records.class_name(class_id)
-    return JavaClass(class_id, name, parent, loader, domain, statics, fields)
+    return DumpedClass(class_id, name, parent, loader, domain, statics, fields)

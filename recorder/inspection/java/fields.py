@@ -7,7 +7,7 @@ import numpy as np
 from recorder.inspection.arrays import words
 from recorder.inspection.graph import NO_NODE
 from recorder.inspection.java.heap import CLEANED, DEAD, ELEMENT, STATIC, JavaHeap
-from recorder.inspection.java.paths import JavaPath, Paths
+from recorder.inspection.java.paths import JavaPath, RootPaths
 from recorder.inspection.native.blocks import UNIT, Blocks
 from recorder.inspection.native.roots import Roots
 
@@ -15,7 +15,7 @@ from recorder.inspection.native.roots import Roots
 class JavaFields:
     """A field is known by its index in the heap's `addresses`."""
 
-    def __init__(self, heap: JavaHeap, paths: Paths) -> None:
+    def __init__(self, heap: JavaHeap, paths: RootPaths) -> None:
         self._heap, self._paths = heap, paths
         self.path = cache(self._find_path)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from recorder.inspection.arrays import Array
 from recorder.inspection.graph import BARRED, NO_NODE, Graph
-from recorder.inspection.java.classes import LONG, Classes, Use
+from recorder.inspection.java.classes import LONG, DumpedClasses, Use
 from recorder.inspection.java.passes import CLASS_TAG, FIND, Passes
 from recorder.inspection.java.records import Records
 
@@ -56,7 +56,7 @@ class JavaHeap:
         self._passes = passes = Passes(records, progress)
         finds = passes.count()
         places = finds[finds["what"] == CLASS_TAG][["value", "node"]].tolist()
-        self.classes = Classes(records, places, sizes=with_capacities)
+        self.classes = DumpedClasses(records, places, sizes=with_capacities)
         self.class_nodes = {self.node(each.id): each for each in self.classes.all}
         self.roots = self._name_roots(finds[finds["what"] != CLASS_TAG], records)
         graph, finds = passes.link(self.classes, native)

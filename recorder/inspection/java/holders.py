@@ -9,7 +9,7 @@ from jfr.model.holders import Holder, HolderKind, HolderState
 from jfr.stacks.collections import is_collection
 from recorder.inspection.graph import Lineage
 from recorder.inspection.java.heap import CLEANED, JavaHeap
-from recorder.inspection.java.paths import JavaPath, Paths, class_of
+from recorder.inspection.java.paths import JavaPath, RootPaths, class_of
 from recorder.inspection.shares import Draw, draw, grouped, interval, listed, total, usual
 
 # An object with this share of the heap under it is a place where memory piles up.
@@ -19,7 +19,7 @@ _TYPICAL = 0.4
 _LOADER_DRAWS = 2048
 
 
-def heap_holders(heap: JavaHeap, paths: Paths, whole: int) -> Iterator[Holder]:
+def heap_holders(heap: JavaHeap, paths: RootPaths, whole: int) -> Iterator[Holder]:
     """`whole` is all the memory that is explained, beside which a holder may be too small."""
     lineages = {each.node: paths.lineage(each.node) for each in heap.draws}
     under: Counter[int] = Counter()
@@ -58,7 +58,7 @@ def heap_holders(heap: JavaHeap, paths: Paths, whole: int) -> Iterator[Holder]:
 
 
 def loader_holders(
-    heap: JavaHeap, paths: Paths, metaspace: Mapping[str, int], whole: int
+    heap: JavaHeap, paths: RootPaths, metaspace: Mapping[str, int], whole: int
 ) -> Iterator[Holder]:
     """`metaspace` is by the loaders' class. Those of one class share it by their classes."""
     classes = Counter(heap.node(each.loader) for each in heap.classes.all)

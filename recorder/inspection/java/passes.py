@@ -16,7 +16,7 @@ from recorder.inspection.arrays import (
     take_list,
 )
 from recorder.inspection.graph import BARRED, LAST_EDGE, NO_EDGES, NO_NODE, Graph
-from recorder.inspection.java.classes import ARRAY_TYPES, OBJECT, Classes
+from recorder.inspection.java.classes import ARRAY_TYPES, OBJECT, DumpedClasses
 from recorder.inspection.java.records import DamagedDumpError, Records
 from recorder.inspection.shares import Draw
 
@@ -53,7 +53,7 @@ class Passes:
         self._c.sample_step = self._c.bytes // _DRAWS + 1
         return finds
 
-    def link(self, classes: Classes, native: list[tuple[int, int]]) -> tuple[Graph, Array]:
+    def link(self, classes: DumpedClasses, native: list[tuple[int, int]]) -> tuple[Graph, Array]:
         c, bounds = self._c, bounds_of(native)
         rows = [
             (each.id, *layout, NO_NODE if each.loader in classes.built_in_loaders else node)
@@ -86,7 +86,7 @@ class Passes:
         draws = [Draw(node, size, size if size >= step else share) for node, _, size in finds]
         return held_by, draws, c.bytes
 
-    def _link_classes(self, classes: Classes, slots: Array) -> None:
+    def _link_classes(self, classes: DumpedClasses, slots: Array) -> None:
         edges: list[int] = []
         for each in classes.all:
             ids = [static.value for static in each.statics if static.type == OBJECT]

@@ -48,7 +48,7 @@ def class_of(field: str) -> str:
     return field.rpartition(".")[0]
 
 
-class Paths:
+class RootPaths:
     def __init__(self, heap: JavaHeap) -> None:
         self._heap = heap
         self._lineages = Lineages(heap.parents, heap.kinds, heap.kinds)

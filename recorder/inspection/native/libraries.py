@@ -38,7 +38,7 @@ class _Symbols(NamedTuple):
     names_at: int
 
 
-class Library:
+class LoadedLibrary:
     """What it has not made resident is read from its file, if that is still there."""
 
     def __init__(self, process: Process, pages: Pages, mappings: list[MappedRange]) -> None:
@@ -115,7 +115,7 @@ class Libraries:
             elif each.offset == 0 and each.permissions.endswith("p"):
                 loaded.append([each])
         with_code = (each for each in loaded if any("x" in part.permissions for part in each))
-        self._all = [Library(process, pages, each) for each in with_code]
+        self._all = [LoadedLibrary(process, pages, each) for each in with_code]
         self._starts = [each.start for each in self._all]
         self._types: dict[int, str | None] = {}
 
@@ -123,7 +123,7 @@ class Libraries:
         for each in self._all:
             each.close()
 
-    def at(self, address: int) -> Library | None:
+    def at(self, address: int) -> LoadedLibrary | None:
         index = bisect.bisect_right(self._starts, address) - 1
         return self._all[index] if index >= 0 and address < self._all[index].end else None
 

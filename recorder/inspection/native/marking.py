@@ -27,7 +27,7 @@ class State(IntEnum):
     LOST = 5
 
 
-class Reading(NamedTuple):
+class MarkedMemory(NamedTuple):
     """One pass over the process's memory."""
 
     survey: Survey
@@ -38,11 +38,11 @@ class Reading(NamedTuple):
 
 def read_memory(
     pages: Pages, survey: Survey, libraries: Libraries, progress: Callable[[int, int], None]
-) -> Reading:
+) -> MarkedMemory:
     pages.swapped_bytes = 0
     blocks = read_blocks(pages, survey, progress)
     roots = find_roots(pages, survey, libraries, blocks)
-    return Reading(survey, blocks, roots, pages.swapped_bytes)
+    return MarkedMemory(survey, blocks, roots, pages.swapped_bytes)
 
 
 class Marking:
@@ -140,7 +140,7 @@ class Marking:
         return dict(zip(wanted.tolist(), (sums * UNIT).astype(int).tolist(), strict=True))
 
 
-def unheld_natively(reading: Reading) -> Array:
+def unheld_natively(reading: MarkedMemory) -> Array:
     """The sorted identities of the blocks to which no native root leads."""
     marking = Marking(reading.blocks)
     marking.claim_by_roots(reading.roots, None)
