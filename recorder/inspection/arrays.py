@@ -1,5 +1,7 @@
 """Passes arrays between numpy and the inner loops in C, without copying."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 

@@ -95,7 +95,8 @@ def _inspect(
             plan = plan_dump(process, snapshot.resident_heap, wishes.dump_folder)
             tell(
                 f"The heap dump may stop the JVM for up to about {duration(plan.most_seconds)}, "
-                f"and take up to {size(plan.most_bytes)} in {plan.folder}. It is deleted afterwards."
+                f"and take up to {size(plan.most_bytes)} in {plan.folder}. "
+                "It is deleted afterwards."
             )
         with (
             contextlib.closing(open_pages(process, channel)) as pages,

@@ -16,7 +16,7 @@ public final class Crowded {
     /** Also starts a thread that allocates and maps without end. */
     static native void fill(int count);
 
-    /** Its longest call, the untouched pages that are resident, and the longest on a core or lock. */
+    /** Its longest call, the untouched pages now resident, and that call without its queueing. */
     static native long[] fared();
 
     public static void main(String[] args) {
