@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from jfr.events.allocation import Free, Malloc
     from jfr.fleet.run import analyze_fleet
     from jfr.format.declare import Address, Bytes, Float32, Int32, Label, Percentage, Ticks, event
-    from jfr.format.stacks import Frame, StackTrace, Thread
+    from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
     from jfr.format.times import Duration, Instant
     from jfr.format.types import Annotation, Field, Type, Unit
     from jfr.model.answer import Answer, GrowthFinding
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from jfr.read.record import Record
     from jfr.read.recording import Recording
     from jfr.read.recording import open_recording as open
-    from jfr.read.stacks import stack_of, thread_of
+    from jfr.read.stacks import class_of, method_of, stack_of, thread_of
     from jfr.read.summary import Summary
     from jfr.report.json import json_report
     from jfr.report.text import TextOptions, text_report
@@ -69,7 +69,7 @@ _EXPORTS = {
     "events.allocation": "Free Malloc",
     "fleet.run": "analyze_fleet",
     "format.declare": "Address Bytes Float32 Int32 Label Percentage Ticks event",
-    "format.stacks": "Frame StackTrace Thread",
+    "format.stacks": "Frame JavaClass JavaMethod StackTrace Thread",
     "format.times": "Duration Instant",
     "format.types": "Annotation Field Type Unit",
     "model.answer": "Answer GrowthFinding",
@@ -86,7 +86,7 @@ _EXPORTS = {
     "read.follow": "Follower",
     "read.record": "Record",
     "read.recording": "Recording open",
-    "read.stacks": "stack_of thread_of",
+    "read.stacks": "class_of method_of stack_of thread_of",
     "read.summary": "Summary",
     "report.json": "json_report",
     "report.text": "TextOptions text_report",
@@ -98,17 +98,90 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 __all__ = [
-    "Address", "Analysis", "Annotation", "Answer", "BlockClass", "Bytes", "Cause", "Change",
-    "Chunk", "Copied", "DamageWarning", "DebugInfo", "DeclarationError", "Diagnosis", "Duration",
-    "Estimate", "Field", "Finding", "Float32", "Folder", "Follower", "FormatError", "Frame", "Free",
-    "GrowthFinding", "Holder", "InspectedRow", "Inspection", "Instant", "Int32", "JavaCode",
-    "JfrError", "KnownLibraries", "Label", "Library", "Limit", "Malloc", "MissingExtraError",
-    "NamedFrame", "Note", "Part", "Percentage", "QueryOptions", "Record", "RecordedProcess",
-    "Recording", "Report", "ResidentMemory", "Site", "SizeClass", "Skipped", "Spread", "StackTrace",
-    "Summary", "TextOptions", "Thread", "Ticks", "Timeline", "Type", "Unit", "UsageError",
-    "Verdict", "ViewName", "Writer", "allocs", "analyze_fleet", "diagnose", "event",
-    "explain_memory", "holders", "json_report", "leaks", "lost_blocks", "open", "peak",
-    "read_libraries", "repair", "stack_of", "text_report", "thread_of",
+    "Address",
+    "Analysis",
+    "Annotation",
+    "Answer",
+    "BlockClass",
+    "Bytes",
+    "Cause",
+    "Change",
+    "Chunk",
+    "Copied",
+    "DamageWarning",
+    "DebugInfo",
+    "DeclarationError",
+    "Diagnosis",
+    "Duration",
+    "Estimate",
+    "Field",
+    "Finding",
+    "Float32",
+    "Folder",
+    "Follower",
+    "FormatError",
+    "Frame",
+    "Free",
+    "GrowthFinding",
+    "Holder",
+    "InspectedRow",
+    "Inspection",
+    "Instant",
+    "Int32",
+    "JavaClass",
+    "JavaCode",
+    "JavaMethod",
+    "JfrError",
+    "KnownLibraries",
+    "Label",
+    "Library",
+    "Limit",
+    "Malloc",
+    "MissingExtraError",
+    "NamedFrame",
+    "Note",
+    "Part",
+    "Percentage",
+    "QueryOptions",
+    "Record",
+    "RecordedProcess",
+    "Recording",
+    "Report",
+    "ResidentMemory",
+    "Site",
+    "SizeClass",
+    "Skipped",
+    "Spread",
+    "StackTrace",
+    "Summary",
+    "TextOptions",
+    "Thread",
+    "Ticks",
+    "Timeline",
+    "Type",
+    "Unit",
+    "UsageError",
+    "Verdict",
+    "ViewName",
+    "Writer",
+    "allocs",
+    "analyze_fleet",
+    "class_of",
+    "diagnose",
+    "event",
+    "explain_memory",
+    "holders",
+    "json_report",
+    "leaks",
+    "lost_blocks",
+    "method_of",
+    "open",
+    "peak",
+    "read_libraries",
+    "repair",
+    "stack_of",
+    "text_report",
+    "thread_of",
 ]  # fmt: skip
 
 forwards.install()

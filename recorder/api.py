@@ -13,7 +13,7 @@ from recorder.agent.options import AgentOptions
 from recorder.agent.status import Status
 from recorder.attaching import Target, start_recording
 from recorder.errors import OptionError, RecorderError
-from recorder.output.file import require_writable, resolve
+from recorder.output.file import require_writable, resolve_names
 from recorder.session import Session
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ def record(file: File = None, *words: str, **options: Unpack[AgentOptions]) -> S
     running = Status.from_reply(channel.request("status"))
     if running.recording:
         raise RecorderError(f"this process is already being recorded to {running.file}")
-    path = resolve(checked.file, os.getpid())
-    require_writable(path)
-    return Session.start(channel, checked, path, is_shared=lambda _: True)
+    names = resolve_names(checked.file, os.getpid())
+    require_writable(names.first)
+    return Session.start(channel, checked, names, is_shared=lambda _: True)
 
 
 def attach(pid: int, file: File = None, *words: str, **options: Unpack[AgentOptions]) -> Session:

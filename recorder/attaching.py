@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from recorder.agent import options as agent_options
 from recorder.agent.remote import RemoteChannel
@@ -13,7 +14,7 @@ from recorder.jvm.loading import make_agent_listen
 from recorder.jvm.phase import wait_for_start_up
 from recorder.jvm.safety import require_hotspot
 from recorder.locks import lock_within
-from recorder.output.file import require_writable, resolve
+from recorder.output.file import require_writable, resolve_names
 from recorder.session import Session
 from recorder.target.files import sees_same_file
 from recorder.target.process import Process, access_error
@@ -44,7 +45,7 @@ def start_recording(
     """Everything that can be checked is checked before the target is touched."""
     checked = agent_options.check([options], output)
     process = target.find()
-    path = resolve(checked.file, process.pid)
+    names = resolve_names(checked.file, process.pid)
     wait_for_start_up(process)
     if target.must_be_jvm:
         require_hotspot(process)
@@ -52,11 +53,27 @@ def start_recording(
         channel = RemoteChannel(process)
         on_failure.callback(channel.close)
         _require_idle(channel, target)
-        require_writable(path)
+        require_writable(names.first)
         _make_agent_listen(process, checked)
-        session = Session.start(channel, checked, path, lambda f: sees_same_file(process, str(f)))
+        session = Session.start(channel, checked, names, lambda f: sees_same_file(process, str(f)))
         on_failure.pop_all()
     return session
+
+
+def resume_recording(process: Process, path: Path) -> Session | None:
+    """Takes over the rotating recording that a process writes to `path`, if it does."""
+    with contextlib.ExitStack() as unless_resumed:
+        channel = unless_resumed.enter_context(contextlib.closing(RemoteChannel(process)))
+        try:
+            status = Status.from_reply(channel.request("status"))
+        except NotRecordingError:
+            return None
+        if status.file != str(path) or not status.recording:
+            if status.file == str(path) and status.failure:
+                channel.request("stop")  # Until then, no other can start.
+            return None
+        unless_resumed.pop_all()
+    return Session.resume(channel, path, status)
 
 
 def running_status(process: Process) -> Status | None:

@@ -11,7 +11,7 @@ from recorder.agent.channel import Channel
 from recorder.agent.options import Options
 from recorder.agent.status import Notice, Status
 from recorder.errors import NotRecordingError, RecorderError
-from recorder.output.file import as_pattern, new_file
+from recorder.output.file import Names, new_file
 from recorder.output.rotation import FileSupply
 
 
@@ -19,8 +19,8 @@ class Session:
     """Controls one recording. Leaving a `with` block stops it, and raises if writing failed."""
 
     def __init__(self, channel: Channel, path: Path, first: Status) -> None:
-        self.path = path
-        """The recording's file; with `rotate`, the newest."""
+        self._path = path
+        self._is_numbered = False
         self.earlier: Path | None = None
         """Where a file that had this name was moved."""
         self.target_died = False
@@ -34,10 +34,10 @@ class Session:
 
     @classmethod
     def start(
-        cls, channel: Channel, options: Options, path: Path, is_shared: Callable[[Path], bool]
+        cls, channel: Channel, options: Options, names: Names, is_shared: Callable[[Path], bool]
     ) -> "Session":
         """`is_shared` tells whether a folder's path means the same to the agent as to us."""
-        request = f"start {options.with_file(as_pattern(path))}"
+        path, request = names.first, f"start {options.with_file(names.as_pattern())}"
         session = None
         if options.rotates and is_shared(path.parent):
             # The agent then rotates with no help, unless its user may not write there.
@@ -49,10 +49,33 @@ class Session:
             session = cls(channel, path, first)
             session.earlier = earlier
             if options.rotates:
-                session._supply = FileSupply(channel, path, options.keep, first)
+                session._supply = FileSupply(channel, names, options.keep, first)
                 session._supply.run_in_background()
+        session._is_numbered = bool(names.parts) and options.rotates
         channel.watch()
         return session
+
+    @classmethod
+    def resume(cls, channel: Channel, path: Path, status: Status) -> "Session":
+        """Of a rotating recording whose own session has gone."""
+        session = cls(channel, path, status)
+        supply = FileSupply(channel, Names(path), 0, status)
+        if supply.find_spare() or status.wants_file:
+            session._supply = supply
+            supply.run_in_background()
+        channel.watch()
+        return session
+
+    @property
+    def path(self) -> Path:
+        """The recording's file; with `rotate`, the newest."""
+        if self._is_numbered:
+            return self._supply.path if self._supply else Path(self._latest.file)
+        return self._path
+
+    @path.setter
+    def path(self, path: Path) -> None:
+        self._path, self._is_numbered = path, False
 
     @property
     def latest(self) -> Status:
@@ -79,7 +102,7 @@ class Session:
 
     def stop(self) -> Status:
         """Returns once the file is finished and the hooks are gone. May be called again."""
-        if not self._ended and not self.path.exists():
+        if not self._ended and not self._is_numbered and not self.path.exists():
             with contextlib.suppress(RecorderError):
                 self.dump()  # The agent then notices, and gets a new file to finish.
         self._ask("stop")

@@ -1,16 +1,16 @@
-"""Provides Gradle, and runs the JUnit tests in `java-tests` with it."""
+"""Provides Gradle, and with it builds the jar and runs the JUnit tests in `java-tests`."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
 from tools import ROOT
-from tools.build.agent import agent_path
+from tools.build.agent import VERSION, agent_path
 from tools.jdks import CACHE, Jdk, find_jdks
 from tools.provision import ProvisionError, conda_install
 
@@ -21,23 +21,48 @@ SYSTEM_TRUST_STORES = (Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/
 
 def run_junit(arguments: Sequence[str] = ()) -> bool:
     """Return whether the tests passed. Raises ProvisionError where they cannot run."""
-    jdk = _build_jdk()
-    environment = os.environ | {"JAVA_HOME": str(jdk.home)}
     targets = {each.name: each.java for each in find_jdks() if each.name == f"jdk{each.version}"}
     properties = {
         "agent": agent_path(),
         "python": sys.executable,
         "jdks": ",".join(f"{name}={java}" for name, java in targets.items()),
-        "mavenMirror": _maven_mirror(),
     }
+    return not gradle(ROOT / "java-tests", properties, "test", *arguments).returncode
+
+
+def publish_jar(agents: Path, repository: Path) -> Path:
+    """Builds the jar around the agents in a folder, and puts it with its POM into a repository."""
+    properties = {"agents": agents, "repository": repository, "version": VERSION}
+    done = gradle(ROOT / "jar", properties, "publish", quietly=True)
+    if done.returncode:
+        raise ProvisionError(f"Gradle could not build the jar:\n{done.stdout}")
+    return repository / "jfrrecorder" / "jfr-recorder" / VERSION / f"jfr-recorder-{VERSION}.jar"
+
+
+def gradle(
+    project: Path, properties: Mapping[str, object], *arguments: str, quietly: bool = False
+) -> subprocess.CompletedProcess[str]:
+    jdk = _build_jdk()
+    environment = os.environ | {"JAVA_HOME": str(jdk.home)}
+    properties = {**properties, "mavenMirror": _maven_mirror()}
     command = [
         _provide_gradle(environment),
-        *("--project-dir", str(ROOT / "java-tests"), "--console=plain", "--no-daemon"),
+        *("--project-dir", str(project), "--console=plain", "--no-daemon"),
+        # Its runs are too short for the second compiler to pay.
+        "-Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         *(f"-P{name}={value}" for name, value in properties.items() if value),
         *_trust_options(jdk),
-        *("test", *arguments),
+        *arguments,
     ]
-    return not subprocess.run(command, env=environment, stdin=subprocess.DEVNULL).returncode
+    output = (subprocess.PIPE, subprocess.STDOUT) if quietly else (None, None)
+    return subprocess.run(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=output[0],
+        stderr=output[1],
+        text=True,
+    )
 
 
 def _build_jdk() -> Jdk:

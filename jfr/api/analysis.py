@@ -59,6 +59,12 @@ class Analysis:
         self._current: Hashable = None
         """The recording of the last chunk. Only some chunks say which they belong to."""
 
+    @classmethod
+    def of(cls, view: ViewName, query: Query) -> Analysis:
+        analysis = cls(view)
+        analysis._query = query
+        return analysis
+
     def feed(self, chunk: Chunk) -> None:
         """Take the next chunk, or a follower's next part of one. Nothing is counted twice."""
         self._feed(chunk, chunk.region.storage.name)
@@ -206,7 +212,14 @@ def _of_process(observed: Observed, view: ViewName, query: Query) -> Report:
 
 def _check_answerable(replay: Replay, view: ViewName, query: Query) -> None:
     facts, name = replay.facts, replay.name
-    is_enabled = facts.is_ours or facts.settings.get("enabled") == "true"
+    if facts.counts["profiler.View"] and view != "allocs":
+        raise JfrError(
+            f"{name} holds only the samples of one view, too little for a verdict; "
+            "list them with --allocs, or read the recording that it was made from"
+        )
+    is_enabled = (
+        facts.is_ours or facts.counts["profiler.View"] or facts.settings.get("enabled") == "true"
+    )
     if not replay.has_allocations and not is_enabled:
         raise JfrError(
             f"{name} holds no native allocations; record them with "

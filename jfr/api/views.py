@@ -155,6 +155,6 @@ def analyze(sources: Sources, view: ViewName, query: Query, base: Sources | None
 
 
 def _whole_report(sources: Sources, view: ViewName, query: Query) -> Report:
-    analysis = Analysis(view, **vars(query))
+    analysis = Analysis.of(view, query)
     analysis.read(sources)
     return analysis.whole_report()

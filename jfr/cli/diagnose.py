@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from jfr.cli.exports import check_exports, takes_standard_output, write_exports
+from jfr.cli.exports import check_exports, takes_standard_output, write_exports, write_recordings
 from jfr.cli.sites import check_limits, code_options, print_view
 from jfr.cli.symbols import debug_info
 from jfr.cli.view import Request, View
@@ -16,7 +16,9 @@ def _run(request: Request) -> int:
 
     check_exports(request)
     recordings = list(request.recordings())
-    report = diagnose(recordings, symbolizer=debug_info(request), **code_options(request))
+    options = {"symbolizer": debug_info(request), **code_options(request)}
+    report = diagnose(recordings, **options)
+    write_recordings(request, recordings, options)
     if used := debug_info(request):
         from jfr.report.symbols import with_symbol_notes
 
@@ -31,5 +33,5 @@ def _run(request: Request) -> int:
 _FLAG = click.Option(
     ["--diagnose"], is_flag=True, help="Why the process grows, and what to do. Start here."
 )
-_ACCEPTS = "json html debug_dir no_symbols own libraries full_stacks fail_growth fail_over"
+_ACCEPTS = "json html jfr debug_dir no_symbols own libraries full_stacks fail_growth fail_over"
 VIEWS = [View(_FLAG, _run, accepts=tuple(_ACCEPTS.split()))]

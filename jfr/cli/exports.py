@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -17,7 +17,7 @@ from jfr.errors import MissingExtraError, UsageError
 from jfr.export.files import STANDARD_OUTPUT, check_target, write_target
 
 if TYPE_CHECKING:
-    from jfr.model.report import Report
+    from jfr.model.report import Report, ViewName
     from jfr.read.recording import Recording
 
 _HELP = {
@@ -28,10 +28,19 @@ _HELP = {
     "parquet": "Write a table for DuckDB, pandas or Spark.",
     "pprof": "Write a heap profile for pprof.",
     "jeprof": "Write a heap profile for jemalloc's jeprof.",
+    "jfr": "Write the view's samples and findings as a recording, for JMC.",
+    "async_profiler": "Write them for jfrconv and Grafana, which ignore weights.",
 }
+_RECORDINGS = ("jfr", "async_profiler")
+
+
+def _flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
 EXPORT_OPTIONS = tuple(_HELP)
 OPTIONS = [
-    click.Option([f"--{name}"], metavar="FILE", type=click.Path(readable=False), help=text)
+    click.Option([f"--{_flag(name)}"], metavar="FILE", type=click.Path(readable=False), help=text)
     for name, text in _HELP.items()
 ]
 
@@ -41,6 +50,8 @@ def check_exports(request: Request) -> None:
     targets = _targets(request)
     if "parquet" in targets and not find_spec("pyarrow"):
         raise MissingExtraError.of("--parquet", "arrow")
+    if (unfit := request.given & {"diff", "where", "scheduler"}) and targets.keys() & _RECORDINGS:
+        raise UsageError(f"--jfr and --async-profiler do not go with --{min(unfit)}")
     taken = {STANDARD_OUTPUT: "json"} if request.json else {}
     if request.options["disasm"]:
         taken[STANDARD_OUTPUT] = "disasm"
@@ -48,9 +59,11 @@ def check_exports(request: Request) -> None:
         place = target if target == STANDARD_OUTPUT else os.path.realpath(target)
         if taken.setdefault(place, name) != name:
             where = "standard output" if target == STANDARD_OUTPUT else target
-            raise UsageError(f"--{taken[place]} and --{name} would both write to {where}")
+            raise UsageError(
+                f"--{_flag(taken[place])} and --{_flag(name)} would both write to {where}"
+            )
         if target != STANDARD_OUTPUT:
-            check_target(name, target, request.files)
+            check_target(_flag(name), target, request.files)
 
 
 def takes_standard_output(request: Request) -> bool:
@@ -61,10 +74,29 @@ def takes_standard_output(request: Request) -> bool:
 def write_exports(request: Request, report: Report, recordings: Sequence[Recording] = ()) -> None:
     """Write each file that was asked for. The page also shows the RSS that `recordings` hold."""
     for name, target in _targets(request).items():
+        if name in _RECORDINGS:
+            continue
         is_of_one = name == "html" and recordings and len(report.processes) == 1
         shown = _with_memory(report, recordings) if is_of_one else report
         if write_target(target, importlib.import_module(f"jfr.export.{name}").render(shown)):
             say(f"wrote {target}")
+
+
+def write_recordings(
+    request: Request, recordings: Sequence[Recording], options: dict[str, Any]
+) -> None:
+    """These need each sample, which a report does not keep."""
+    for name, target in _targets(request).items():
+        if name in _RECORDINGS:
+            from jfr.api.saving import view_as_recording
+            from jfr.model.query import Query
+
+            recordings = recordings or list(request.recordings())
+            query = Query(**options | {"group_by": "stack"})
+            view = cast("ViewName", request.view)
+            content = view_as_recording(recordings, view, query, weighted=name == "jfr")
+            if write_target(target, content):
+                say(f"wrote {target}")
 
 
 def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from jfr.cli.amounts import RATE, SIZE, TIME
-from jfr.cli.exports import EXPORT_OPTIONS, check_exports, takes_standard_output, write_exports
+from jfr.cli.exports import (
+    EXPORT_OPTIONS,
+    check_exports,
+    takes_standard_output,
+    write_exports,
+    write_recordings,
+)
 from jfr.cli.fleet import FLEET_OPTIONS, fleet_report, is_fleet
 from jfr.cli.symbols import SYMBOL_OPTIONS, debug_info, disassembler
 from jfr.cli.terminal import say
@@ -99,6 +105,7 @@ def _run(request: Request) -> int:
 
         report = with_symbol_notes(report, used)
     write_exports(request, report, recordings)
+    write_recordings(request, recordings, query_options)
     if not takes_standard_output(request):
         with reader_may_leave():
             print_view(report, request)

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from jfr.events import NATIVE_MEMORY
-from jfr.format.declare import Address, Bytes, Float32, Label, Ticks, event
+from jfr.format.declare import Address, Bytes, Float32, Label, Ticks, event, skippable_from
 from jfr.format.stacks import StackTrace, Thread
 
 Weight = Annotated[Float32, Label("Sample weight", "How many allocations the sample stands for")]
 EstimatedSize = Annotated[Bytes, Label("Estimated Size", "Size times weight: the column to sum")]
 
 
+@skippable_from("weight")
 @event("profiler.Malloc", label="malloc", category=NATIVE_MEMORY)
 @dataclass(frozen=True)
 class Malloc:

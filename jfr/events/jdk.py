@@ -1,4 +1,4 @@
-"""The JDK's own event types that JMC's overview pages look for."""
+"""The JDK's own event types that JMC's pages look for."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -60,3 +60,31 @@ class NativeLibrary:
     name: str
     baseAddress: Address
     topAddress: Address
+
+
+@event("jdk.ResidentSetSize", category=("Java Virtual Machine", "Memory"))
+@dataclass(frozen=True)
+class ResidentSetSize:
+    startTime: Ticks
+    size: Annotated[Bytes, Label("Resident Set Size")]
+    peak: Annotated[Bytes, Label("Resident Set Size Peak Value")]
+
+
+@event("jdk.JavaThreadStatistics", category=("Java Application", "Statistics"))
+@dataclass(frozen=True)
+class JavaThreadStatistics:
+    startTime: Ticks
+    activeCount: Annotated[int, Label("Active Threads")]
+    daemonCount: Annotated[int, Label("Daemon Threads")]
+    accumulatedCount: Annotated[int, Label("Accumulated Threads")]
+    peakCount: Annotated[int, Label("Peak Threads")]
+
+
+@event("jdk.ClassLoadingStatistics", category=("Java Application", "Statistics"))
+@dataclass(frozen=True)
+class ClassLoadingStatistics:
+    """Both count from the JVM's start."""
+
+    startTime: Ticks
+    loadedClassCount: int
+    unloadedClassCount: int

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
@@ -24,7 +25,10 @@ def check_target(name: str, target: str, recordings: Sequence[str]) -> None:
     if not os.path.isdir(os.path.dirname(target) or "."):
         raise JfrError(f"cannot write {target}: there is no such folder")
     is_named = os.path.realpath(target) in map(os.path.realpath, recordings)
-    if is_named or (os.path.isfile(target) and _is_recording(target, recordings)):
+    is_kept = os.path.isfile(target) and _is_recording(target, recordings)
+    if is_named or (
+        is_kept and not (name in ("jfr", "async-profiler") and _is_view(target, recordings))
+    ):
         raise UsageError(f"{target} is a recording; give --{name} another name to write to")
 
 
@@ -33,6 +37,17 @@ def _is_recording(path: str, recordings: Sequence[str]) -> bool:
         return True
     with open(path, "rb") as file:
         return path.endswith(_PACKED_RECORDINGS) or file.read(len(MAGIC)) == MAGIC
+
+
+def _is_view(path: str, recordings: Sequence[str]) -> bool:
+    """Whether an earlier export wrote it, so that nothing is lost with it."""
+    from jfr.read.recording import Recording
+
+    if any(os.path.exists(file) and os.path.samefile(file, path) for file in recordings):
+        return False
+    with contextlib.suppress(JfrError), Recording(path, on_damage=lambda _: None) as recording:
+        return "profiler.View" in recording.types()
+    return False
 
 
 def write_target(target: str, content: bytes) -> bool:

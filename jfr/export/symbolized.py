@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from jfr.format import builtin
 from jfr.format.codec import Codec
@@ -23,6 +23,8 @@ from jfr.report.symbols import symbol_notes
 from jfr.stacks.naming import StackNamer
 from jfr.symbols.symbolizer import DebugInfo, lacks_source
 from jfr.write.constants import Constants
+from jfr.write.encoder import Encoder
+from jfr.write.members import Members, method_members
 from jfr.write.parts import EncodedPools
 from jfr.write.repair import encoded_pools, rewrite
 
@@ -69,13 +71,14 @@ class _Embedder:
         pools = encoded_pools(chunk)
         if not _has_our_constants(chunk):
             return pools
-        added = Constants(self._schema, self._codec, _first_key(chunk))
+        added = Constants(_first_key(chunk))
+        method_key = partial(Encoder(self._schema.types, added).key, builtin.METHOD)
         encode_row = self._codec.of(builtin.STACK_FRAME).build
 
         @cache
         def encoded_rows(row: _Row, frame: Frame) -> list[bytes]:
             rows = [
-                (added.method(_as_recorded(frame, source)), source.line or -1, *row[2:])
+                (method_key(_as_recorded(frame, source)), source.line or -1, *row[2:])
                 for source in self._sources(frame)
             ]
             return [encode_row(each) for each in rows or [row]]
@@ -88,7 +91,7 @@ class _Embedder:
             frames = [each for rows in map(encoded_rows, rows, trace.frames) for each in rows]
             pool[key] = b"".join([bytes([truncated]), encode_varint(len(frames)), *frames])
         for declared in builtin.CONSTANT_TYPES:
-            constants = added.pending.get(self._schema.types[declared.name].id, {})
+            constants = added.pending.get(declared.name, {})
             pools.setdefault(chunk.types[declared.name].id, {}).update(constants)
         return pools
 
@@ -102,9 +105,11 @@ class _Embedder:
         return () if sources == (frame,) else sources
 
 
-def _as_recorded(frame: Frame, source: NamedFrame) -> Frame:
+def _as_recorded(frame: Frame, source: NamedFrame) -> Members:
     modifiers = frame.modifiers | source.modifiers
-    return replace(frame, method=source.name, source_file=source.file, modifiers=modifiers)
+    return method_members(
+        replace(frame, method=source.name, source_file=source.file, modifiers=modifiers)
+    )
 
 
 def _has_our_constants(chunk: Chunk) -> bool:

@@ -113,4 +113,8 @@ BUILTIN_TYPES = (
     _content_type("jdk.jfr.Frequency"),
     _content_type(UNSIGNED),
     *CONSTANT_TYPES,
+    # Unused. Grafana's parser refuses a file without it.
+    _constant(
+        "jdk.types.ThreadState", "Thread State", _field("name", STRING_TYPE, "Name"), simple=True
+    ),
 )

@@ -1,4 +1,4 @@
-"""construct schemas for the values of any type: the writer's encoder, and the reference decoder.
+"""construct schemas for the values of any type: to mend a chunk's constants, and as a reference.
 
 Values are raw, as in the reader: a constant is its key, a struct a sequence of its fields.
 """

@@ -11,12 +11,13 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 
 from jfr.errors import DeclarationError
 from jfr.format import builtin
-from jfr.format.stacks import StackTrace, Thread
+from jfr.format.stacks import JavaClass, JavaMethod, StackTrace, Thread
 from jfr.format.types import (
     CATEGORY,
     DESCRIPTION,
     EVENT,
     LABEL,
+    REST_LENGTH,
     STRING_TYPE,
     Annotation,
     Field,
@@ -61,7 +62,10 @@ _STORAGE: dict[Any, tuple[str, Unit | None]] = {
     timedelta: ("long", Unit.SPAN_TICKS),
     Thread: (builtin.THREAD, None),
     StackTrace: (builtin.STACK_TRACE, None),
+    JavaClass: (builtin.CLASS, None),
+    JavaMethod: (builtin.METHOD, None),
 }
+_POOLED = (Thread, StackTrace, JavaClass, JavaMethod)
 
 
 def event(
@@ -84,8 +88,29 @@ def event(
         if category:
             path = (category,) if isinstance(category, str) else tuple(category)
             annotations += (Annotation.of(CATEGORY, path),)
-        declared = Type(name, _fields(cls), EVENT, annotations=annotations)
+        structs = _Structs(name.rpartition(".")[0])
+        declared = Type(name, _event_fields(cls, structs), EVENT, annotations=annotations)
         cls.__jfr_type__ = declared  # type: ignore[attr-defined]
+        cls.__jfr_structs__ = tuple(structs.types.values())  # type: ignore[attr-defined]
+        return cls
+
+    return declare
+
+
+def skippable_from(name: str) -> Callable[[_Class], _Class]:
+    """Goes above `event`, for a type that async-profiler's converter reads by position.
+
+    It stops before the float field `name`, and takes what follows for the next event. So a length
+    is stored there. With the float's first byte for a type id, that makes an event which it skips.
+    """
+
+    def declare(cls: _Class) -> _Class:
+        declared = declared_type(cls)
+        at = [each.name for each in declared.fields].index(name)
+        label = Label("Rest Length", "Lets async-profiler's converter skip the fields after it")
+        length = Field(REST_LENGTH, "int", annotations=_labels(label))
+        fields = (*declared.fields[:at], length, *declared.fields[at:])
+        cls.__jfr_type__ = dataclasses.replace(declared, fields=fields)  # type: ignore[attr-defined]
         return cls
 
     return declare
@@ -99,11 +124,41 @@ def declared_type(cls: type) -> Type:
     return declared
 
 
-def _fields(cls: type) -> tuple[Field, ...]:
+def struct_types(cls: type) -> tuple[Type, ...]:
+    """The types of the dataclasses within an event's class."""
+    found: tuple[Type, ...] = vars(cls).get("__jfr_structs__", ())
+    return found
+
+
+class _Structs:
+    """Makes types of the dataclasses that an event holds, named into its package."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._open: list[type] = []
+        self.types: dict[type, Type] = {}
+
+    def name_of(self, cls: type) -> str:
+        if cls in self._open or not dataclasses.fields(cls):
+            raise DeclarationError(f"{cls.__name__} is empty or holds itself, which no struct may")
+        if cls not in self.types:
+            self._open.append(cls)
+            name = f"{self._package}.types.{cls.__name__}".lstrip(".")
+            label = _labels(Label(_title(cls.__name__)))
+            self.types[cls] = Type(name, _fields(cls, self), annotations=label)
+            self._open.pop()
+        return self.types[cls].name
+
+
+def _fields(cls: type, structs: _Structs) -> tuple[Field, ...]:
+    hints = get_type_hints(cls, include_extras=True)
+    return tuple(_field(cls, f.name, hints[f.name], structs) for f in dataclasses.fields(cls))
+
+
+def _event_fields(cls: type, structs: _Structs) -> tuple[Field, ...]:
     if not dataclasses.is_dataclass(cls):
         raise DeclarationError(f"{cls.__name__} is no dataclass; put @dataclass under @jfr.event")
-    hints = get_type_hints(cls, include_extras=True)
-    fields = tuple(_field(cls, each.name, hints[each.name]) for each in dataclasses.fields(cls))
+    fields = _fields(cls, structs)
     shapes = [(each.name, each.type, each.unit) for each in fields]
     if shapes[:1] != [("startTime", "long", Unit.TICKS)]:
         raise DeclarationError(f"{cls.__name__} must start with the field 'startTime: datetime'")
@@ -116,14 +171,22 @@ def _fields(cls: type) -> tuple[Field, ...]:
     return fields
 
 
-def _field(cls: type, name: str, hint: Any) -> Field:
+def _field(cls: type, name: str, hint: Any, structs: _Structs) -> Field:
     base, notes = _unwrap(hint)
-    if base not in _STORAGE:  # no lists: as in Java, since `jfr print` crashes on them
+    is_array = get_origin(base) in (list, Sequence) or get_args(base)[1:] == (...,)
+    if is_array:
+        base, inner_notes = _unwrap(get_args(base)[0])
+        notes += inner_notes
+    if base in _STORAGE:
+        type_name, unit = _STORAGE[base]
+    elif isinstance(base, type) and dataclasses.is_dataclass(base):
+        type_name, unit = structs.name_of(base), None
+    else:
         raise DeclarationError(
             f"{cls.__name__}.{name} has a type that JFR cannot hold; use bool, int, float, str, "
-            "datetime, timedelta, jfr.Thread or jfr.StackTrace"
+            "datetime, timedelta, jfr.Thread, jfr.StackTrace, jfr.JavaClass, jfr.JavaMethod, "
+            "a dataclass of those, or a list of one"
         )
-    type_name, unit = _STORAGE[base]
     label = Label(_title(name))
     for note in notes:
         if isinstance(note, Label):
@@ -133,7 +196,7 @@ def _field(cls: type, name: str, hint: Any) -> Field:
         elif isinstance(note, _StoredAs):
             type_name = note.primitive
     annotations = _labels(label) + ((unit.value,) if unit else ())
-    return Field(name, type_name, base in (Thread, StackTrace), annotations=annotations)
+    return Field(name, type_name, base in _POOLED, is_array, annotations)
 
 
 def _unwrap(hint: Any) -> tuple[Any, list[Any]]:

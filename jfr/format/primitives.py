@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import operator
 import struct
+from collections.abc import Callable
 from typing import IO, Any
 
 import construct as cs
@@ -12,10 +13,13 @@ import construct as cs
 from jfr.format.text import PooledString, StringEncoding, decode_chars, decode_utf8
 
 _LOW_64_BITS = (1 << 64) - 1
+_ONE_BYTE = [bytes([value]) for value in range(256)]
 
 
 def encode_varint(value: int) -> bytes:
     """Seven bits a byte, lowest first, but eight in the ninth: not construct's VarInt."""
+    if 0 <= value <= 0x7F:
+        return _ONE_BYTE[value]
     value &= _LOW_64_BITS
     encoded = bytearray()
     while value > 0x7F and len(encoded) < 8:
@@ -80,20 +84,24 @@ class _String(cs.Construct):  # type: ignore[misc]
                 raise cs.StringError(f"unknown string encoding {other}", path=path)
 
     def _build(self, value: Any, stream: IO[bytes], context: Any, path: str) -> Any:
-        if value is None:
-            stream.write(bytes([StringEncoding.NULL]))
-        elif isinstance(value, PooledString):
+        if isinstance(value, PooledString):
             stream.write(bytes([StringEncoding.POOLED]) + encode_varint(value.key))
-        elif not isinstance(value, str):
-            raise cs.StringError(f"{value!r} is no string", path=path)
+        elif value is None or isinstance(value, str):
+            stream.write(encode_string(value))
         else:
-            stream.write(_encode_text(value))
+            raise cs.StringError(f"{value!r} is no string", path=path)
         return value
 
 
-def _encode_text(text: str) -> bytes:
-    if not text:
-        return bytes([StringEncoding.EMPTY])
+def encode_string(text: str | None) -> bytes:
+    if text is None:
+        return bytes([StringEncoding.NULL])
+    if not isinstance(text, str):
+        raise TypeError("it takes a string")
+    return encode_text(text) if text else bytes([StringEncoding.EMPTY])
+
+
+def encode_text(text: str) -> bytes:
     try:
         encoded = text.encode()
     except UnicodeEncodeError:  # a lone surrogate, which only a char array can hold
@@ -104,6 +112,18 @@ def _encode_text(text: str) -> bytes:
 
 
 STRING = _String()
+
+#: What encodes a raw value of each type of number. It is trusted to fit.
+NUMBERS: dict[str, Callable[[Any], bytes]] = {
+    "long": encode_varint,
+    "int": lambda value: encode_varint(value & 0xFFFF_FFFF),
+    "short": lambda value: encode_varint(value & 0xFFFF),
+    "char": encode_varint,
+    "byte": lambda value: _ONE_BYTE[value & 0xFF],
+    "boolean": _ONE_BYTE.__getitem__,
+    "float": struct.Struct(">f").pack,
+    "double": struct.Struct(">d").pack,
+}
 
 
 def with_size(body: bytes) -> bytes:

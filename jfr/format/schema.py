@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,37 +13,62 @@ from jfr.format.header import CHECKPOINT_TYPE_ID
 from jfr.format.layout import METADATA_EVENT
 from jfr.format.types import MARKS_END, Annotation, Field, Type
 
+# The first byte of a sample's weight, which must be no type's id: see `skippable_from`.
+_RESERVED_IDS = range(0x3F, 0x80)
+
 
 class Schema:
-    """The built-in types, and those that are added. A type keeps its id for good."""
+    """The built-in types, and those that are added. A type keeps its id for good.
 
-    def __init__(self, types: Iterable[Type] = ()) -> None:
-        self.types: dict[str, Type] = {}
-        for declared in (*BUILTIN_TYPES, *types):
+    The types in `taken_over` are another recording's. They keep their ids, and take the place of
+    built-in ones. Of two with one name, the last holds.
+    """
+
+    def __init__(self, types: Iterable[Type] = (), taken_over: Iterable[Type] = ()) -> None:
+        self.types: dict[str, Type] = {each.name: each for each in taken_over}
+        self._last_id = max((each.id for each in self.types.values()), default=CHECKPOINT_TYPE_ID)
+        for declared in (*(e for e in BUILTIN_TYPES if e.name not in self.types), *types):
             self.add(declared)
 
     def add(self, declared: Type) -> Type:
         """Give a type its id, unless it has one here."""
-        next_id = CHECKPOINT_TYPE_ID + 1 + len(self.types)
-        numbered = self.types.setdefault(declared.name, replace(declared, id=next_id))
-        if replace(declared, id=numbered.id) != numbered:
+        if not self.admits(declared):
             raise DeclarationError(f"two different types are named {declared.name}; rename one")
-        return numbered
+        if declared.name not in self.types:
+            self._last_id += 1
+            if self._last_id in _RESERVED_IDS:
+                self._last_id = _RESERVED_IDS.stop
+            self.types[declared.name] = replace(declared, id=self._last_id)
+        return self.types[declared.name]
+
+    def admits(self, declared: Type) -> bool:
+        """Whether its name is free, or that of a type which is stored in the same way."""
+        present = self.types.get(declared.name)
+        return present is None or _stored_form(present) == _stored_form(declared)
 
     def metadata_event(self, metadata_id: int | None = None) -> bytes:
-        """The whole event. By default its id changes whenever a type is added."""
+        """The whole event. By default its id follows its content.
+
+        The JDK keeps the metadata of an earlier chunk with the same id, and its constants too.
+        """
         tree = _Tree(self.types)
         classes = [tree.type(each) for each in self.types.values()]
         region = tree.element("region", {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true"})
         root = tree.element("root", {}, [tree.element("metadata", {}, classes), region])
+        checksum = zlib.crc32(ascii((list(tree.strings), root)).encode()) >> 1
         fields = {
             "start_ticks": 0,
             "duration": 0,
-            "metadata_id": len(self.types) if metadata_id is None else metadata_id,
+            "metadata_id": checksum if metadata_id is None else metadata_id,
             "strings": list(tree.strings),
             "root": root,
         }
         return bytes(METADATA_EVENT.build(fields))
+
+
+def _stored_form(declared: Type) -> object:
+    fields = [(f.name, f.type, f.pooled, f.array, f.unit, f.unsigned) for f in declared.fields]
+    return declared.supertype, declared.simple, fields
 
 
 class _Tree:

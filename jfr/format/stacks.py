@@ -1,4 +1,4 @@
-"""Threads and stack traces as plain values, which the writer takes and the reader gives."""
+"""Threads, classes and stack traces as plain values, which the writer takes and the reader gives."""
 
 from __future__ import annotations
 
@@ -26,6 +26,26 @@ class Thread:
     @property
     def name(self) -> str:
         return self.java_name or self.os_name or f"thread {self.os_id}"
+
+    def __lt__(self, other: Thread) -> bool:
+        return (self.name, self.os_id, self.java_id) < (other.name, other.os_id, other.java_id)
+
+
+@dataclass(frozen=True, slots=True)
+class JavaClass:
+    """`name` has dots, as `Class.getName()` gives it. `loader` is the name of its loader."""
+
+    name: str
+    loader: str | None = None
+    modifiers: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class JavaMethod:
+    type: JavaClass
+    name: str
+    descriptor: str = "()V"
+    modifiers: int = 0
 
 
 @dataclass(frozen=True)
@@ -85,3 +105,9 @@ class StackTrace:
 
     frames: tuple[Frame, ...]
     truncated: bool = False
+
+    def __lt__(self, other: StackTrace) -> bool:
+        for ours, theirs in zip(self.frames, other.frames, strict=False):
+            if (ours.name, ours.line) != (theirs.name, theirs.line):
+                return (ours.name, ours.line or 0) < (theirs.name, theirs.line or 0)
+        return len(self.frames) < len(other.frames)

@@ -16,6 +16,9 @@ PRIMITIVES = ("boolean", "char", "float", "double", *INTEGER_BITS, STRING_TYPE)
 #: that it finishes. Others do not, so the lack of that flag says nothing about their files.
 MARKS_END = "marksEnd"
 
+#: A field that holds the bytes from its own start to the event's end. See `event`.
+REST_LENGTH = "restLength"
+
 LABEL = "jdk.jfr.Label"
 DESCRIPTION = "jdk.jfr.Description"
 CATEGORY = "jdk.jfr.Category"

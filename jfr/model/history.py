@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jfr.model.estimate import Estimate
 from jfr.model.frames import Stack
 from jfr.model.kinds import Kind
-from jfr.model.sites import BlockClass, SizeClass, Timeline
+from jfr.model.sites import BlockClass, Sample, SizeClass, Timeline
 from jfr.model.sums import add_classes, add_histograms, add_series, add_threads
 
 
@@ -126,6 +126,7 @@ class History(NamedTuple):
     classes: tuple[BlockClass, ...] = ()
     lifetimes: Sequence[float] = ()
     """The freed bytes, by how many whole steps they lived. Empty where none was freed."""
+    samples: tuple[Sample, ...] = ()
 
 
 def add_histories(histories: Sequence[History]) -> History:
@@ -155,4 +156,5 @@ def add_histories(histories: Sequence[History]) -> History:
         description=largest.description,
         classes=add_classes(each.classes for each in histories),
         lifetimes=add_series(each.lifetimes for each in histories if each.lifetimes),
+        samples=tuple(sample for each in histories for sample in each.samples),
     )

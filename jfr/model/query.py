@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import ClassVar, Literal, TypedDict
 
 from jfr.errors import UsageError
 from jfr.model.frames import Symbolizer
@@ -63,6 +63,7 @@ class Query:
     """The packages or classes of the user's code. Without any, the recording is searched for it."""
     libraries: KnownLibraries | None = None
     """From `jfr.read_libraries`. None stands for the built-in knowledge alone."""
+    keeps_samples: ClassVar[bool] = False
 
     @classmethod
     def of(cls, options: QueryOptions) -> Query:
@@ -103,6 +104,12 @@ class Query:
     def takes_every_site(self) -> bool:
         by_size = self.min_alloc_size or self.max_alloc_size is not None
         return not (self.include or self.exclude or self.suppress or by_size)
+
+
+class QueryForSamples(Query):
+    """Gives each site its `kept_samples`. They do not survive grouping or adding up."""
+
+    keeps_samples = True
 
 
 def package_prefix(text: str) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from jfr.format.stacks import Thread
 from jfr.model.estimate import Estimate
 from jfr.model.frames import NamedFrame, Stack
 
@@ -41,6 +42,17 @@ class BlockClass:
     kind: str
     bytes: int
     blocks: int
+
+
+class Sample(NamedTuple):
+    """One sampled block, which stands for `bytes`."""
+
+    key: int
+    seconds: float
+    size: int
+    bytes: int
+    weight: float
+    thread: Thread | None
 
 
 class Timeline:
@@ -184,6 +196,8 @@ class Site:
     """For pooled buffers: at least this much of the pool's chunks cannot be freed without them."""
     holder: Holder | None = field(default=None, compare=False, repr=False)
     """Who held most of its blocks when the process was inspected."""
+    kept_samples: tuple[Sample, ...] = field(default=(), compare=False, repr=False)
+    """What `estimate` is the sum of. Only kept to write a view as a recording."""
 
     @property
     def bytes(self) -> int:

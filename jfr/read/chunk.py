@@ -71,6 +71,11 @@ class Chunk:
             return False
         return self.header.is_last or not self.metadata.marks_end
 
+    @property
+    def origin(self) -> int:
+        """When the recording began. Our own ticks count from there, also in a rotated file."""
+        return self.clock.epoch_nanos(0) if self.metadata.marks_end else self.clock.start_nanos
+
     def after(self, offset: int) -> Chunk:
         """Only the events from `offset` on, which was the chunk's size at an earlier flush."""
         return Chunk(self.region, self.header, self.metadata, begin=offset)
@@ -173,7 +178,7 @@ class Chunk:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self.pools, self.clock)
+        return Resolver(self.pools, self.clock, self.origin)
 
     @cached_property
     def pools(self) -> Pools:

@@ -43,7 +43,9 @@ def key_of(constant: Thread | StackTrace | None) -> int:
 
 def _maker(cls: Any, layout: Layout) -> Callable[[Any], Any] | None:
     defaults, stored, converted = {}, [], []
-    for member, wanted in zip(dataclasses.fields(cls), declared_type(cls).fields, strict=True):
+    declared = {each.name: each for each in declared_type(cls).fields}
+    for member in dataclasses.fields(cls):
+        wanted = declared[member.name]
         found = layout.type.field(wanted.name)
         if found and _fits(found, wanted):
             index, convert = layout.fields[wanted.name]

@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     fields: dict[str, tuple[int, Callable[[Any], Any] | None]]
     #: What has been made from records of this type in this chunk, by their raw values.
     derived: dict[Any, Any]
+    #: The `Resolver` of its chunk. None after unpickling.
+    resolver: Any = None
 
 
 class Record:

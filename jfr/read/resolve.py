@@ -21,7 +21,9 @@ Converter = Callable[[Any], Any]
 class Resolver:
     """Resolves the values of one chunk. It needs the chunk's pools, and not its file."""
 
-    def __init__(self, pools: Pools, clock: Clock) -> None:
+    def __init__(self, pools: Pools, clock: Clock, origin: int | None = None) -> None:
+        #: When the recording began, as far as this chunk knows, in nanoseconds since 1970.
+        self.origin = clock.start_nanos if origin is None else origin
         self.pools = pools
         self.clock = clock
         self._types = pools.decoder.types
@@ -50,7 +52,7 @@ class Resolver:
         if declared.id not in self._layouts:
             fields = enumerate(declared.fields)
             converters = {each.name: (index, self.converter(each)) for index, each in fields}
-            self._layouts[declared.id] = Layout(declared, converters, {})
+            self._layouts[declared.id] = Layout(declared, converters, {}, self)
         return self._layouts[declared.id]
 
     def converter(self, field: Field) -> Converter | None:

@@ -14,7 +14,7 @@ from jfr.format.types import Type
 from jfr.read.globs import matches
 
 if TYPE_CHECKING:
-    from jfr.read.chunk import Chunk, ChunkSource
+    from jfr.read.chunk import ChunkSource
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Period:
             return cls()
         if end is not None and end <= (begin or 0):
             raise UsageError("the time range is empty: its end must come after its start")
-        origin = min(_origin(chunk) for each in recordings for chunk in each.chunks())
+        origin = min(chunk.origin for each in recordings for chunk in each.chunks())
         nanos = [None if s is None else origin + round(min(s * 1e9, FOREVER)) for s in (begin, end)]
         return cls(*(None if each is None else Instant.from_nanos(each) for each in nanos))
 
@@ -43,11 +43,6 @@ class Period:
             return None
         first = clock.ticks_at(epoch_nanos(self.start)) if self.start else -(1 << 63)
         return range(first, clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
-
-
-def _origin(chunk: Chunk) -> int:
-    """Our own ticks count from the start of the recording, also in a rotated file."""
-    return chunk.clock.epoch_nanos(0) if chunk.metadata.marks_end else chunk.clock.start_nanos
 
 
 def event_types(recordings: Iterable[ChunkSource], patterns: Sequence[str]) -> list[Type]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from jfr.format.stacks import Frame, StackTrace, Thread
+from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
 from jfr.read.record import Record
 from jfr.read.resolve import Resolver
 
@@ -30,6 +30,22 @@ def thread_of(record: Record | None) -> Thread | None:
     os_name, java_name = _get(record, "osName", ""), _get(record, "javaName", "")
     os_id, java_id = _get(record, "osThreadId", 0), _get(record, "javaThreadId", 0)
     return Thread(os_name or None, os_id, java_name or None, java_id)
+
+
+def class_of(record: Record | None) -> JavaClass | None:
+    """The class in a field such as `objectClass`."""
+    if record is None:
+        return None
+    name, loader = _get(record, "name", ""), _get(_part(record, "classLoader"), "name", "")
+    return JavaClass(name.replace("/", "."), loader or None, _get(record, "modifiers", 0))
+
+
+def method_of(record: Record | None) -> JavaMethod | None:
+    """The method in a field such as `method`."""
+    if record is None:
+        return None
+    owner, name = class_of(_part(record, "type")) or JavaClass(""), _get(record, "name", UNKNOWN)
+    return JavaMethod(owner, name, _get(record, "descriptor", "()V"), _get(record, "modifiers", 0))
 
 
 def frame_of(record: Any) -> Frame:

@@ -17,6 +17,7 @@ from jfr.model.report import ViewName
 from jfr.stacks.naming import StackNamer
 
 if TYPE_CHECKING:
+    from jfr.format.stacks import Thread
     from jfr.read.chunk import Chunk
     from jfr.replay.facts import Facts
     from jfr.replay.order import OrderedChunk
@@ -49,11 +50,13 @@ class Correlator:
         self._c = c = ffi.gc(_require(lib.correlate_new()), lib.correlate_delete)
         c.begin, c.end = query.begin or 0.0, math.inf if query.end is None else query.end
         c.sites.begin, c.sites.counts_allocated = c.begin, view == "allocs"
+        c.sites.keeps_counted = query.keeps_samples
         c.min_size = query.min_alloc_size or 0
         c.max_size = math.inf if query.max_alloc_size is None else query.max_alloc_size
         c.site_by_thread = query.group_by == "thread"
         self.origins: dict[Origin, int] = {}
-        self.threads: dict[str, int] = {}
+        self.threads: dict[Thread | str, int] = {}
+        """By name, unless samples are kept."""
         self.keys: set[int] = set()
         """Of the live blocks that came through the methods of `Ledger`."""
         self._chunk: Chunk | None = None
@@ -188,7 +191,10 @@ class Correlator:
             _require(lib.correlate_name_site(c, row))
         else:
             thread = self._pending_thread()
-            number = self.threads.setdefault(thread, len(self.threads))
+            whole = c.sites.keeps_counted and self._entered.thread(
+                self._pending_key(lib.CORRELATE_THREAD)
+            )
+            number = self.threads.setdefault(whole or thread, len(self.threads))
             _require(lib.correlate_name_thread(c, number, bool(_CLEANER.fullmatch(thread))))
 
     def _pending_key(self, role: int) -> int:

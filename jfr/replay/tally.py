@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from jfr.format.stacks import Thread
 from jfr.lib import ffi, lib
 from jfr.model.estimate import Estimate
 from jfr.model.history import Frees, History
 from jfr.model.kinds import Kind
-from jfr.model.sites import SizeClass, Timeline
+from jfr.model.sites import Sample, SizeClass, Timeline
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
 
@@ -40,6 +41,7 @@ def tally(
     site = ffi.new("struct correlate_site *")
     site_bytes = ffi.buffer(site)
     histograms, threads = _histograms(sites.size_classes), _threads(sites.threads, correlator)
+    samples = _samples(sites, correlator)
     for origin, row in correlator.origins.items():
         lib.correlate_sites_read(sites, row, len(times), site)
         numbers = array("d", site_bytes[:])
@@ -67,6 +69,7 @@ def tally(
             frees=frees,
             largest_sizes=largest_sizes if frees.freed_samples >= _MANY_FREES else (),
             lifetimes=numbers[_PARTS["lifetimes"]] if frees.freed_samples else (),
+            samples=tuple(samples.get(row, ())),
         )
 
 
@@ -92,7 +95,18 @@ def _histograms(table: Any) -> dict[int, list[SizeClass]]:
 
 
 def _threads(table: Any, correlator: Correlator) -> dict[int, list[tuple[str, int]]]:
-    names, threads = list(correlator.threads), defaultdict(list)
+    names = [each.name if isinstance(each, Thread) else each for each in correlator.threads]
+    threads = defaultdict(list)
     for row, thread, _, nbytes in sorted(_cells(table), key=lambda c: (-c[3], names[c[1]])):
         threads[row].append((names[thread], round(nbytes)))
     return threads
+
+
+def _samples(sites: Any, correlator: Correlator) -> dict[int, list[Sample]]:
+    threads = [each if isinstance(each, Thread) else None for each in correlator.threads]
+    samples = defaultdict(list)
+    for index in range(sites.counted_count):
+        each = sites.counted[index]
+        figures = each.born, round(each.size), round(each.bytes), each.weight
+        samples[each.site].append(Sample(each.address, *figures, threads[each.thread]))
+    return samples

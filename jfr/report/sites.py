@@ -67,6 +67,7 @@ def site_of(
         library_frame=place.library_frame,
         resident_share=resident_share,
         pinned_bytes=max(pinned.bytes, history.live.bytes) if pinned else None,
+        kept_samples=history.samples,
     )
 
 

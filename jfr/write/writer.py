@@ -1,4 +1,4 @@
-"""Writes a recording from dataclasses. The file is whole after every flush."""
+"""Writes a recording from dataclasses, or from events that were read. It is whole after a flush."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import os
 import threading
 import time
 from datetime import datetime
+from pathlib import Path
 from typing import IO, Any
 
 from jfr.errors import JfrError, UsageError
-from jfr.format.codec import Codec
-from jfr.format.declare import declared_type
+from jfr.format.declare import declared_type, struct_types
 from jfr.format.header import (
     FLAG_COMPRESSED_INTEGERS,
     FLAG_LAST_CHUNK,
@@ -20,8 +20,12 @@ from jfr.format.header import (
 )
 from jfr.format.schema import Schema
 from jfr.format.times import FOREVER, epoch_nanos
+from jfr.format.types import Type
+from jfr.read.record import Record
+from jfr.read.resolve import Resolver
 from jfr.write.constants import Constants
-from jfr.write.encoder import EventEncoder
+from jfr.write.copier import Copier
+from jfr.write.encoder import Encoder
 from jfr.write.parts import checkpoint_event
 
 _MAX_CHUNK_SIZE = 1 << 30  # JMC reads none of 2 GiB
@@ -31,13 +35,16 @@ _BUFFER_BYTES = 1 << 20
 class Writer:
     """Writes events to a path or a seekable binary file. Any thread may call it.
 
-    Time stamps are datetimes, or nanoseconds since `start`, which is now by default.
+    Time stamps are datetimes, or nanoseconds since `start`. That is now by default, or, if the
+    first event was read from a recording, the start of that one.
     `start_ticks` is where on that clock this file begins. A new chunk begins when one has
     reached `chunk_size` bytes.
     """
 
     _header: ChunkHeader
     _has_events: bool
+    _encoder: Encoder
+    _copiers: dict[Resolver, Copier]
 
     def __init__(
         self,
@@ -54,9 +61,12 @@ class Writer:
         self._origin = epoch_nanos(start) if start else time.time_ns()
         self._lock = threading.RLock()
         self._schema = Schema()
-        self._codec = Codec(self._schema.types)
-        self._constants = Constants(self._schema, self._codec)
-        self._encoders: dict[type, EventEncoder] = {}
+        self._has_own_start = start is not None or start_ticks != 0
+        self._constants = Constants()
+        self._declared: dict[type, Type] = {}
+        self._admitted: dict[int, Type] = {}
+        """The types of other recordings that the schema fits, by their `id()`."""
+        self._source_starts: set[int] = set()
         self._metadata = (0, b"")
         self._buffer = bytearray()
         self._latest = start_ticks
@@ -64,26 +74,30 @@ class Writer:
         self._begin_chunk(self._file.tell(), start_ticks)
 
     def write(self, event: Any) -> None:
-        """Add an instance of a class that was declared with `@jfr.event`."""
+        """Add an instance of a class that was declared with `@jfr.event`, or an event that was read."""
         with self._lock:
             self._check_open()
-            encoder = self._encoders.get(type(event)) or self._declare(type(event))
             waiting = len(self._buffer) + self._constants.pending_size
             if self._has_events and self._header.size + waiting >= self._chunk_size:
                 self.rotate()
             elif waiting >= _BUFFER_BYTES:
                 self.flush()
-            encoded, end = encoder.encode(event)
+            if isinstance(event, Record):
+                encoded, end = self._copier_for(event).event(event)
+            else:
+                declared = self._declared.get(type(event)) or self._declare(type(event))
+                encoded, end = self._encoder.event(declared.name, event)
             self._buffer += encoded
             self._latest = max(self._latest, end)
-            self._has_events = True
+            self._has_events = self._has_own_start = True
 
     def type_id(self, event_class: type) -> int:
-        """The id of an event type, which is hereby declared even if it gets no event."""
+        """The id of an event type, which is hereby declared even if it gets no event.
+
+        It may change when an event from another recording is written.
+        """
         with self._lock:
-            if event_class not in self._encoders:
-                self._declare(event_class)
-            return self._schema.types[declared_type(event_class).name].id
+            return (self._declared.get(event_class) or self._declare(event_class)).id
 
     def flush(self) -> None:
         """Make all events so far readable, also if this process is then killed."""
@@ -121,14 +135,64 @@ class Writer:
         if self._closed:
             raise JfrError("this writer is closed; write inside its `with` block")
 
-    def _declare(self, event_class: type) -> EventEncoder:
-        declared = self._schema.add(declared_type(event_class))
-        encoder = EventEncoder(declared, self._codec, self._constants, self._origin)
-        self._encoders[event_class] = encoder
-        return encoder
+    def _declare(self, event_class: type) -> Type:
+        wanted = (*struct_types(event_class), declared_type(event_class))
+        if self._admitted and not all(map(self._schema.admits, wanted)):
+            self._change_schema(Schema())
+        *_, self._declared[event_class] = map(self._schema.add, wanted)
+        return self._declared[event_class]
+
+    def _copier_for(self, record: Record) -> Copier:
+        source, declared = record._layout.resolver, record.jfr_type
+        if source is None or not declared.is_event:
+            what = "was unpickled, and has lost its chunk" if declared.is_event else "is no event"
+            raise UsageError(f"this {declared.name} {what}; write what `events()` yields")
+        if source not in self._copiers or id(declared) not in self._admitted:
+            self._follow_chunks_of(source)
+            self._admit(source, declared)
+        if source not in self._copiers:
+            types = self._schema.types
+            self._copiers[source] = Copier(source, types, self._constants, self._origin)
+        return self._copiers[source]
+
+    def _follow_chunks_of(self, source: Resolver) -> None:
+        """Where a chunk begins says something: our agent lists all that is live there."""
+        start = source.clock.start_nanos
+        if start in self._source_starts:
+            return
+        self._source_starts.add(start)
+        earlier = self._header.start_ticks
+        if self._has_events or self._header.size > HEADER_SIZE:
+            self.rotate()
+            start_ticks = max(start - self._origin, earlier + 1)
+        elif self._has_own_start:
+            return
+        else:
+            self._origin = source.origin
+            start_ticks = self._latest = start - self._origin
+        self._begin_chunk(self._offset, start_ticks)
+
+    def _admit(self, source: Resolver, declared: Type) -> None:
+        if id(declared) in self._admitted:
+            return
+        theirs = {**source.pools.decoder.types, declared.name: declared}.values()
+        if self._admitted and all(map(self._schema.admits, theirs)):
+            for each in theirs:
+                self._schema.add(each)
+        else:
+            self._change_schema(Schema(taken_over=theirs))
+        self._admitted |= {id(each): each for each in theirs}
+
+    def _change_schema(self, schema: Schema) -> None:
+        if self._has_events or self._header.size > HEADER_SIZE:
+            self.rotate()
+        self._schema, self._declared, self._admitted, self._metadata = schema, {}, {}, (0, b"")
+        self._begin_chunk(self._offset, self._header.start_ticks)
 
     def _begin_chunk(self, offset: int, start_ticks: int) -> None:
         self._offset = offset
+        self._encoder = Encoder(self._schema.types, self._constants, self._origin)
+        self._copiers = {}
         self._has_events = False
         self._types_written = 0
         self._constants.start_chunk()
@@ -155,7 +219,8 @@ class Writer:
             data, metadata = self._metadata[1] + data, old.size
         checkpoint = old.size + len(data)
         delta = old.checkpoint - checkpoint if old.checkpoint else 0
-        data += checkpoint_event(self._constants.pending, self._latest, delta)
+        pools = {self._schema.types[n].id: each for n, each in self._constants.pending.items()}
+        data += checkpoint_event(pools, self._latest, delta)
         header = old._replace(
             size=old.size + len(data),
             checkpoint=checkpoint,
@@ -188,10 +253,14 @@ class Writer:
 
 def _open(target: str | os.PathLike[str] | IO[bytes]) -> tuple[IO[bytes], bool]:
     is_path = isinstance(target, (str, os.PathLike))
+    if isinstance(target, (str, os.PathLike)) and Path(target).is_fifo():  # `open` would wait.
+        raise UsageError(f"{target} is a pipe, and a chunk's header is written last; give a file")
     try:
         file = open(target, "wb", 0) if isinstance(target, (str, os.PathLike)) else target  # noqa: SIM115
     except OSError as error:
         raise JfrError(f"cannot write {target}: {error.strerror}") from error
-    if not file.seekable() or "a" in str(getattr(file, "mode", "")):
+    if not (hasattr(file, "seekable") and file.seekable()) or "a" in str(getattr(file, "mode", "")):
+        if is_path:
+            file.close()
         raise UsageError("a chunk's header is written last; give a path or a seekable 'wb' file")
     return file, is_path

@@ -98,6 +98,20 @@ static bool add_to_size_class(struct correlate_sites *sites, const struct correl
     return add_to_cell(&sites->size_classes, highest_bit, block);
 }
 
+static bool keep_counted(struct correlate_sites *sites, const struct correlate_block *block) {
+    struct correlate_block *counted = array_reserve(sites->counted, sites->counted_count,
+                                                    &sites->counted_capacity, sizeof *counted);
+    if (counted != NULL) {
+        sites->counted = counted;
+        counted[sites->counted_count++] = *block;
+    }
+    return counted != NULL;
+}
+
+static bool count_in_view(struct correlate_sites *sites, const struct correlate_block *block) {
+    return add_to_size_class(sites, block) && (!sites->keeps_counted || keep_counted(sites, block));
+}
+
 static void keep_larger(double *largest, double size) {
     *largest = size > *largest ? size : *largest;
 }
@@ -106,7 +120,7 @@ bool sites_count_allocation(struct correlate_sites *sites, const struct correlat
     struct correlate_site *site = &sites->rows[block->site];
     add_to_estimate(&site->allocated, block);
     site->allocated_steps[step_of(sites, block->born)] += block->bytes;
-    return !sites->counts_allocated || add_to_size_class(sites, block);
+    return !sites->counts_allocated || count_in_view(sites, block);
 }
 
 void sites_count_free(struct correlate_sites *sites, const struct correlate_block *block,
@@ -169,6 +183,7 @@ bool sites_forget_live(struct correlate_sites *sites) {
     clear_cells(&sites->threads);
     if (!sites->counts_allocated) {
         clear_cells(&sites->size_classes);
+        sites->counted_count = 0;
     }
     free(sites->largest_live);
     sites->largest_live = calloc(sites->count + 1, CORRELATE_STEPS * sizeof(double));
@@ -184,7 +199,7 @@ bool sites_count_live(struct correlate_sites *sites, const struct correlate_bloc
     site->byte_seconds += moment > block->born ? block->bytes * (moment - block->born) : 0;
     site->counted_steps[step] += block->bytes;
     return add_to_cell(&sites->threads, block->thread, block) &&
-           (sites->counts_allocated || add_to_size_class(sites, block));
+           (sites->counts_allocated || count_in_view(sites, block));
 }
 
 // An event can be stamped just after its chunk's end. It belongs to the last step.
@@ -219,6 +234,7 @@ void sites_clear(struct correlate_sites *sites) {
     clear_cells(&sites->size_classes);
     clear_cells(&sites->threads);
     free(sites->rows);
+    free(sites->counted);
     free(sites->largest_live);
     *sites = (struct correlate_sites){0};
 }

@@ -71,7 +71,10 @@ struct correlate_sites {
     // Set by the caller.
     double begin;
     bool counts_allocated; // And not the live blocks, in `counted_steps` and `size_classes`.
+    bool keeps_counted;
 
+    struct correlate_block *counted; // With `keeps_counted`, the blocks that the view counts.
+    size_t counted_count, counted_capacity;
     double step;
     struct correlate_site *rows;
     size_t count, capacity;

@@ -109,6 +109,11 @@ def check(words: Iterable[str], output: str | os.PathLike[str] | None = None) ->
     file = reply["file"] if output is None else os.fspath(output)
     if reply["file"] not in (None, file):
         raise OptionError(f"two output files are named, {file} and {reply['file']}: give one")
+    if file and reply["file"] is None:
+        try:
+            channel.request(f"check file={escape(os.path.basename(file)) or 'out'}")
+        except RecorderError as error:
+            raise OptionError(str(error)) from None
     if file == "":
         raise OptionError("the output file's name is empty")
     seconds = reply["duration_ms"] / 1000

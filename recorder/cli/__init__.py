@@ -15,6 +15,7 @@ COMMANDS = (
     "diagnose",
     "inspect",
     "attach",
+    "watch",
     "status",
     "dump",
     "stop",

@@ -45,7 +45,7 @@ Agent options, as words or comma-separated:
 """
 
 
-def _pid(value: str) -> int:
+def pid(value: str) -> int:
     text = value.strip()
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
         raise ValueError(f"{value!r} is not a process id; `recorder list` shows the JVMs")
@@ -80,13 +80,13 @@ def _check_own(_: click.Context, __: click.Parameter, own: tuple[str, ...]) -> t
 def _with_target(callback: Callback, *, required: bool) -> Callback:
     @click.option(
         "--jvm",
-        type=_pid,
+        type=pid,
         metavar="PID",
         shell_complete=_complete_jvm,
         help="The JVM's process id.",
     )
     @click.option(
-        "--pid", type=_pid, metavar="PID", help="The id of a process that need not be a JVM."
+        "--pid", type=pid, metavar="PID", help="The id of a process that need not be a JVM."
     )
     @functools.wraps(callback)
     def with_target(jvm: int | None, pid: int | None, **others: Any) -> Any:

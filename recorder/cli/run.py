@@ -9,7 +9,7 @@ from recorder.cli import parameters
 from recorder.cli.launching import LaunchCommand
 from recorder.cli.messages import say
 from recorder.cli.render import read_command, short_path
-from recorder.output.file import require_writable, resolve
+from recorder.output.file import require_writable, resolve_names
 from recorder.programs.launch import under_agent
 from recorder.programs.launchers import forks_its_program
 
@@ -34,9 +34,10 @@ def command(
       recorder run --children -- ./start-workers.sh
     """
     options = check([*words, "children" if children else ""], output)
-    path = resolve(options.file, os.getpid())
+    names = resolve_names(options.file, os.getpid())
+    path = names.first
     require_writable(path)
-    launch = under_agent(program, options, path)
+    launch = under_agent(program, options, names)
     if not quiet:
         say(f"Recording to {short_path(path)}. Afterwards: {read_command(path, options.text)}")
     if forks_its_program(program) and "children" not in options.text.split(","):

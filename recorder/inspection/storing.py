@@ -5,13 +5,11 @@ import struct
 from collections.abc import Iterator, Mapping
 
 from jfr.events.inspection import HolderEvent, InspectedGroup, InspectionEvent
-from jfr.format.codec import Codec
 from jfr.format.declare import declared_type
-from jfr.format.schema import Schema
 from jfr.format.types import Type
 from jfr.model.holders import Inspection
 from jfr.write.constants import Constants
-from jfr.write.encoder import EventEncoder
+from jfr.write.encoder import Encoder
 from recorder.agent.channel import Channel
 from recorder.agent.status import Status
 
@@ -26,15 +24,12 @@ def store(
 ) -> None:
     """`held` has the address, the bytes and the holder's index of each sampled block."""
     time = Status.from_reply(channel.request("status")).elapsed_ms * 1_000_000
-    codec = Codec(types)
+    encoder = Encoder(types, Constants())  # With the agent's ids for the types.
     with open(os.memfd_create("inspection"), "wb") as file:
         file.write(struct.pack("=qQ", time, len(held)))
         file.writelines(struct.pack("=3Q", *each) for each in held)
         for event in _events(inspection, time):
-            declared = types[declared_type(type(event)).name]  # With the agent's id for it.
-            file.write(
-                EventEncoder(declared, codec, Constants(Schema(), codec), 0).encode(event)[0]
-            )
+            file.write(encoder.event(declared_type(type(event)).name, event)[0])
         file.flush()
         channel.request("store", file.fileno())
 

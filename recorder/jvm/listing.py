@@ -42,7 +42,7 @@ def find_jvms() -> list[Jvm]:
 def describe(process: Process) -> Jvm | None:
     """None if the process is no JVM."""
     rss = process.status_bytes("VmRSS")
-    user, main = _user_name(process.uid), _main(process)
+    user, main = _user_name(process.uid), main_of(process)
     try:
         if not process.is_jvm():
             return None
@@ -62,7 +62,7 @@ def _user_name(uid: int) -> str:
         return str(uid)
 
 
-def _main(process: Process) -> str:
+def main_of(process: Process) -> str:
     program, *arguments = process.arguments() or [process.name]
     if os.path.basename(program) == "java":
         for before, word in zip([program, *arguments], arguments, strict=False):

@@ -7,6 +7,7 @@ import re
 import stat
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from recorder.errors import RecorderError
@@ -21,22 +22,55 @@ def timestamp(epoch_seconds: float) -> str:
     return time.strftime("%Y%m%d-%H%M%S", time.gmtime(epoch_seconds))
 
 
-def resolve(pattern: str, pid: int) -> Path:
-    """The absolute path that a name means here, with %p, %t and %% expanded."""
+@dataclass(frozen=True)
+class Names:
+    """The names of a recording's files. Without a %n there is one, which the newest file has."""
+
+    first: Path
+    parts: tuple[str, ...] = ()
+    """What lies around each %n in the last part of the name."""
+    count: int = 0
+    """The MAX of %n{MAX}, after which the numbers start again; or 0."""
+
+    def numbered(self, index: int) -> Path:
+        number = index % self.count if self.count else index
+        return self.first.with_name(str(number).join(self.parts))
+
+    def as_pattern(self) -> str:
+        """For the agent, which will expand it again."""
+        folder, *parts = (
+            each.replace("%", "%%")
+            for each in (str(self.first.parent), *(self.parts or [self.first.name]))
+        )
+        return os.path.join(folder, f"%n{{{self.count}}}".join(parts))
+
+
+def resolve_names(pattern: str, pid: int) -> Names:
+    """What a name means here, with %p, %t, %n and %% expanded."""
     values = {"p": str(pid), "t": timestamp(time.time()), "%": "%"}
-    name = re.sub(r"%([pt%])", lambda match: values[match[1]], pattern)
+    counts = []
+
+    def expand(match: re.Match[str]) -> str:
+        if match[1] in values:
+            return values[match[1]]
+        counts.append(int(match[2] or 0))
+        return "\0"
+
+    name = re.sub(r"%([pt%]|n(?:\{(\d+)\})?(?!.*/))", expand, pattern)
+    parts = tuple(os.path.basename(name).split("\0")) if counts else ()
+    name = name.replace("\0", "0")
     if name.endswith("/") or name == "-":
         raise RecorderError(f"cannot write to {name}: give a file's name, such as out.jfr")
     try:
         path = Path(os.path.expanduser(name)).absolute()
     except FileNotFoundError:
         raise RecorderError(f"cannot write to {name}: the current folder is gone") from None
-    return Path(os.path.realpath(path.parent), path.name)
+    return Names(Path(os.path.realpath(path.parent), path.name), parts, *counts[:1])
 
 
-def as_pattern(path: Path) -> str:
-    """The opposite of `resolve`, for a path that the agent will expand again."""
-    return str(path).replace("%", "%%")
+def resolve(pattern: str, pid: int) -> Path:
+    """The absolute path of the first file."""
+    return resolve_names(pattern, pid).first
 
 
 def require_writable(path: Path) -> None:

@@ -10,7 +10,7 @@ from typing import NoReturn
 from recorder.agent.builds import build_for
 from recorder.agent.options import Options
 from recorder.errors import NotExecutableError, RecorderError
-from recorder.output.file import as_pattern
+from recorder.output.file import Names
 from recorder.programs.inspection import find_program, platform_of_file
 from recorder.programs.launchers import launched_program
 from recorder.target.process import Process
@@ -45,11 +45,11 @@ def original_environment() -> dict[str, str]:
 
 
 def under_agent(
-    command: Sequence[str], options: Options, output: Path, *, always_preload: bool = False
+    command: Sequence[str], options: Options, output: Path | Names, *, always_preload: bool = False
 ) -> Launch:
     """`java` gets -agentpath, which its children do not inherit; all else gets LD_PRELOAD."""
     path = find_program(command[0])
-    text = options.with_file(as_pattern(output))
+    text = options.with_file((output if isinstance(output, Names) else Names(output)).as_pattern())
     environment = original_environment()
     is_java = os.path.basename(path) == "java" and "children" not in options.text.split(",")
     wants_agentpath = is_java and not always_preload

@@ -188,6 +188,10 @@ class Process:
             raise access_error(self.pid, error) from None
 
 
+def thread_count(pid: int) -> int:
+    return int(_stat(pid)[_THREAD_COUNT])
+
+
 def access_error(pid: int, error: OSError) -> RecorderError:
     """Explains why something under /proc/PID could not be used."""
     if isinstance(error, FileNotFoundError | ProcessLookupError):

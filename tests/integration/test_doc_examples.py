@@ -41,7 +41,7 @@ from tools import ROOT
 
 MOMENT = "300ms"
 # These need a terminal, another host or minutes, and have tests of their own.
-ONLY_PARSED = re.compile(r"^recorder (top|trace|demo)\b|--scheduler|://")
+ONLY_PARSED = re.compile(r"^recorder (top|trace|demo|watch)\b|--scheduler|://")
 PID_OPTIONS, DURATION_OPTIONS = ("--jvm", "--pid"), ("-d", "--duration")
 
 

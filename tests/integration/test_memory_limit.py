@@ -1,6 +1,5 @@
 """In a real memory cgroup: the limit, the time to it, and what is charged beyond RSS."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -9,44 +8,21 @@ import pytest
 import jfr
 from jfr.report.text import text_report
 from tests.support import Target, c_program, jfr_json, recorder
+from tests.support.cgroups import JOIN_AND_RUN, limited_group
 from tests.support.commands import RECORDER, run
 from tests.support.holders import keeper_command
-from tests.support.skips import cannot_run_here
 from tools import BUILD
 
 MIB = 1 << 20
 LIMIT = 512 * MIB
 BYTES_PER_SECOND = 16 * MIB
 CHARGED = 64 * MIB
-JOIN_AND_RUN = 'echo $$ > "$0/cgroup.procs" && exec "$@"'
-
-
-def own_group():
-    """Its folder, and the names of its files for the limit and for the most that was charged."""
-    lines = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
-    paths = {name: path.lstrip("/") for _, names, path in lines for name in names.split(",")}
-    if "memory" in paths:
-        folder = Path("/sys/fs/cgroup/memory", paths["memory"])
-        return folder, "memory.limit_in_bytes", "memory.max_usage_in_bytes"
-    return Path("/sys/fs/cgroup", paths.get("", "")), "memory.max", "memory.peak"
 
 
 @pytest.fixture
 def group():
-    """A new child of this process's own group, with a limit; and its file for the peak."""
-    parent, limit_file, peak_file = own_group()
-    child = parent / f"jfr-recorder-test-{os.getpid()}"
-    try:
-        child.mkdir()
-    except OSError as error:
-        cannot_run_here(f"no child of {parent} can be made: {error.strerror}")
-    try:
-        if not (child / peak_file).exists():
-            cannot_run_here(f"{parent} does not hand the memory controller to its children")
-        (child / limit_file).write_text(str(LIMIT))
-        yield child, child / peak_file
-    finally:
-        child.rmdir()
+    with limited_group(LIMIT) as made:
+        yield made
 
 
 def test_the_limit_and_the_time_to_it_agree_with_what_the_kernel_charges(group, tmp_path):

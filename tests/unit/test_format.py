@@ -69,7 +69,13 @@ def test_a_declaration_carries_labels_categories_and_units():
 def test_malloc_and_free_have_the_documented_fields():
     common = ["startTime", "eventThread", "stackTrace", "address"]
     malloc, free = declared_type(jfr.Malloc), declared_type(jfr.Free)
-    assert [each.name for each in malloc.fields] == [*common, "size", "weight", "estimatedSize"]
+    assert [each.name for each in malloc.fields] == [
+        *common,
+        "size",
+        "restLength",
+        "weight",
+        "estimatedSize",
+    ]
     assert [each.name for each in free.fields] == common
     assert malloc.category == free.category == ("Java Virtual Machine", "Native Memory")
     assert (malloc.label, free.label) == ("malloc", "free")
@@ -83,7 +89,7 @@ def test_malloc_and_free_have_the_documented_fields():
         ("a.B", [("count", int)], "must start with the field 'startTime"),
         ("a.B", [("startTime", datetime), ("x", int), ("duration", timedelta)], "follows start"),
         ("a.B", [("startTime", datetime), ("x", dict)], "B.x has a type that JFR cannot hold"),
-        ("a.B", [("startTime", datetime), ("x", list[int])], "cannot hold"),
+        ("a.B", [("startTime", datetime), ("x", list[list[int]])], "cannot hold"),
         ("a.B", [("startTime", datetime), ("x", int | str)], "cannot hold"),
     ],
 )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import textwrap
-import zlib
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -15,7 +14,7 @@ from jfr.format.builtin import CONSTANT_TYPES
 from jfr.format.declare import declared_type
 from jfr.format.layout import CHUNK_HEADER
 from jfr.format.schema import Schema
-from jfr.format.types import STRING_TYPE, Field, Type
+from jfr.format.types import REST_LENGTH, STRING_TYPE, Field, Type
 
 _BANNER = "/* Generated from jfr/events by tools/build/agent_schema.py. Do not edit. */"
 
@@ -48,7 +47,8 @@ def _header(schema: Schema) -> Iterator[str]:
     yield "extern const uint8_t schema_metadata[];\nextern const size_t schema_metadata_size;"
     for event in _events(schema):
         yield f"\n/* {event.name} */\nstruct {_snake(event.name)}_event {{"
-        yield from (f"    {_member(each)[0].format(_snake(each.name))};" for each in event.fields)
+        members = (each for each in event.fields if each.name != REST_LENGTH)
+        yield from (f"    {_member(each)[0].format(_snake(each.name))};" for each in members)
         yield f"}};\n{_signature(event)};"
 
 
@@ -69,9 +69,7 @@ def _constants(schema: Schema) -> Iterator[tuple[str, int]]:
 
 
 def _source(schema: Schema) -> Iterator[str]:
-    # The JDK keeps the metadata of an earlier chunk with the same id, so the id follows the
-    # content: files from two versions of the agent can then be joined.
-    metadata = schema.metadata_event(zlib.crc32(schema.metadata_event()) >> 1)
+    metadata = schema.metadata_event()
     yield '#include "schema.h"\n\n#include "output/buffer.h"\n\nconst uint8_t schema_metadata[] = {'
     yield textwrap.indent(textwrap.fill(", ".join(map(str, metadata)), 96), "    ")
     yield "};\nconst size_t schema_metadata_size = sizeof schema_metadata;"
@@ -91,7 +89,11 @@ def _field_writes(event: Type) -> Iterator[str]:
         else:
             yield f"    if (buffer_reserve(out, {len(calls)} * VARINT_MAX_SIZE)) {{"
             yield "        uint8_t *at = out->bytes + out->size;"
-            yield from (f"        at = {call};" for call in calls)
+            rest = f"put_varint(at, (uint32_t)event->{_snake(REST_LENGTH)})"
+            for call in calls:
+                yield "        uint8_t *rest = at++;" if call == rest else f"        at = {call};"
+            if rest in calls:
+                yield "        *rest = (uint8_t)(at - rest);"
             yield "        out->size = (size_t)(at - out->bytes);\n    }"
 
 

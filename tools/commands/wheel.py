@@ -14,6 +14,8 @@ import click
 from tools import ROOT
 from tools.build.agent import VERSION, agent_path
 from tools.build.toolchain import PLATFORMS, host_platform, wheel_tag
+from tools.gradle import publish_jar
+from tools.provision import ProvisionError
 
 DIST = ROOT / "dist"
 
@@ -27,7 +29,7 @@ DIST = ROOT / "dist"
     help="Where the wheel installs; repeatable. This machine's by default.",
 )
 def wheel(platforms: tuple[str, ...]) -> None:
-    """Write an sdist, and from it a wheel with every build of the agent, to dist/."""
+    """Write an sdist, and from it a wheel and a jar with every build of the agent, to dist/."""
     for platform in platforms or [host_platform()]:
         environment = os.environ | {"JFR_RECORDER_WHEEL_PLATFORM": platform}
         _run([sys.executable, "-m", "build", "--no-isolation", "--outdir", DIST], ROOT, environment)
@@ -38,6 +40,21 @@ def wheel(platforms: tuple[str, ...]) -> None:
         tried = "its demo ran" if platform == host_platform() else "not run: for another platform"
         click.echo(f"{built.relative_to(ROOT)} ({tried})")
     click.echo(f"dist/jfr_recorder-{VERSION}.tar.gz")
+    click.echo(f"{_build_jar(built).relative_to(ROOT)} (with its POM)")
+
+
+def _build_jar(built: Path) -> Path:
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(built) as archive:
+        agents = [str(agent_path(platform, root=Path())) for platform in PLATFORMS]
+        archive.extractall(folder, agents)
+        try:
+            jar = publish_jar(agent_path(root=Path(folder)).parent, DIST / "maven")
+        except ProvisionError as error:
+            raise click.ClickException(str(error)) from None
+    with zipfile.ZipFile(jar) as archive:
+        if missing := {f"jfrrecorder/{Path(e).name}" for e in agents} - set(archive.namelist()):
+            raise click.ClickException(f"{jar.name} lacks {', '.join(sorted(missing))}")
+    return jar
 
 
 def _check_contents(built: Path) -> None:

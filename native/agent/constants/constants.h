@@ -16,12 +16,14 @@ enum {
     NO_CONSTANT = 0
 };
 
+// These are also the pool's keys, which async-profiler's converter takes to be its own.
 enum frame_type {
-    FRAME_INTERPRETED = 1,
+    FRAME_INTERPRETED,
     FRAME_COMPILED,
     FRAME_INLINED,
     FRAME_NATIVE,
     FRAME_CPP,
+    FRAME_KERNEL, // Unused. Where a file lacks it, that converter takes native frames for Java.
 };
 
 // UTF-8 or the JVM's modified UTF-8. The writer replaces any other bytes.

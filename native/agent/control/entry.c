@@ -1,4 +1,6 @@
 // The ways into the agent: from the JVM, from cffi, from the loader, and on the way out.
+#include "control/entry.h"
+
 #include "base/descriptor.h"
 #include "control/command.h"
 #include "control/copies.h"

@@ -1,5 +1,5 @@
-// The few functions of JNI and JVMTI that the option `pools` calls, by their place in the tables
-// that those specifications fix. So the agent builds without a JDK. A test holds them against one.
+// The few functions of JNI and JVMTI that the agent calls, by their place in the tables that those
+// specifications fix. So the agent builds without a JDK. A test holds them against one.
 #pragma once
 
 #include <stdbool.h>
@@ -45,6 +45,8 @@ enum {
     X(jni, CallStaticBooleanMethodA, 119, uint8_t, java_ref, java_member, const void *)            \
     X(jni, GetArrayLength, 171, int32_t, java_ref)                                                 \
     X(jni, GetObjectArrayElement, 173, java_ref, java_ref, int32_t)                                \
+    X(jni, GetByteArrayRegion, 200, void, java_ref, int32_t, int32_t, char *)                      \
+    X(jni, SetByteArrayRegion, 208, void, java_ref, int32_t, int32_t, const char *)                \
     X(jvmti, Allocate, 45, int32_t, int64_t, unsigned char **)                                     \
     X(jvmti, Deallocate, 46, int32_t, void *)                                                      \
     X(jvmti, GetClassSignature, 47, int32_t, java_ref, char **, char **)                           \

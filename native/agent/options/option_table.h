@@ -3,6 +3,8 @@
 
 #include "options/options.h"
 
+#include <string.h>
+
 enum option_form {
     FORM_FLAG,
     FORM_COUNT,
@@ -13,6 +15,8 @@ enum option_form {
     FORM_CSTACK,
     FORM_LABEL,
     FORM_ROTATION,
+    FORM_IMPLIED, // A word for what is always so.
+    FORM_EVENT,
 };
 
 struct option {
@@ -23,6 +27,10 @@ struct option {
     uint64_t most;     // For text, the size of its field.
     const char *wants; // Ends the sentence "NAME takes ...".
 };
+
+static inline bool option_is_named(const struct option *option, const char *name, size_t length) {
+    return strlen(option->name) == length && memcmp(option->name, name, length) == 0;
+}
 
 // Ends with an entry that has no name.
 extern const struct option option_table[];

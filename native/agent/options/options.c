@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/failure.h"
 #include "base/function_list.h"
+#include "options/borrowed.h"
 #include "options/option_table.h"
 #include "options/quantity.h"
 
@@ -74,6 +75,7 @@ static bool is_part_of_a_byte(const char *value) {
 }
 
 static bool set_interval(struct options *options, const struct option *option, const char *value) {
+    options->has_interval = true;
     options->is_interval_auto = strcasecmp(value, "auto") == 0;
     if (options->is_interval_auto) {
         options->interval = 1;
@@ -95,6 +97,9 @@ static bool set_value(struct options *options, const struct option *option, cons
     if (option->form == FORM_FLAG) {
         return set_flag(field, value);
     }
+    if (option->form == FORM_IMPLIED) {
+        return value == NULL;
+    }
     if (value == NULL) {
         value = option->form == FORM_INTERVAL ? "0" : "";
     }
@@ -109,6 +114,9 @@ static bool set_value(struct options *options, const struct option *option, cons
         return add_label(options, value);
     case FORM_ROTATION:
         return set_rotation(options, value);
+    case FORM_EVENT: // As in async-profiler, this stands for the bare word unless a size is given.
+        options->interval = options->has_interval ? options->interval : 0;
+        return strcmp(value, "nativemem") == 0;
     default:
         return set_number(field, option, value);
     }
@@ -116,11 +124,11 @@ static bool set_value(struct options *options, const struct option *option, cons
 
 static const struct option *option_named(const char *name, size_t length) {
     for (const struct option *option = option_table; option->name != NULL; option++) {
-        if (strlen(option->name) == length && memcmp(option->name, name, length) == 0) {
+        if (option_is_named(option, name, length)) {
             return option;
         }
     }
-    return NULL;
+    return borrowed_option(name, length);
 }
 
 static bool refuse_name(const char *name, size_t length, struct failure *failure) {
@@ -185,6 +193,12 @@ static bool names_a_function(const char *glob) {
 }
 
 static bool reconcile(struct options *options, struct failure *failure) {
+    if (!borrowed_allows_file(options->file, failure)) {
+        return false;
+    }
+    if (options->rotate_period > 0) { // `loop` came after `rotate`.
+        options->rotate_size = 0;
+    }
     if (options->min_size > options->max_size) {
         return fail(failure, "minsize is above maxsize, so nothing would be recorded");
     }
@@ -220,7 +234,8 @@ bool options_parse(struct options *options, const char *text, struct failure *fa
         size_t length = strcspn(text, "=, ");
         const struct option *option = option_named(text, length);
         if (option == NULL) {
-            return refuse_name(text, length, failure);
+            return borrowed_allows_name(text, length, failure) &&
+                   refuse_name(text, length, failure);
         }
         char value[OPTIONS_TEXT_SIZE] = "";
         bool has_value = text[length] == '=';

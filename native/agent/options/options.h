@@ -25,6 +25,7 @@ enum {
 struct options {
     uint64_t interval;     // 0 records every allocation.
     bool is_interval_auto; // Then `interval` is the least.
+    bool has_interval;     // The text has given one.
     uint64_t every;
     uint64_t rate;
     uint64_t min_size;

@@ -11,7 +11,6 @@ enum {
 };
 enum {
     STRING_NULL = 0,
-    STRING_EMPTY = 1,
     STRING_UTF8 = 3
 };
 
@@ -55,17 +54,13 @@ void buffer_string(struct buffer *out, const char *text) {
 }
 
 void buffer_text(struct buffer *out, const char *text, size_t length) {
-    if (length == 0) {
-        buffer_byte(out, STRING_EMPTY);
-        return;
-    }
     const char *end = text + length;
     uint8_t encoded[UTF8_MAX_SIZE];
     size_t size = 0;
     for (const char *at = text; at < end;) {
         size += utf8_encode(utf8_next(&at, end), encoded);
     }
-    buffer_byte(out, STRING_UTF8);
+    buffer_byte(out, STRING_UTF8); // Also when empty: async-profiler reads no other symbol.
     buffer_varint(out, size);
     for (const char *at = text; at < end;) {
         buffer_bytes(out, encoded, utf8_encode(utf8_next(&at, end), encoded));

@@ -34,6 +34,8 @@ static struct {
     atomic_uint_fast64_t index;
     char time_tag[TIME_TAG_SIZE];
     char path[PATH_MAX];
+    char pattern[PATH_MAX]; // As given.
+    bool has_pid_tag;
     char draft_path[PATH_MAX + sizeof ".part"];
 } files;
 
@@ -46,11 +48,16 @@ static bool create(enum descriptor descriptor, const char *path) {
     return true;
 }
 
-static bool tag_name_with_pid(char wanted[PATH_MAX]) {
+static bool with_pid_tag(char *out, const char *path) {
     char pid[16];
-    memcpy(wanted, files.path, PATH_MAX);
     snprintf(pid, sizeof pid, "%d", getpid());
-    return file_name_tagged(files.path, wanted, pid);
+    return file_name_tagged(out, path, pid);
+}
+
+static bool tag_name_with_pid(char wanted[PATH_MAX]) {
+    memcpy(wanted, files.path, PATH_MAX);
+    files.has_pid_tag = true;
+    return with_pid_tag(files.path, wanted);
 }
 
 // JVMs that share their options, as through JAVA_TOOL_OPTIONS, must all still start.
@@ -100,9 +107,10 @@ static bool start(const struct options *options, struct failure *failure) {
     files.rotates = options_rotate(options);
     files.keep = options->keep;
     atomic_store(&files.index, 0);
-    files.is_lost = files.has_moved = false;
+    files.is_lost = files.has_moved = files.has_pid_tag = false;
+    snprintf(files.pattern, sizeof files.pattern, "%s", name);
     file_name_time_tag(files.time_tag);
-    if (!file_name_expand(files.path, name) || (!files.is_supplied && !avoid_a_name_in_use())) {
+    if (!file_name_expand(files.path, name, 0) || (!files.is_supplied && !avoid_a_name_in_use())) {
         return fail(failure, "the name of the output is too long; choose a shorter one");
     }
     if (files.is_supplied) {
@@ -260,7 +268,25 @@ void destination_switch(void) {
     atomic_store(&files.has_next, false);
 }
 
+// In the folder of the first file, wherever the program has gone since.
+static bool numbered_name(char *out, uint64_t index) {
+    char expanded[PATH_MAX];
+    char name[PATH_MAX];
+    const char *slash = strrchr(files.path, '/');
+    int folder_length = slash != NULL ? (int)(slash + 1 - files.path) : 0;
+    if (!file_name_expand(expanded, files.pattern, index)) {
+        return false;
+    }
+    slash = strrchr(expanded, '/');
+    return snprintf(files.has_pid_tag ? name : out, PATH_MAX, "%.*s%s", folder_length, files.path,
+                    slash != NULL ? slash + 1 : expanded) < PATH_MAX &&
+           (!files.has_pid_tag || with_pid_tag(out, name));
+}
+
 static bool finished_name(char *out, uint64_t index) {
+    if (file_name_count(files.pattern) > 0) {
+        return numbered_name(out, index);
+    }
     char tag[64];
     snprintf(tag, sizeof tag, "%s-%06" PRIu64, files.time_tag, index);
     return file_name_tagged(out, files.path, tag);
@@ -274,6 +300,29 @@ static bool rename_finished_file(const char *finished) {
             errno == ENOENT);
 }
 
+static bool name_the_draft(uint64_t index) {
+    char name[PATH_MAX] = "";
+    struct failure failure;
+    uint64_t count = file_name_count(files.pattern);
+    if (count == 0) {
+        return finished_name(name, index - 1) && rename_finished_file(name) &&
+               rename(files.draft_path, files.path) == 0;
+    }
+    // Once the numbers have gone round, the file that has the name is this recording's own.
+    if (!numbered_name(name, index) ||
+        (index < count && !earlier_file_set_aside(name, false, &failure)) ||
+        rename(files.draft_path, name) != 0) {
+        return false;
+    }
+    memcpy(files.path, name, PATH_MAX);
+    return true;
+}
+
+static bool keeps_too_many(uint64_t index) {
+    uint64_t count = file_name_count(files.pattern);
+    return files.keep > 0 && index >= files.keep && (count == 0 || files.keep < count);
+}
+
 void destination_publish(bool is_whole) {
     if (files.is_supplied) {
         return;
@@ -282,12 +331,11 @@ void destination_publish(bool is_whole) {
     char name[PATH_MAX];
     if (!is_whole) {
         unlink(files.draft_path);
-    } else if (!finished_name(name, index - 1) || !rename_finished_file(name) ||
-               rename(files.draft_path, files.path) != 0) {
+    } else if (!name_the_draft(index)) {
         // The draft is the recording from here on, so no later rotation may replace it.
         report_rotation_failure(files.draft_path);
         files.is_supplied = true;
-    } else if (files.keep > 0 && index >= files.keep && finished_name(name, index - files.keep)) {
+    } else if (keeps_too_many(index) && finished_name(name, index - files.keep)) {
         unlink(name);
     }
 }

@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,7 +30,28 @@ void file_name_time_tag(char out[TIME_TAG_SIZE]) {
              (unsigned)(seconds / 60 % 60), (unsigned)(seconds % 60));
 }
 
-bool file_name_expand(char *out, const char *pattern) {
+// If `*at` is a %n, moves it to the last character of that, and gives how many names there are.
+static uint64_t take_numbering(const char **at) {
+    const char *text = *at;
+    if (strncmp(text, "%n", 2) != 0 || strchr(text, '/') != NULL) {
+        return 0;
+    }
+    size_t digits = text[2] == '{' ? strspn(text + 3, "0123456789") : 0;
+    bool has_most = digits > 0 && text[3 + digits] == '}';
+    uint64_t most = has_most ? strtoull(text + 3, NULL, 10) : 0;
+    *at += has_most ? 3 + digits : 1;
+    return most > 0 ? most : UINT64_MAX;
+}
+
+uint64_t file_name_count(const char *pattern) {
+    uint64_t count = 0;
+    for (; *pattern != '\0' && count == 0; pattern += strncmp(pattern, "%%", 2) == 0 ? 2 : 1) {
+        count = take_numbering(&pattern);
+    }
+    return count;
+}
+
+bool file_name_expand(char *out, const char *pattern, uint64_t number) {
     size_t length = 0;
     char folder[PATH_MAX - 1];
     if (*pattern != '/' && getcwd(folder, sizeof folder) != NULL) {
@@ -36,7 +59,10 @@ bool file_name_expand(char *out, const char *pattern) {
     }
     for (; *pattern != '\0'; pattern++) {
         char piece[32] = {*pattern};
-        if (pattern[0] == '%' && pattern[1] != '\0' && strchr("pt%", pattern[1]) != NULL) {
+        uint64_t count = take_numbering(&pattern);
+        if (count > 0) {
+            snprintf(piece, sizeof piece, "%" PRIu64, number % count);
+        } else if (pattern[0] == '%' && pattern[1] != '\0' && strchr("pt%", pattern[1]) != NULL) {
             pattern++;
             if (*pattern == 'p') {
                 snprintf(piece, sizeof piece, "%d", getpid());

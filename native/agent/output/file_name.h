@@ -3,9 +3,13 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // Expands %p, %t and %%, and makes the name absolute, since the program may change its folder.
-bool file_name_expand(char *out, const char *pattern);
+// %n in the last part is `number`, and %n{MAX} its remainder.
+bool file_name_expand(char *out, const char *pattern, uint64_t number);
+// How many names %n gives: 0 without it, and UINT64_MAX without a MAX.
+uint64_t file_name_count(const char *pattern);
 // out.jfr with the tag "7" gives out.7.jfr.
 bool file_name_tagged(char *out, const char *path, const char *tag);
 

@@ -33,6 +33,7 @@ static const char *const frame_type_names[] = {
     [FRAME_INLINED] = "Inlined",
     [FRAME_NATIVE] = "Native",
     [FRAME_CPP] = "C++",
+    [FRAME_KERNEL] = "Kernel",
 };
 
 static uint32_t chunk_number;
@@ -151,8 +152,8 @@ static void write_constant(struct buffer *out, const struct constant *constant) 
 
 static void write_frame_types(struct buffer *out) {
     buffer_varint(out, TYPE_FRAME_TYPE);
-    buffer_varint(out, COUNT_OF(frame_type_names) - FRAME_INTERPRETED);
-    for (size_t type = FRAME_INTERPRETED; type < COUNT_OF(frame_type_names); type++) {
+    buffer_varint(out, COUNT_OF(frame_type_names));
+    for (size_t type = 0; type < COUNT_OF(frame_type_names); type++) {
         buffer_varint(out, type);
         buffer_string(out, frame_type_names[type]);
     }

@@ -8,6 +8,7 @@
 static void take_status(char *line, void *context) {
     struct counters *counters = context;
     parse_labelled(line, "VmRSS:", &counters->rss);
+    parse_labelled(line, "VmHWM:", &counters->peak_rss);
     parse_labelled(line, "RssAnon:", &counters->anonymous);
     parse_labelled(line, "RssFile:", &counters->page_cache);
     parse_labelled(line, "VmSwap:", &counters->swap);

@@ -7,6 +7,7 @@
 
 struct counters {
     uint64_t rss;
+    uint64_t peak_rss;
     uint64_t anonymous; // The rest of `rss` is file pages and shared memory.
     uint64_t page_cache;
     uint64_t swap;

@@ -11,6 +11,7 @@
 #include "process/cgroup.h"
 #include "process/charge.h"
 #include "process/counters.h"
+#include "process/jdk_events.h"
 #include "process/lines.h"
 #include "process/milestones.h"
 #include "process/pace.h"
@@ -91,8 +92,10 @@ static void take_counters(int64_t now) {
         event->rss = (int64_t)counters.rss;
         event->swap = (int64_t)counters.swap;
         event->threads = (int64_t)counters.threads;
+        struct jdk_events for_jmc = jdk_events_take(&counters, now);
         lock_acquire(LOCK_SNAPSHOTS);
         emit_process_memory(&watcher->unwritten, event);
+        jdk_events_emit(&for_jmc, &watcher->unwritten);
         lock_release(LOCK_SNAPSHOTS);
     }
 }

@@ -1,0 +1,1 @@
+"""`recorder watch`: recordings that are always on, and their answers for Prometheus."""
