@@ -7,7 +7,6 @@ groups:
         expr: |
           jfr_recorder_growth_bytes_per_second * 3600 > 1024 * 1024
           and ignoring (status) jfr_recorder_status{status="leak"} == 1
-          and jfr_recorder_conclusive == 1
         for: 30m
         labels:
           severity: warning

@@ -48,7 +48,7 @@ SECRET = "password=swordfish"
 CASES = [
     ("direct", 8, "Parallel"),
     ("deflater", 8, "G1"),
-    ("loader", 25, "G1"),
+    ("loader", 17, "G1"),
     ("rocks", 17, "G1"),
     ("jna", 17, "ZGC"),
     ("arena", 25, "ZGC"),

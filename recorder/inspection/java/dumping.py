@@ -31,7 +31,7 @@ _IN_MEMORY = ("tmpfs", "ramfs", "devtmpfs")
 _NAME = "heap.hprof"
 _USED = re.compile(r"sun\.gc\.generation\.(0\.space\.0\.capacity|\d\.space\.\d\.used)")
 # A loader's line, or the line of its hidden classes that follows. Then: classes, chunks, blocks.
-_LOADER_LINE = re.compile(r"(?:(?:0x\w+ +){3}| +)\d+ +(\d+) +\d+ +(\S.*)")
+_LOADER_LINE = re.compile(r"(?:(?:0x\w+ +){3}| +)\d+ +(\d+) +(\d+) +(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,10 @@ def metaspace_by_loader(process: Process) -> Counter[str]:
         reply = ask(process, connection, ("jcmd", "VM.classloader_stats", "", ""))
     sizes: Counter[str] = Counter()
     name = ""
-    for line in filter(None, map(_LOADER_LINE.fullmatch, reply.splitlines())):
-        name = name if line[2].startswith("+") else line[2].strip()
-        sizes[name] += int(line[1])
+    lines = list(filter(None, map(_LOADER_LINE.fullmatch, reply.splitlines())))
+    # Some JDKs, such as 17, count words. Bytes always come in whole words.
+    unit = 8 if any(int(line[2]) % 8 for line in lines) else 1
+    for line in lines:
+        name = name if line[3].startswith("+") else line[3].strip()
+        sizes[name] += unit * int(line[1])
     return sizes

@@ -69,10 +69,11 @@ public final class Keeper {
         if (what.equals("malloc")) {
             return inUse();
         }
-        System.gc();
-        if (what.equals("heap")) {
-            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        if (what.equals("heap")) { // Not the heap's usage, which ZGC counts in whole pages.
+            return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean())
+                    .getThreadAllocatedBytes(Thread.currentThread().getId());
         }
+        System.gc();
         return ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getName().equals("Metaspace"))
                 .mapToLong(pool -> pool.getUsage().getCommitted())

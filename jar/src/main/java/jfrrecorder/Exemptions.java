@@ -11,7 +11,7 @@ final class Exemptions {
     private static final Pattern ONCE = Pattern.compile(".*\\.<clinit>"
             + "|java\\.lang\\.(ClassLoader\\.(loadClass|loadLibrary)|Runtime\\.load\\w*)"
             + "|sun\\.nio\\.ch\\.Util\\.getTemporaryDirectBuffer|jfrrecorder\\.Agent\\..*");
-    private static final Pattern FOR_CALLER = Pattern.compile("Unsafe_(Re)?[Aa]llocateMemory.*"
+    private static final Pattern FOR_CALLER = Pattern.compile(".*Unsafe\\.(re)?allocateMemory0?"
             + "|(checked_)?jni_(Get\\w+(Chars|Elements|Critical)|New\\w*Ref).*");
     private static final Pattern NOT_CLOSEABLE = Pattern.compile(
             "java\\.nio\\.DirectByteBuffer\\.<init>|jdk\\.internal\\.foreign\\..*");

@@ -18,6 +18,7 @@ public final class LeakCheck {
     private static final Pattern SIZE =
             Pattern.compile("(?i)(\\d+\\.?\\d*|\\.\\d+)\\s*(?:([kmgt])(?:i?b)?|b?)");
     private static final int SITES_SHOWN = 5;
+    private static final int SMALLEST_SHOWN = 20; // A twentieth of the largest.
     private static final int CLEANER_MILLIS = 50;
     private static final int MOST_COLLECTIONS = 20;
 
@@ -99,7 +100,9 @@ public final class LeakCheck {
         }
         StringBuilder text = new StringBuilder("Java code left " + Leak.size(total)
                 + " of native memory; the limit is " + Leak.size(limit) + ".\n");
-        leaks.stream().limit(SITES_SHOWN).forEach(leak -> text.append('\n').append(leak));
+        leaks.stream().limit(SITES_SHOWN)
+                .filter(leak -> leak.bytes * SMALLEST_SHOWN >= leaks.get(0).bytes)
+                .forEach(leak -> text.append('\n').append(leak));
         return Optional.of(text + "\nThe recording is " + file);
     }
 
