@@ -13,13 +13,14 @@ from jfr import forwards
 
 if TYPE_CHECKING:
     from jfr.api.analysis import Analysis
-    from jfr.api.views import allocs, diagnose, explain_memory, holders, leaks, lost_blocks, peak
+    from jfr.api.views import allocs, diagnose, explain_memory, holders, leaks, lost_blocks, peak, profile
     from jfr.errors import (
         DamageWarning,
         DeclarationError,
         FormatError,
         JfrError,
         MissingExtraError,
+        UnknownTypeWarning,
         UsageError,
     )
     from jfr.events.allocation import Free, Malloc
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from jfr.format.types import Annotation, Field, Type, Unit
     from jfr.model.answer import Answer, GrowthFinding
     from jfr.model.estimate import Estimate
+    from jfr.model.figures import Figure
+    from jfr.model.profiles import Profile
     from jfr.model.frames import NamedFrame
     from jfr.model.holders import Holder, InspectedRow, Inspection
     from jfr.model.libraries import KnownLibraries
@@ -60,12 +63,14 @@ if TYPE_CHECKING:
     from jfr.stacks.libraries import read_libraries
     from jfr.symbols.symbolizer import DebugInfo
     from jfr.write.repair import Copied, repair
+    from jfr.write.rewrite import rewrite
     from jfr.write.writer import Writer
 
 _EXPORTS = {
     "api.analysis": "Analysis",
-    "api.views": "allocs diagnose explain_memory holders leaks lost_blocks peak",
-    "errors": "DamageWarning DeclarationError FormatError JfrError MissingExtraError UsageError",
+    "api.views": "allocs diagnose explain_memory holders leaks lost_blocks peak profile",
+    "errors": "DamageWarning DeclarationError FormatError JfrError MissingExtraError UsageError "
+    "UnknownTypeWarning",
     "events.allocation": "Free Malloc",
     "fleet.run": "analyze_fleet",
     "format.declare": "Address Bytes Float32 Int32 Label Percentage Ticks event",
@@ -74,6 +79,8 @@ _EXPORTS = {
     "format.types": "Annotation Field Type Unit",
     "model.answer": "Answer GrowthFinding",
     "model.estimate": "Estimate",
+    "model.figures": "Figure",
+    "model.profiles": "Profile",
     "model.frames": "NamedFrame",
     "model.holders": "Holder InspectedRow Inspection",
     "model.libraries": "KnownLibraries",
@@ -93,6 +100,7 @@ _EXPORTS = {
     "stacks.libraries": "read_libraries",
     "symbols.symbolizer": "DebugInfo",
     "write.repair": "Copied repair",
+    "write.rewrite": "rewrite",
     "write.writer": "Writer",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
@@ -174,7 +182,7 @@ __all__ = [
     "json_report",
     "leaks",
     "lost_blocks",
-    "method_of",
+    "method_of", "rewrite", "UnknownTypeWarning", "profile", "Profile", "Figure",
     "open",
     "peak",
     "read_libraries",

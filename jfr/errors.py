@@ -32,6 +32,10 @@ class MissingExtraError(JfrError):
         return cls(f"{feature} needs the '{extra}' extra: {command} in jfr-recorder's folder")
 
 
+class UnknownTypeWarning(UserWarning):
+    """A name or glob matches no event type of the recording."""
+
+
 class DamageWarning(UserWarning):
     """Part of a recording was left out; the rest is read as usual."""
 

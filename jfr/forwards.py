@@ -67,6 +67,7 @@ MOVED = {
     "symbols.demangle": "stacks.native_names",
     "symbols.embed": "export.symbolized",
     "symbols.notes": "report.symbols",
+    "write.parts": "format.parts",
 }
 _PACKAGES = ("analysis", "memory")
 

@@ -35,6 +35,10 @@ if TYPE_CHECKING:
     from jfr.model.judgements import Judgement
     from jfr.model.observed import Observed
     from jfr.model.sites import Site
+    from jfr.replay.jvm_readings import JvmReader
+    from jfr.replay.profiles import ProfileReplay
+
+_SAMPLES = (*MALLOC.taken, "io.netty.AllocateBuffer", "profiler.View")
 
 
 class Analysis:
@@ -56,6 +60,9 @@ class Analysis:
             )
         self._view, self._query = view, Query.of(options)
         self._replays: dict[Hashable, Replay] = {}
+        self._profiles: dict[Hashable, ProfileReplay] = {}
+        self._others: JvmReader | None = None
+        """The JDK's and async-profiler's own events, for the views of one process."""
         self._current: Hashable = None
         """The recording of the last chunk. Only some chunks say which they belong to."""
 
@@ -88,6 +95,10 @@ class Analysis:
     def whole_report(self) -> Report:
         """With every site listed, whatever `top`, `skip_size` and `skip_count` are."""
         reports = self.reports_by_recording()
+        if self._others:
+            from jfr.api.figures import with_figures
+
+            return with_figures(next(iter(reports), None), self._others, self._view, self._query)
         if not reports and self._view == "memory":
             return Report("memory", (), Estimate())
         if not reports:
@@ -100,15 +111,25 @@ class Analysis:
 
     def reports_by_recording(self) -> list[Report]:
         """Each with every site. The rotated files of a recording make one."""
+        if self._profiles:
+            from jfr.api.profiles import profile_report
+
+            return [profile_report(each, self._query) for each in self._profiles.values()]
         return [self._report(replay) for replay in self._replays.values()]
 
     def _feed(self, chunk: Chunk, name: str) -> None:
+        if self._query.profile:
+            self._feed_profile(chunk, name, self._query.profile)
+            return
         ordered = OrderedChunk(chunk, MALLOC)  # First, since its pass also counts the events.
         ours = recording_event(chunk)
         self._current = ours.id if ours else self._current or chunk.clock.start_nanos
-        if self._current not in self._replays:
-            if self._view == "memory" and not ours:  # Only our agent takes snapshots.
+        if not ours and self._view in ("memory", "diagnose"):
+            self._feed_others(chunk, name)
+            has_samples = not chunk.counts().keys().isdisjoint(_SAMPLES)
+            if self._current not in self._replays and (self._view == "memory" or not has_samples):
                 return
+        if self._current not in self._replays:
             if self._view in OF_PROCESS and self._replays:
                 raise UsageError(
                     f"{name} holds another recording, and the {self._view} view explains "
@@ -116,6 +137,23 @@ class Analysis:
                 )
             self._replays[self._current] = Replay(name, self._view, self._query)
         self._replays[self._current].read(ordered, ours)
+
+    def _feed_profile(self, chunk: Chunk, name: str, profile: str) -> None:
+        from jfr.replay.profiles import ProfileReplay
+
+        if self._view != "allocs":
+            raise UsageError(f"a profile goes with the allocs view, and not with {self._view}")
+        ours = recording_event(chunk)
+        self._current = ours.id if ours else self._current or chunk.clock.start_nanos
+        if self._current not in self._profiles:
+            self._profiles[self._current] = ProfileReplay(name, profile, self._query)
+        self._profiles[self._current].read(chunk, ours)
+
+    def _feed_others(self, chunk: Chunk, name: str) -> None:
+        from jfr.replay.jvm_readings import JvmReader
+
+        self._others = self._others or JvmReader(name)
+        self._others.read(chunk)
 
     def _report(self, replay: Replay) -> Report:
         # Without frees, the parts of RSS still have something to say.

@@ -11,7 +11,7 @@ from jfr.judge.links import find_links, find_makers
 from jfr.judge.residency import resident_shares
 from jfr.model.frames import Stack
 from jfr.model.judgements import Judgement
-from jfr.model.observed import Observed
+from jfr.model.observed import Group, Observed
 from jfr.model.query import Query
 from jfr.model.report import Note
 from jfr.model.sites import Site
@@ -99,7 +99,13 @@ def grouped(
     """Both lists of `sites_of`, added up. Whatever judges them must have seen them before."""
     if group_by == "stack":
         return sites, released
+    groups = grouped_sites([*sites, *released], (*observed.groups, *observed.released), group_by)
+    return [each for each in groups if each.bytes], [each for each in groups if not each.bytes]
+
+
+def grouped_sites(sites: list[Site], stacks: Sequence[Group], group_by: str) -> list[Site]:
+    if group_by == "stack":
+        return sites
     from jfr.combine.regroup import regroup  # It needs numpy, whose import is slow.
 
-    groups = regroup([*sites, *released], (*observed.groups, *observed.released), group_by)
-    return [each for each in groups if each.bytes], [each for each in groups if not each.bytes]
+    return regroup(sites, stacks, group_by)

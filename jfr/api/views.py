@@ -66,6 +66,16 @@ def peak(
     return analyze(sources, "peak", Query.of(options), base)
 
 
+def profile(
+    sources: Sources, kind: str = "cpu", *, base: Sources | None = None, **options: Unpack[QueryOptions]
+) -> Report:
+    """`cpu`, `wall`, `alloc`, `lock` or `live`; or any `EVENT` with a stack, or `EVENT:FIELD`.
+
+    The sites' `bytes` are in the report's `unit`. The other arguments are those of `leaks`.
+    """
+    return analyze(sources, "allocs", Query.of({**options, "profile": kind}), base)
+
+
 def explain_memory(
     sources: Sources,
     *,
@@ -77,7 +87,7 @@ def explain_memory(
     query = Query.of({"symbolizer": symbolizer, "own": own, "libraries": libraries})
     with open_each(sources) as recordings:
         report = analyze(recordings, "memory", query)
-    if report.memory is None:
+    if report.memory is None and report.answer is None:
         raise JfrError(
             f"{recordings[0].name} holds no snapshots of a process's memory; record them with "
             "'recorder attach --jvm PID'"

@@ -29,6 +29,7 @@ Examples:
   jfr-read out.jfr --memory                   where the resident bytes went
   jfr-read out.jfr --holders                  who holds it, after `recorder inspect`
   jfr-read recordings/ --leaks                many processes as one report
+  jfr-read app.jfr --profile cpu              where any recording spent its time
   jfr-read app.jfr --events 'jdk.GC*' --json  events as JSON Lines
   jfr-read cut.jfr --repair whole.jfr         a copy that JMC opens
 
@@ -38,7 +39,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 over --fail-over or --fail-growt
 _DEFAULT_VIEW = "summary"
 #: The help's sections of options, by the module that defines them.
 _SECTIONS = {
-    "sites": "Choosing sites, for --leaks, --allocs and --peak",
+    "sites": "Choosing sites, for --leaks, --allocs, --peak and --profile",
     "exports": "Files to write",
     "fleet": "Many recordings",
     "symbols": "Native source lines",
@@ -90,7 +91,10 @@ def _dispatch(files: Sequence[str], **options: Any) -> int | None:
     views = context.command.views
     flags = {each.name: max(each.opts, key=len) for each in context.command.params}
     given = [n for n in options if context.get_parameter_source(n) is ParameterSource.COMMANDLINE]
-    name, *others = [each for each in given if each in views] or [_DEFAULT_VIEW]
+    chosen = [each for each in given if each in views]
+    # One view may be an option of another, as --events is of --rewrite.
+    chosen = [each for each in chosen if not any(each in views[other].accepts for other in chosen)]
+    name, *others = chosen or [_DEFAULT_VIEW]
     if others:
         raise click.UsageError(f"{flags[name]} and {flags[others[0]]} are two views; choose one")
     if not files:

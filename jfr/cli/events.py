@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 
 def _run(request: Request) -> None:
+    from jfr.read.globs import listed
     from jfr.read.selection import Period, event_types
 
-    patterns = [each.strip() for each in request.options["events"].split(",") if each.strip()]
+    patterns = listed(request.options["events"])
     if not patterns:
         raise click.UsageError("--events needs a type or a glob; '*' gives every event")
     check_exports(request)
@@ -48,6 +49,7 @@ def _print(
 ) -> None:
     from jfr.dump.json_lines import JsonEncoder
     from jfr.dump.text import event_text
+    from jfr.read.selection import chosen_events
 
     depth = request.options["stack_depth"]
     encoder = JsonEncoder(with_type=with_type, stack_depth=depth)
@@ -55,7 +57,7 @@ def _print(
     request.progress.enabled &= not sys.stdout.isatty()
     any_event = False
     for recording in recordings:
-        for event in recording.events(*patterns, start=period.start, end=period.end):
+        for event in chosen_events(recording, patterns, period):
             show(render(event))
             any_event = True
     if not any_event and not request.json:

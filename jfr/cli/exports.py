@@ -104,7 +104,7 @@ def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:
     from jfr.api.views import analyze
     from jfr.model.query import Query
 
-    if report.memory:
+    if report.memory or not report.processes[0].recording_id:
         return report
     return replace(report, memory=analyze(recordings, "memory", Query()).memory)
 

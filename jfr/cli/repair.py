@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,13 +11,20 @@ from jfr.cli.terminal import show
 from jfr.cli.view import Request, View
 from jfr.format.text import printable
 
+if TYPE_CHECKING:
+    from jfr.write.repair import Copied
+
 
 def _run(request: Request) -> None:
-    from jfr.report import units
     from jfr.write.repair import repair
 
     target = request.options["repair"]
-    copied = repair(request.open(request.files[0]), target)
+    show_copied(request, target, repair(request.open(request.files[0]), target))
+
+
+def show_copied(request: Request, target: str, copied: Copied) -> None:
+    from jfr.report import units
+
     if request.json:
         fields = {"chunks": copied.chunks, "events": copied.events, "bytes": copied.size}
         show(json.dumps({"file": target, **fields}))

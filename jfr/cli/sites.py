@@ -97,7 +97,8 @@ def _run(request: Request) -> int:
     # numpy would start a thread for each core at import, for algebra that is never done here.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     check_exports(request)
-    view, query_options = cast("ViewName", request.view), _query_options(request)
+    view = cast("ViewName", "allocs" if request.view == "profile" else request.view)
+    query_options = _query_options(request)
     analyze = fleet_report if is_fleet(request) else _single_report
     report, recordings = analyze(request, view, query_options)
     if used := debug_info(request):
@@ -131,7 +132,7 @@ def _query_options(request: Request) -> dict[str, Any]:
     from jfr.stacks.patterns import read_patterns
 
     options = request.options
-    names = "begin end include exclude min_alloc_size max_alloc_size group_by order_by top"
+    names = "begin end include exclude min_alloc_size max_alloc_size group_by order_by top profile"
     return {
         **{name: options[name] for name in (*names.split(), "skip_size", "skip_count")},
         "suppress": tuple(each for path in options["suppress"] for each in read_patterns(path)),
@@ -193,3 +194,14 @@ VIEWS = [
         ("--peak", "What was live when the most was."),
     )
 ]
+VIEWS.append(
+    View(
+        _option(
+            "--profile",
+            "Stacks by cpu, wall, alloc, lock or live; or by any EVENT, or EVENT:FIELD.",
+            metavar="KIND",
+        ),
+        _run,
+        set(_ACCEPTS) - {"jfr", "async_profiler", "histogram"},
+    )
+)

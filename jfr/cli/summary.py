@@ -6,6 +6,7 @@ import click
 
 from jfr.cli.terminal import show
 from jfr.cli.view import Request, View
+from jfr.errors import FormatError
 
 
 def _run(request: Request) -> None:
@@ -13,6 +14,8 @@ def _run(request: Request) -> None:
     from jfr.read.summary import summarize
 
     summary = summarize(request.recordings())
+    if summary.warnings and not summary.events and not all(e.unflushed for e in summary.warnings):
+        raise FormatError(f"no event can be read from {summary.warnings[0].source}")
     show(summary_json(summary) if request.json else summary_text(summary, request.files))
 
 

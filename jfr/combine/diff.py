@@ -29,6 +29,8 @@ def diff(report: Report, base: Report) -> Report:
     """
     if (report.view, report.group_by) != (base.view, base.group_by):
         raise UsageError("a report can be compared only with one of the same view and grouping")
+    if report.unit != base.unit:
+        raise UsageError(f"the base counts {base.unit}, which cannot be compared with {report.unit}")
     pairs: list[tuple[Site, Estimate]] = []
     new, old = list(report.sites), list(base.sites)
     new, old = _pair_up(new, old, attrgetter("key"), pairs)
@@ -46,6 +48,7 @@ def diff(report: Report, base: Report) -> Report:
         report,
         sites=in_order(sites, report.order_by),
         change=change(report.total, base.total),
+        base_processes=base.processes,
         notes=(*_duration_note(report, base), *report.notes, *_base_notes(report, base)),
     )
 
@@ -90,6 +93,8 @@ def _pair_up(
 def _interval(estimate: Estimate, report: Report) -> tuple[int, int]:
     if estimate.samples:
         return estimate.interval
+    if report.unit == "samples":
+        return 0, round(_UNSEEN_INTERVALS)
     sampling = max((process.interval or 0 for process in report.processes), default=0)
     return 0, round(_UNSEEN_INTERVALS * sampling)
 

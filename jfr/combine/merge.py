@@ -9,6 +9,7 @@ from jfr.combine.merge_notes import NoteSum
 from jfr.combine.merge_sites import SiteSum
 from jfr.combine.merge_time import Axis
 from jfr.combine.selection import in_order
+from jfr.errors import JfrError
 from jfr.model.estimate import Estimate
 from jfr.model.processes import RecordedProcess
 from jfr.model.report import Report
@@ -55,6 +56,7 @@ class ReportSum:
             # The joined answer is about one process. Its notes speak for it in a sum.
             bare = replace(report, sites=(), released=(), unlisted=(), answer=None)
             self._first = self._first or bare
+            _require_one_unit(self._first, bare)
             axis = Axis.of(report)
             self._axis = max(self._axis, axis)
             resample = axis.resampler(report.times)
@@ -76,6 +78,8 @@ class ReportSum:
         if other.process_count:
             self._only = None if self.process_count else other._only
         self._first = self._first or other._first
+        if self._first and other._first:
+            _require_one_unit(self._first, other._first)
         for key, part in other._sites.items():
             _add_site(self._sites, key, part)
         self._axis = max(self._axis, other._axis)
@@ -113,6 +117,11 @@ class ReportSum:
             new = tuple(each for key, each in keyed.items() if key not in self._libraries)
             self._libraries.update(keyed)
             self._processes.append(replace(process, libraries=new))
+
+
+def _require_one_unit(one: Report, other: Report) -> None:
+    if one.unit != other.unit:
+        raise JfrError(f"some recordings count {one.unit}, and others {other.unit}; read them apart")
 
 
 def _add_site(sums: dict[Hashable, SiteSum], key: Hashable, part: SiteSum) -> None:

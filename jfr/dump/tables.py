@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import lru_cache
 from typing import IO, Any
 
 from jfr.format.text import inert
 from jfr.read.describe import describe
 from jfr.read.record import TYPE_KEY, Record
 from jfr.read.recording import Recording
-from jfr.read.selection import Period, event_types
+from jfr.read.selection import Period, chosen_events, event_types
 
 _KEPT_CELLS = 1 << 14
 _ROW_GROUP_ROWS = 1 << 17
@@ -34,9 +33,9 @@ def write_csv(
     writer = csv.writer(text)
     writer.writerow(map(_cell, [TYPE_KEY] * with_type + names))
     rows = 0
-    cell_of_record = lru_cache(_KEPT_CELLS)(_cell)  # many events share a thread or a stack
+    cell_of_record = _by_identity(_cell)
     for recording in recordings:
-        for event in recording.events(*patterns, start=period.start, end=period.end):
+        for event in chosen_events(recording, patterns, period):
             values = [event.jfr_type.name] * with_type + [*map(event.get, names)]
             writer.writerow(
                 [cell_of_record(v) if isinstance(v, Record) else _cell(v) for v in values]
@@ -44,6 +43,20 @@ def write_csv(
             rows += 1
     text.detach()
     return rows
+
+
+def _by_identity(text_of: Callable[[Record], str]) -> Callable[[Record], str]:
+    """Many events share a thread or a stack. Hashing one by value would take as long as its text."""
+    known: dict[int, tuple[Record, str]] = {}
+
+    def cached(record: Record) -> str:
+        if id(record) not in known:
+            if len(known) >= _KEPT_CELLS:
+                known.clear()
+            known[id(record)] = record, text_of(record)
+        return known[id(record)][1]
+
+    return cached
 
 
 def _cell(value: Any) -> str:

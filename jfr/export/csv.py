@@ -23,7 +23,9 @@ def render(report: Report) -> bytes:
     frame_text = cache(_frame_text)
     out = io.StringIO()
     writer = csv.writer(out)
-    writer.writerow(_COLUMNS + _ESTIMATE_COLUMNS + (_CHANGE_COLUMNS if report.change else ()))
+    names = _COLUMNS + _ESTIMATE_COLUMNS + (_CHANGE_COLUMNS if report.change else ())
+    unit = "value" if report.unit in ("samples", "count") else report.unit  # Those two are taken.
+    writer.writerow(name.replace("bytes", unit) for name in names)
     for site in report.sites:
         histogram = " ".join(f"{entry.size}={round(entry.count)}" for entry in site.histogram)
         stack = inert(" < ".join(map(frame_text, drawn_stack(site))))

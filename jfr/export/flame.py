@@ -12,8 +12,8 @@ from jfr.export.stacks import drawn_stack, sites_with_rest
 from jfr.format.text import printable
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.report import Report
-from jfr.report.titles import TITLES
-from jfr.report.units import size
+from jfr.report.titles import title_of
+from jfr.report.units import formatter
 
 _WIDTH, _MARGIN, _HEADER, _ROW = 1200, 10, 44, 18
 _NARROWEST = 0.3
@@ -46,7 +46,7 @@ def render(report: Report) -> bytes:
     scale = (_WIDTH - 2 * _MARGIN) / max(total, 1)
     boxes = list(_boxes(stacks, _NARROWEST / scale))
     height = _HEADER + _ROW * (1 + max(box.depth for box in boxes)) + _MARGIN
-    heading = f"{TITLES[report.view]}: {size(total)}"
+    heading = escape(f"{title_of(report)}: {formatter(report.unit)(total)}")
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}">',
@@ -54,7 +54,7 @@ def render(report: Report) -> bytes:
             f'<text class="heading" x="{_MARGIN}" y="26">{heading}</text>',
             _legend("java", "Java", _WIDTH - 160),
             _legend("native", "native", _WIDTH - 84),
-            *(_draw(box, total, scale, height - _MARGIN) for box in boxes),
+            *(_draw(box, total, scale, height - _MARGIN, report.unit) for box in boxes),
             "</svg>\n",
         ]
     ).encode()
@@ -79,14 +79,15 @@ def _boxes(stacks: list[tuple[Stack, int]], fewest_bytes: float) -> Iterator[_Bo
             start += width
 
 
-def _draw(box: _Box, total: int, scale: float, bottom: int) -> str:
+def _draw(box: _Box, total: int, scale: float, bottom: int, unit: str) -> str:
     name = printable(box.frame.name)
     x, y, width = _MARGIN + box.start * scale, bottom - (box.depth + 1) * _ROW, box.bytes * scale
     colour = f"{box.frame.kind}{zlib.crc32(name.encode()) % _SHADES}" if box.depth else "all"
+    amount = formatter(unit)(box.bytes)
     room = int((width - 6) / _CHARACTER_WIDTH)
     label = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
     return (
-        f"<g><title>{escape(name)}: {size(box.bytes)}, {box.bytes / max(total, 1):.1%}</title>"
+        f"<g><title>{escape(name)}: {amount}, {box.bytes / max(total, 1):.1%}</title>"
         f'<rect class="{colour}" x="{x:.1f}" y="{y}" width="{max(width - 0.5, _NARROWEST):.1f}" '
         f'height="{_ROW - 1}" rx="2"/>'
         + (f'<text x="{x + 3:.1f}" y="{y + 13}">{escape(label)}</text>' if room > 3 else "")

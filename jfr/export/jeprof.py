@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from jfr.errors import UsageError
 from jfr.export.heap_values import HeapValues, heap_samples
 from jfr.export.numbering import Numbering
 from jfr.format.text import printable
@@ -17,6 +18,8 @@ _JAVA_INITIALIZER = re.compile(r"<((?:cl)?init)>")
 
 def render(report: Report) -> bytes:
     """Each function gets a made-up address. The sampling period is 0: values are already scaled."""
+    if report.unit != "bytes":
+        raise UsageError(f"jeprof shows only bytes, and this counts {report.unit}; use --pprof")
     functions: Numbering[str] = Numbering(first=1)
     totals = HeapValues(0, 0, 0, 0)
     samples = []

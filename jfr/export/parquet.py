@@ -51,6 +51,7 @@ SCHEMA = pa.schema(
         ("histogram", pa.list_(_SIZE_CLASS)),
         ("truncated", pa.bool_()),
         ("stack", pa.list_(_FRAME)),
+        ("unit", _TEXT),
     ]
 )
 
@@ -71,7 +72,8 @@ def _shared_columns(report: Report) -> dict[str, object]:
     start = min((process.start for process in processes if process.start), default=None)
     labels = set.intersection(*(set(each.labels) for each in processes)) if processes else set()
     return {
-        "view": report.view,
+        "view": "profile" if report.profile else report.view,
+        "unit": report.unit,
         "host": _text(hosts.pop()) if len(hosts) == 1 else None,
         "pid": processes[0].pid if len(processes) == 1 else None,
         "start": start and datetime.fromtimestamp(start, timezone.utc),

@@ -9,8 +9,9 @@ from enum import IntEnum
 from jfr.export.heap_values import HeapValues, heap_samples
 from jfr.export.numbering import Numbering
 from jfr.export.protobuf import nested, number, packed
+from jfr.export.stacks import drawn_stack, sites_with_rest
 from jfr.format.text import printable
-from jfr.model.frames import NamedFrame
+from jfr.model.frames import NamedFrame, Stack
 from jfr.model.report import Report
 
 
@@ -34,6 +35,12 @@ def render(report: Report) -> bytes:
     return gzip.compress(b"".join(_Encoder().fields(report)), compresslevel=6, mtime=0)
 
 
+def _samples(report: Report) -> Iterator[tuple[Stack, tuple[int, ...]]]:
+    if not report.profile:
+        return heap_samples(report)
+    return ((drawn_stack(site), (site.samples, site.bytes)) for site in sites_with_rest(report))
+
+
 class _Encoder:
     def __init__(self) -> None:
         self._strings: Numbering[str] = Numbering()
@@ -45,7 +52,7 @@ class _Encoder:
     def fields(self, report: Report) -> Iterator[bytes]:
         """Each table comes after all that refers to it, and so is complete."""
         yield from self._header(report)
-        for stack, values in heap_samples(report):
+        for stack, values in _samples(report):
             location_ids = packed(1, (self._locations[frame] for frame in stack))
             yield nested(_Profile.SAMPLE, location_ids, packed(2, values))
         for frame, location_id in self._locations.items():
@@ -61,11 +68,14 @@ class _Encoder:
             yield nested(_Profile.STRING_TABLE, printable(text).encode())
 
     def _header(self, report: Report) -> Iterator[bytes]:
-        for name in HeapValues._fields:
-            unit = "bytes" if name.endswith("space") else "count"
-            value_type = number(1, self._strings[name]) + number(2, self._strings[unit])
-            yield nested(_Profile.SAMPLE_TYPE, value_type)
+        units = {e: "bytes" if e.endswith("space") else "count" for e in HeapValues._fields}
         default = "alloc_space" if report.view == "allocs" else "inuse_space"
+        if profile := report.profile:
+            unit = profile.unit if profile.unit in ("bytes", "nanoseconds") else "count"
+            units, default = {"events": "count", profile.name: unit}, profile.name
+        for name, unit_name in units.items():
+            value_type = number(1, self._strings[name]) + number(2, self._strings[unit_name])
+            yield nested(_Profile.SAMPLE_TYPE, value_type)
         yield number(_Profile.DEFAULT_SAMPLE_TYPE, self._strings[default])
         starts = [process.start for process in report.processes if process.start]
         yield number(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -10,7 +11,7 @@ from operator import add
 from jfr.model.estimate import Estimate
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.report import Report
-from jfr.model.sites import Site, Timeline
+from jfr.model.sites import Change, Site, Timeline
 from jfr.stacks.frames import is_unnamed, label, place_of
 
 TRUNCATED = NamedFrame("[truncated]", "native")
@@ -45,8 +46,17 @@ def sites_with_rest(report: Report) -> tuple[Site, ...]:
         allocated=Estimate.sum(site.allocated for site in report.unlisted),
         live=Estimate.sum(site.live for site in report.unlisted),
         timeline=Timeline(*(reduce(add, arrays) for arrays in series)) if timelines else None,
+        change=_change_of(report.unlisted) if report.change else None,
     )
     return (*report.sites, rest)
+
+
+def _change_of(sites: tuple[Site, ...]) -> Change:
+    changes = [site.change for site in sites if site.change]
+    total = sum(each.bytes for each in changes)
+    down = math.hypot(*(each.bytes - each.bytes_low for each in changes))
+    up = math.hypot(*(each.bytes_high - each.bytes for each in changes))
+    return Change(Estimate.sum(e.base for e in changes), total, total - round(down), total + round(up))
 
 
 def site_label(site: Site, own: NamedFrame | None = None) -> str:

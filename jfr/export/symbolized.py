@@ -25,7 +25,7 @@ from jfr.symbols.symbolizer import DebugInfo, lacks_source
 from jfr.write.constants import Constants
 from jfr.write.encoder import Encoder
 from jfr.write.members import Members, method_members
-from jfr.write.parts import EncodedPools
+from jfr.format.parts import EncodedPools
 from jfr.write.repair import encoded_pools, rewrite
 
 _Row = tuple[int, int, int, int]

@@ -24,21 +24,27 @@ class Schema:
     built-in ones. Of two with one name, the last holds.
     """
 
-    def __init__(self, types: Iterable[Type] = (), taken_over: Iterable[Type] = ()) -> None:
+    def __init__(self, types: Iterable[Type] = (), taken_over: Iterable[Type] = (), last_id: int = 0) -> None:
         self.types: dict[str, Type] = {each.name: each for each in taken_over}
-        self._last_id = max((each.id for each in self.types.values()), default=CHECKPOINT_TYPE_ID)
+        self.last_id = max(CHECKPOINT_TYPE_ID, last_id, *(each.id for each in self.types.values()))
         for declared in (*(e for e in BUILTIN_TYPES if e.name not in self.types), *types):
             self.add(declared)
+
+    @classmethod
+    def of_others(cls, types: Iterable[Type]) -> Schema:
+        """These types, which have no ids yet, take the place of built-in ones."""
+        first_id = _RESERVED_IDS.stop
+        return cls(taken_over=(replace(e, id=id_) for id_, e in enumerate(types, first_id)))
 
     def add(self, declared: Type) -> Type:
         """Give a type its id, unless it has one here."""
         if not self.admits(declared):
             raise DeclarationError(f"two different types are named {declared.name}; rename one")
         if declared.name not in self.types:
-            self._last_id += 1
-            if self._last_id in _RESERVED_IDS:
-                self._last_id = _RESERVED_IDS.stop
-            self.types[declared.name] = replace(declared, id=self._last_id)
+            self.last_id += 1
+            if self.last_id in _RESERVED_IDS:
+                self.last_id = _RESERVED_IDS.stop
+            self.types[declared.name] = replace(declared, id=self.last_id)
         return self.types[declared.name]
 
     def admits(self, declared: Type) -> bool:
@@ -46,14 +52,14 @@ class Schema:
         present = self.types.get(declared.name)
         return present is None or _stored_form(present) == _stored_form(declared)
 
-    def metadata_event(self, metadata_id: int | None = None) -> bytes:
+    def metadata_event(self, metadata_id: int | None = None, *, marks_end: bool = True) -> bytes:
         """The whole event. By default its id follows its content.
 
         The JDK keeps the metadata of an earlier chunk with the same id, and its constants too.
         """
         tree = _Tree(self.types)
         classes = [tree.type(each) for each in self.types.values()]
-        region = tree.element("region", {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true"})
+        region = tree.element("region", {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true" if marks_end else None})
         root = tree.element("root", {}, [tree.element("metadata", {}, classes), region])
         checksum = zlib.crc32(ascii((list(tree.strings), root)).encode()) >> 1
         fields = {

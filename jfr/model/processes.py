@@ -48,6 +48,8 @@ class RecordedProcess:
     java_command: str | None = field(default=None, repr=False)
     """The main class or jar, and its arguments."""
     java_code: JavaCode = field(default=JavaCode(), repr=False)
+    file: str | None = field(default=None, compare=False, repr=False)
+    """The first that was read of it."""
 
     @property
     def name(self) -> str:

@@ -13,6 +13,7 @@ from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
 
 GROUPINGS = ("stack", "caller", "code", "library", "thread")
+PROFILES = ("cpu", "wall", "alloc", "lock", "live")
 ORDERS = ("bytes", "count")
 _PACKAGE = re.compile(r"[\w$]+(\.[\w$]+)*")
 
@@ -35,6 +36,7 @@ class QueryOptions(TypedDict, total=False):
     symbolizer: Callable[[RecordedProcess], Symbolizer] | None
     own: str | Iterable[str]
     libraries: KnownLibraries | None
+    profile: str | None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Query:
     """The packages or classes of the user's code. Without any, the recording is searched for it."""
     libraries: KnownLibraries | None = None
     """From `jfr.read_libraries`. None stands for the built-in knowledge alone."""
+    profile: str | None = None
+    """For the allocs view: other events to count, as `jfr.profile` takes them."""
     keeps_samples: ClassVar[bool] = False
 
     @classmethod
@@ -85,6 +89,11 @@ class Query:
         for name in ("begin", "end", "min_alloc_size", "max_alloc_size", "top"):
             if not (getattr(self, name) or 0) >= 0:
                 raise UsageError(f"{name} must not be negative")
+        if self.profile is not None:
+            name = self.profile.strip()
+            if not name:
+                raise UsageError("say what to profile: cpu, wall, alloc, lock, live or an event")
+            object.__setattr__(self, "profile", name.lower() if name.lower() in PROFILES else name)
         if self.group_by not in GROUPINGS:
             raise UsageError(f"cannot group by {self.group_by!r}: use {', '.join(GROUPINGS)}")
         if self.order_by not in ORDERS:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from jfr.model.answer import Answer
 from jfr.model.estimate import Estimate
+from jfr.model.figures import Figure
+from jfr.model.profiles import Profile, ProfileUnit
 from jfr.model.holders import Inspection
 from jfr.model.memory import ResidentMemory
 from jfr.model.processes import RecordedProcess
@@ -67,6 +69,17 @@ class Report:
     """Why the process grows. The diagnose view has it, and so has a whole process's leaks view."""
     inspection: Inspection | None = field(default=None, repr=False)
     """Who holds the memory, if `recorder inspect` has written into the recording."""
+    profile: Profile | None = None
+    """What the allocs view counts in the place of native allocations."""
+    figures: tuple[Figure, ...] = field(default=(), repr=False)
+    """The JVM's own, from a recording by the JDK or async-profiler."""
+    base_processes: tuple[RecordedProcess, ...] = field(default=(), repr=False)
+    """What it was compared with."""
+
+    @property
+    def unit(self) -> ProfileUnit:
+        """Of the sites' `bytes`."""
+        return self.profile.unit if self.profile else "bytes"
 
     @property
     def total_bytes(self) -> int:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jfr.errors import JfrError, MissingExtraError
+from jfr.format import builtin
+from jfr.format.stacks import StackTrace
 from jfr.format.times import FOREVER, Instant, exact_nanos
 from jfr.format.types import PRIMITIVES, Field, Type
 from jfr.read.columns import Batch, batches_in, dtype_of, fields_of
-from jfr.read.describe import describe
+from jfr.read.describe import describe, simplify
+from jfr.read.globs import listed
+from jfr.read.paths import head_of
 from jfr.read.record import TYPE_KEY, Record
 from jfr.read.selection import Period, event_types
 
@@ -24,6 +28,19 @@ if TYPE_CHECKING:
 
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _STRUCT_DEPTH = 2
+_FRAMES = pa.list_(
+    pa.struct(
+        {"name": pa.string(), "line": pa.int32(), "kind": pa.string(), "library": pa.string()}
+    )
+)
+
+
+class TableStyle(NamedTuple):
+    java_names: bool = False
+    frames: bool = False
+
+
+_PLAIN_STYLE = TableStyle()
 
 
 def arrow_reader(
@@ -33,6 +50,7 @@ def arrow_reader(
     period: Period,
     *,
     with_type: bool = False,
+    style: TableStyle = _PLAIN_STYLE,
 ) -> Any:
     """A RecordBatchReader with a column for each field of any of the matching types.
 
@@ -41,23 +59,28 @@ def arrow_reader(
     types = event_types(recordings, patterns)
     names = sorted({each.name for each in types})
     structs = {name: each for recording in recordings for name, each in recording.types().items()}
-    wanted = None if fields is None else list(fields)
+    wanted = None if fields is None else listed(fields)
     columns = {TYPE_KEY: _DICTIONARY} if with_type or len(names) > 1 else {}
-    for name, declared in fields_of(types, wanted).items():
+    for name, declared in fields_of(types, wanted, structs).items():
         if name in columns:
             raise JfrError(f"a field is named {name}, like the column of types; ask for one type")
         columns[name] = _common_type(
-            {_arrow_type(each, structs, _STRUCT_DEPTH) for each in declared}
+            {_column_type(each, structs, style) for each in declared}
         )
     schema = pa.schema(columns.items())
 
     def batches() -> Iterator[Any]:
         for recording in recordings:
             for batch in batches_in(recording, names, wanted, period):
-                arrays = [_array(batch, name, kind) for name, kind in columns.items()]
+                arrays = [_array(batch, name, kind, style) for name, kind in columns.items()]
                 yield pa.RecordBatch.from_arrays(arrays, schema=schema)
 
     return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _column_type(field: Field, structs: dict[str, Type], style: TableStyle) -> Any:
+    is_stack = field.type.endswith(".types.StackTrace") and not field.array
+    return _FRAMES if style.frames and is_stack else _arrow_type(field, structs, _STRUCT_DEPTH)
 
 
 def _arrow_type(field: Field, structs: dict[str, Type], depth: int) -> Any:
@@ -89,20 +112,36 @@ def _common_type(kinds: set[Any]) -> Any:
     return pa.string()
 
 
-def _array(batch: Batch, name: str, kind: Any) -> Any:
-    field = batch.columns.fields.get(name)
+def _array(batch: Batch, name: str, kind: Any, style: TableStyle) -> Any:
+    field = batch.columns.fields.get(head_of(name))
     if field is None:
         if name == TYPE_KEY:
             return pa.repeat(_text(batch.columns.type.name), batch.size).dictionary_encode()
         return pa.nulls(batch.size, kind)
-    if kind == _DICTIONARY:
-        values, codes = batch.constants(name)
-        # Two keys may have the same text, and pandas wants each category once.
-        texts = pa.array([_plain(each, pa.string()) for each in values], pa.string())
-        return texts.dictionary_encode().take(codes)
+    if "." in name or (style.java_names and field.type == builtin.CLASS):
+        return _taken(*batch.along(name, java_names=style.java_names), kind)
+    if kind in (_DICTIONARY, _FRAMES):
+        return _taken(*batch.constants(name), kind)
     if dtype_of(field).kind != "O" and kind != pa.string():
         return pa.array(batch.array(name)).cast(kind)
     return pa.array([_plain(each, kind) for each in batch.objects(name)], kind)
+
+
+def _taken(values: list[Any], codes: Any, kind: Any) -> Any:
+    if kind == _FRAMES:
+        return pa.array([_frames(simplify(each)) for each in values], kind).take(codes)
+    if kind != _DICTIONARY:
+        return pa.array([_plain(each, kind) for each in values], kind).take(codes)
+    # Two keys may have the same text, and pandas wants each category once.
+    texts = pa.array([_plain(each, pa.string()) for each in values], pa.string())
+    return texts.dictionary_encode().take(codes)
+
+
+def _frames(stack: StackTrace | None) -> list[tuple[Any, ...]] | None:
+    return stack and [
+        (_text(f.name), f.line if f.line > 0 else None, f.kind, f.library and _text(f.library))
+        for f in stack.frames
+    ]
 
 
 def _plain(value: Any, kind: Any) -> Any:

@@ -13,7 +13,7 @@ from jfr.format.stacks import StackTrace, Thread
 from jfr.format.types import Type
 from jfr.lib import ffi, lib
 from jfr.read.batches import Columns, Selection, Tables
-from jfr.read.decoder import Tape
+from jfr.read.decoder import Tape, is_number
 from jfr.read.globs import matches
 from jfr.read.metadata import Metadata
 from jfr.read.pools import Pools
@@ -157,10 +157,15 @@ class Chunk:
             if batch:
                 yield batch
 
-    def runs(self) -> Iterator[bytes]:
-        """The sound events as they are stored, without metadata and checkpoints."""
-        tape = Tape(_TAPE_VALUES)
-        for step in self.walk(lambda walk: lib.jfr_find_runs(self._decoder.c, walk, tape.c)):
+    def runs(
+        self, names: Container[str] | None = None, ticks: range | None = None
+    ) -> Iterator[bytes]:
+        """The sound events as they are stored: all, or those of some types that start in a range."""
+        tape, choices = Tape(_TAPE_VALUES), ffi.NULL
+        if names is not None:
+            rows = [_choice(each, each.name in names, ticks) for each in self._decoder.ordered]
+            choices = ffi.new("struct jfr_choice[]", rows)
+        for step in self.walk(lambda w: lib.jfr_find_runs(self._decoder.c, w, choices, tape.c)):
             bounds = [offset - step.walk.window_offset for offset in tape.take()]
             for begin, end in zip(bounds[::2], bounds[1::2], strict=True):
                 yield step.window[begin:end]
@@ -246,6 +251,13 @@ class ChunkSource(Protocol):
     def chunks(self) -> Iterator[Chunk]: ...
 
     def types(self) -> dict[str, Type]: ...
+
+
+def _choice(declared: Type, is_wanted: bool, ticks: range | None) -> tuple[bool, int, int, int]:
+    time = declared.field("startTime")
+    if not (ticks and time and is_number(time)):
+        return is_wanted and ticks is None, 0, 0, 0
+    return is_wanted, declared.fields.index(time) + 1, ticks.start, ticks.stop - 1
 
 
 def _signed(key: int) -> int:

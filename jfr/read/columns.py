@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jfr.errors import JfrError
+from jfr.format import builtin
 from jfr.format.header import NANOS_PER_SECOND, Clock
-from jfr.format.times import FOREVER, NO_VALUE
+from jfr.format.times import FOREVER, NO_VALUE, Instant, exact_nanos
 from jfr.format.types import INTEGER_BITS, MOMENTS, NANOS_IN, SPANS, Field, Type, Unit
 from jfr.read.batches import Columns
 from jfr.read.chunk import Chunk
 from jfr.read.decoder import is_number
 from jfr.read.describe import simplify
+from jfr.read.globs import listed
+from jfr.read.paths import field_at, head_of, is_class, java_name, value_at
 from jfr.read.selection import Period, event_types
 
 if TYPE_CHECKING:
@@ -47,6 +51,28 @@ class Batch(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.columns) if isinstance(self.rows, slice) else len(self.rows)
+
+    def along(self, path: str, *, java_names: bool) -> tuple[list[Any], Array]:
+        """As `constants`, for any field or path."""
+        name = head_of(path)
+        field = self.columns.fields[name]
+        if field.pooled and not field.array:
+            keys, codes = np.unique(self.columns[name][self.rows], return_inverse=True)
+            heads = [self.chunk.resolver.constant(field.type, key) for key in keys.tolist()]
+        else:
+            heads, codes = self.objects(name), np.arange(self.size)
+        values = [value_at(path, each, java_names=java_names) for each in heads]
+        return [_with_java_names(each) for each in values] if java_names else values, codes
+
+    def path_array(self, path: str, dtype: np.dtype[Any], *, java_names: bool) -> Array:
+        """Where a path to a number breaks off, its row is masked."""
+        values, codes = self.along(path, java_names=java_names)
+        if dtype.kind == "O":
+            return _objects(list(map(simplify, values)))[codes]
+        missing = np.array([each is None for each in values], bool)
+        numbers = [0 if e is None else nanos_of(e) if dtype.kind in "Mm" else e for e in values]
+        array = np.array(numbers, np.int64 if dtype.kind in "Mm" else dtype).view(dtype)[codes]
+        return np.ma.MaskedArray(array, missing[codes]) if missing.any() else array
 
     def array(self, name: str) -> Array:
         field = self.columns.fields[name]
@@ -87,7 +113,7 @@ class Batch(NamedTuple):
 def batches_in(
     recording: ChunkSource, type_names: Iterable[str], fields: list[str] | None, period: Period
 ) -> Iterator[Batch]:
-    wanted = None if fields is None else ["startTime", *fields]
+    wanted = None if fields is None else ["startTime", *map(head_of, fields)]
     for chunk in recording.chunks():
         ticks = period.ticks(chunk.clock)
         for batch in chunk.batches(dict.fromkeys(type_names, wanted)):
@@ -101,32 +127,53 @@ def batches_in(
                 yield Batch(chunk, columns, rows)
 
 
-def fields_of(types: Iterable[Type], wanted: list[str] | None) -> dict[str, list[Field]]:
-    """For each wanted field name, its declaration in every type that has it."""
+def nanos_of(time: Instant | timedelta) -> int:
+    nanos = time.nanos if isinstance(time, Instant) else exact_nanos(time)
+    return max(min(nanos, FOREVER), -FOREVER)
+
+
+def _with_java_names(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_java_names, value))
+    return java_name(value.get("name") or "") if is_class(value) else value
+
+
+def fields_of(
+    types: Iterable[Type], wanted: list[str] | None, structs: Mapping[str, Type]
+) -> dict[str, list[Field]]:
+    """For each wanted field name or path, its declaration in every type that has it."""
     found: dict[str, list[Field]] = {}
     for declared in types:
         for field in declared.fields:
             found.setdefault(field.name, []).append(field)
-    for name in wanted or ():
-        if name not in found:
-            raise JfrError(f"these events have no field {name!r}; they have {', '.join(found)}")
-    return found if wanted is None else {name: found[name] for name in wanted}
+    for path in wanted or ():
+        if head_of(path) not in found:
+            known = ", ".join(found)
+            raise JfrError(f"these events have no field {head_of(path)!r}; they have {known}")
+    if wanted is None:
+        return found
+    return {path: [field_at(path, head, structs) for head in found[head_of(path)]] for path in wanted}
 
 
 def read_columns(
-    recording: ChunkSource, pattern: str, fields: Iterable[str] | None, period: Period
+    recording: ChunkSource, pattern: str, fields: Iterable[str] | None, period: Period, *, java_names: bool = False
 ) -> dict[str, Array]:
     types = event_types([recording], [pattern])
     names = sorted({each.name for each in types})
     if len(names) > 1:
         raise JfrError(f"columns are of one type, and {pattern!r} matches {', '.join(names)}")
-    wanted = None if fields is None else list(fields)
-    declared = fields_of(types, wanted)
+    wanted = None if fields is None else listed(fields)
+    declared = fields_of(types, wanted, recording.types())
     parts = {name: [np.empty(0, dtype_of(each[0]))] for name, each in declared.items()}
     for batch in batches_in(recording, names, wanted, period):
         for name, arrays in parts.items():
-            missing = name not in batch.columns
-            arrays.append(_absent(batch.size, arrays[0].dtype) if missing else batch.array(name))
+            dtype, of_classes = arrays[0].dtype, declared[name][0].type == builtin.CLASS
+            if head_of(name) not in batch.columns:
+                arrays.append(_absent(batch.size, dtype))
+            elif "." in name or (java_names and of_classes):
+                arrays.append(batch.path_array(name, dtype, java_names=java_names))
+            else:
+                arrays.append(batch.array(name))
     return {name: _joined(parts.pop(name)) for name in declared}
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import stat
 import warnings
 from collections.abc import Iterator
 
@@ -11,15 +13,18 @@ from jfr.format.header import HEADER_SIZE, MAGIC
 from jfr.read.chunk import Chunk
 from jfr.read.locate import read_header, read_metadata
 from jfr.read.region import Region
+from jfr.read.sources import recordings_in
 from jfr.read.storage import DamageHandler, FileStorage
 
 _HEADER_IS_CHANGING = 255
+_CHUNK_FILE = re.compile(r"\d{4}(_\d\d){5}(_\d+)?\.jfr")
 
 
 class Follower:
-    """Follows a path, also through rotation, or an open file descriptor.
+    """Follows a path, also through rotation, an open file descriptor, or a JDK's repository.
 
-    The file may be missing or empty at first. Only whole flushes are read.
+    The file may be missing or empty at first. Only whole flushes are read. From a chunk file of a
+    repository it goes on to the next.
     """
 
     def __init__(
@@ -41,12 +46,13 @@ class Follower:
         Each has all the constants of its chunk so far.
         """
         # Looked for first: once a successor exists, nothing is added to the file before it.
-        successor = self._open_successor()
-        yield from self._read_on()
-        if successor:
+        while True:
+            successor = self._open_successor()
+            yield from self._read_on()
+            if not successor:
+                return
             self._storage, self._offset, self._last = successor, 0, None
             self.finished = False
-            yield from self._read_on()
 
     def close(self) -> None:
         if self._storage:
@@ -62,14 +68,30 @@ class Follower:
         if self._path is None:
             return None
         try:
-            named = os.stat(self._path)
+            path = self._next_in_repository(self._path) or self._path
+            named = os.stat(path)
+            if stat.S_ISDIR(named.st_mode):
+                return None
             if self._storage and os.path.samestat(named, os.fstat(self._storage.fileno())):
                 return None
-            return FileStorage(self._path, self._on_damage, os.open(self._path, os.O_RDONLY))
+            return FileStorage(path, self._on_damage, os.open(path, os.O_RDONLY))
         except FileNotFoundError:
             return None
         except OSError as error:
             raise JfrError(f"cannot read {self._path}: {error.strerror}") from error
+
+    def _next_in_repository(self, path: str) -> str | None:
+        """The JDK names its chunk files by their time. The current one, if there is no later."""
+        current = self._storage and self._storage.name
+        if os.path.isdir(path):
+            files = recordings_in(path)
+        elif current and _CHUNK_FILE.fullmatch(os.path.basename(path)):
+            folder = os.path.dirname(path)
+            names = filter(_CHUNK_FILE.fullmatch, os.listdir(folder or "."))
+            files = sorted(os.path.join(folder, name) for name in names)
+        else:
+            return None
+        return next((each for each in files if not current or each > current), current)
 
     def _read_on(self) -> Iterator[Chunk]:
         if self._storage and not MAGIC.startswith(self._storage.read(0, len(MAGIC))):

@@ -26,14 +26,9 @@ def check_version(storage: Storage) -> None:
     """Refuse a file whose first chunk has a format that we do not read."""
     head = storage.read(0, HEADER_SIZE)
     major, minor = int.from_bytes(head[4:6], "big"), int.from_bytes(head[6:8], "big")
-    if len(head) >= 8 and (major, minor) == (0, 9):
-        raise FormatError(
-            f"{storage.name} has JFR format 0.9 (Oracle JDK 7 or 8), which is not supported; "
-            "open it in JDK Mission Control, or record with OpenJDK 8u262 or later"
-        )
     if len(head) >= 8 and major not in _MAJOR_VERSIONS:
         raise FormatError(
-            f"{storage.name} has JFR format {major}.{minor}; formats 1.0, 2.0 and 2.1 are supported"
+            f"{storage.name} has JFR format {major}.{minor}; 0.9, 1.0, 2.0 and 2.1 are supported"
         )
     if len(head) < HEADER_SIZE:
         raise FormatError(f"{storage.name} is cut at offset {len(head)}, inside its first header")

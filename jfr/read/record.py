@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from jfr.format.types import Type
+from jfr.read.equality import are_equal, hash_of
 
 #: Where several types share a table or a stream, this column or key names each event's type.
 TYPE_KEY = "event_type"
@@ -29,9 +30,13 @@ class Record:
 
     Fields are attributes, under their names in the file. `record["name"]` reaches a field of
     any name, and `dict(record)` gives them all. A record stays usable after its file is closed.
+    Records are equal if their types' names and their values are, whichever chunk they are from.
     """
 
-    __slots__ = ("_layout", "_values")
+    __slots__ = ("_hash", "_layout", "_plain_hash", "_twin", "_values")
+    _hash: int | None
+    _plain_hash: int | None
+    _twin: object
 
     def __init__(self, layout: Layout, values: tuple[Any, ...]) -> None:
         self._layout = layout
@@ -72,12 +77,41 @@ class Record:
         return convert(self._values[index]) if convert else self._values[index]
 
     def __getattr__(self, name: str) -> Any:
-        if name in self.__slots__:  # not set yet, while copy or pickle builds the object
+        if name in ("_hash", "_plain_hash"):  # Left unset, since most records are never compared.
+            return None
+        if name == "_twin":
+            self._twin = object()
+            return self._twin
+        if name in Record.__slots__ or name.startswith("__"):
             raise AttributeError(name)
         if name not in self._layout.fields:
             known = ", ".join(self._layout.fields)
             raise AttributeError(f"{self.jfr_type.name} has no field {name!r}; it has {known}")
         return self[name]
+
+    def _real_values(self) -> tuple[Any, ...]:
+        return tuple(map(self.__getitem__, self._layout.fields))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Record):
+            return NotImplemented
+        return self._twin is other._twin or are_equal(self, other)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash_of(self)
+        return self._hash
+
+    def __lt__(self, other: Record) -> bool:
+        """Some order, for what sorts its groups."""
+        return (str(self.get("name")), repr(self)) < (str(other.get("name")), repr(other))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The records in it come flat, since a chain of them may be of any length."""
+        return _unpickled, (_flattened(self),)
+
+    def __copy__(self) -> Record:
+        return self
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._layout.fields]
@@ -85,6 +119,53 @@ class Record:
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={_shallow(self[name])}" for name in self._layout.fields)
         return f"{self.jfr_type.name}({shown})"
+
+
+class _Detached(Record):
+    """One that was unpickled, and has its values with it."""
+
+    __slots__ = ("_real",)
+    _real: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        return self._real[name]
+
+
+class _Link(NamedTuple):
+    position: int
+
+
+_Flat = list[tuple[Type, tuple[Any, ...], list[Any]]]
+
+
+def _flattened(first: Record) -> _Flat:
+    records, positions = [first], {id(first): 0}
+
+    def linked(value: Any) -> Any:
+        if isinstance(value, Record):
+            if positions.setdefault(id(value), len(records)) == len(records):
+                records.append(value)
+            return _Link(positions[id(value)])
+        return list(map(linked, value)) if isinstance(value, list) else value
+
+    return [(e.jfr_type, e._values, list(map(linked, e._real_values()))) for e in records]
+
+
+def _unpickled(flat: _Flat) -> Record:
+    layouts = {
+        id(declared): Layout(declared, {f.name: (i, None) for i, f in enumerate(declared.fields)}, {})
+        for declared in {id(each[0]): each[0] for each in flat}.values()
+    }
+    records = [_Detached(layouts[id(declared)], raw) for declared, raw, _ in flat]
+
+    def resolved(value: Any) -> Any:
+        if isinstance(value, _Link):
+            return records[value.position]
+        return list(map(resolved, value)) if isinstance(value, list) else value
+
+    for record, (_, _, values) in zip(records, flat, strict=True):
+        record._real = dict(zip(record, map(resolved, values), strict=True))
+    return records[0]
 
 
 def _shallow(value: Any) -> str:

@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from jfr.errors import DamageWarning, FormatError, JfrError
+from jfr.errors import DamageWarning, FormatError, JfrError, UnknownTypeWarning
 from jfr.format.types import Type
 from jfr.read.chunk import Chunk
+from jfr.read.globs import listed, matches
 from jfr.read.locate import check_version, locate_chunks
 from jfr.read.record import Record
-from jfr.read.selection import Period
+from jfr.read.selection import Period, chosen_events, no_match
 from jfr.read.sources import Source, open_storage, recordings_in, source_name
 from jfr.read.storage import DamageHandler, Storage
 
@@ -26,13 +27,16 @@ if TYPE_CHECKING:
 
     from jfr.read.summary import Summary
 
+# The rest are summed up in one.
+_MOST_WARNINGS = 5
+
 
 class Recording:
     """What `jfr.open` returns. Each method reads the file anew, as it is at that moment."""
 
     def __init__(
         self,
-        source: Source,
+        source: Source | Sequence[Source],
         *,
         name: str | None = None,
         on_damage: DamageHandler | None = None,
@@ -43,16 +47,19 @@ class Recording:
         self.warnings: list[DamageWarning] = []
         self._on_damage = on_damage or warnings.warn
         self._on_progress = on_progress
+        self._told = _MOST_WARNINGS
         self._held: list[DamageWarning] | None = []
         self._reported: set[tuple[str, int]] = set()
-        self._members: list[str] = []
+        self._members: list[str | Storage] = []
+        """Files are opened one at a time, so there may be any number."""
         self._storage: Storage | None = None
-        if isinstance(source, (str, os.PathLike)) and os.path.isdir(source):
-            self._members = recordings_in(os.fspath(source))
+        if isinstance(source, list | tuple) or _is_folder(source):
+            for each in source if isinstance(source, list | tuple) else [source]:
+                self._members += self._members_of(each)
             if not self._members:
                 raise FormatError(f"there is no .jfr file in {self.name}")
         else:
-            self._storage = self._open(source, self.name)
+            self._storage = self._open(cast("Source", source), self.name)
 
     def chunks(self) -> Iterator[Chunk]:
         """Every chunk of which something is whole. Raises FormatError if there is none."""
@@ -62,9 +69,9 @@ class Recording:
                 if self._on_progress:
                     chunk.on_progress = partial(self._progress, done + chunk.region.offset, total)
                 yield chunk
+        self._sum_up_damage()
         if self._held:
-            first = self._held[0]
-            raise FormatError(f"nothing can be read from {first}")
+            raise FormatError(f"nothing can be read from {self._held[0]}")
         if self._held is not None:
             raise FormatError(f"{self.name} has no flushed data yet; try again in a second")
 
@@ -92,17 +99,14 @@ class Recording:
     ) -> Iterator[Record]:
         """The events whose type matches a glob and that start in [start, end), in file order.
 
-        A glob may leave out the package: `ExecutionSample` finds `jdk.ExecutionSample`.
+        A glob may leave out the package: `ExecutionSample` finds `jdk.ExecutionSample`. One that
+        matches no declared type gives a warning at the end.
         """
-        for chunk in self.chunks():
-            ticks = Period(start, end).ticks(chunk.clock)
-            if ticks is None:
-                yield from chunk.events(*patterns)
-                continue
-            for event in chunk.events(*patterns):
-                stamp = event.raw("startTime") if "startTime" in event else None
-                if isinstance(stamp, int) and stamp in ticks:
-                    yield event
+        globs, declared = listed(patterns) or list(patterns), set[str]()
+        yield from chosen_events(self, globs, Period(start, end), declared)
+        for pattern in globs:
+            if not any(matches(name, [pattern]) for name in declared):
+                warnings.warn(no_match(pattern, declared), UnknownTypeWarning, stacklevel=2)
 
     def columns(
         self,
@@ -111,33 +115,46 @@ class Recording:
         *,
         start: datetime | None = None,
         end: datetime | None = None,
+        java_names: bool = False,
     ) -> dict[str, NDArray[Any]]:
-        """One event type as numpy arrays by field name, with real times and constants."""
+        """One event type as numpy arrays by field name, with real times and constants.
+
+        A field may be a path, such as `sampledThread.javaThreadId`. With `java_names`, a class is
+        its name as Java writes it: `byte[]`, and not `[B`.
+        """
         from jfr.read.columns import read_columns
 
-        return read_columns(self, type_name, fields, Period(start, end))
+        return read_columns(self, type_name, fields, Period(start, end), java_names=java_names)
 
     def to_arrow(
         self,
-        pattern: str,
+        pattern: str | Iterable[str],
         fields: Iterable[str] | None = None,
         *,
         start: datetime | None = None,
         end: datetime | None = None,
+        java_names: bool = False,
+        frames: bool = False,
     ) -> pyarrow.Table:
-        """Events as an Arrow table, for pandas, Polars and DuckDB. Needs the `arrow` extra."""
-        from jfr.read.arrow import arrow_reader
+        """Events as an Arrow table, for pandas, Polars and DuckDB. Needs the `arrow` extra.
 
-        return arrow_reader([self], [pattern], fields, Period(start, end)).read_all()
+        With `frames`, a stack is a list of its frames, and not one text.
+        """
+        from jfr.read.arrow import TableStyle, arrow_reader
+
+        period, style = Period(start, end), TableStyle(java_names, frames)
+        return arrow_reader([self], listed(pattern) or [""], fields, period, style=style).read_all()
 
     def reads(self, path: str | os.PathLike[str]) -> bool:
         """Whether a path leads to this recording, so that writing there would destroy it."""
-        own = [each for each in self._members or [self.name] if os.path.exists(each)]
+        names = (e if isinstance(e, str) else e.name for e in self._members or [self.name])
+        own = [each for each in names if os.path.exists(each)]
         return os.path.exists(path) and any(os.path.samefile(path, each) for each in own)
 
     def close(self) -> None:
-        if self._storage:
-            self._storage.close()
+        for each in (self._storage, *self._members):
+            if isinstance(each, Storage):
+                each.close()
 
     def __enter__(self) -> Recording:
         return self
@@ -157,15 +174,22 @@ class Recording:
             raise
         return storage
 
+    def _members_of(self, source: Source) -> Sequence[str | Storage]:
+        if _is_folder(source):
+            return recordings_in(source_name(source))
+        if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+            return [source_name(source)]
+        return [self._open(source, source_name(source))]
+
     def _storages(self) -> Iterator[tuple[Storage, int, int]]:
         """Each file, with the bytes before it and the bytes of all."""
         if self._storage:
             yield self._storage, 0, self._storage.size()
-        for index, path in enumerate(self._members):
+        for index, member in enumerate(self._members):
             try:
-                storage = self._open(path, path)
+                storage = self._open(member, member) if isinstance(member, str) else member
             except JfrError as error:
-                self._report(DamageWarning(path, 0, f"skipped: {error}"))
+                self._report(DamageWarning(str(member), 0, f"skipped: {error}"))
             else:
                 size = storage.size()  # taken for the size of all, which are not open yet
                 yield storage, index * size, len(self._members) * size
@@ -181,7 +205,14 @@ class Recording:
         elif (warning.source, warning.offset) not in self._reported:
             self._reported.add((warning.source, warning.offset))
             self.warnings.append(warning)
-            self._on_damage(warning)
+            if len(self.warnings) <= _MOST_WARNINGS:
+                self._on_damage(warning)
+
+    def _sum_up_damage(self) -> None:
+        if untold := self.warnings[self._told :]:
+            self._told = len(self.warnings)
+            summed = f"and {len(untold):,} more places of damage, up to offset {untold[-1].offset}"
+            self._on_damage(DamageWarning(untold[0].source, untold[0].offset, summed))
 
     def _release_warnings(self) -> None:
         held, self._held = self._held, None
@@ -189,14 +220,18 @@ class Recording:
             self._report(warning)
 
 
+def _is_folder(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and os.path.isdir(source)
+
+
 def open_recording(
-    source: Source,
+    source: Source | Sequence[Source],
     *,
     name: str | None = None,
     on_damage: DamageHandler | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Recording:
-    """Open a path, a folder of chunks, bytes, a binary file object or a pipe.
+    """Open a path, a folder of chunks, bytes, a binary file object, a pipe, or a list of those.
 
     gzip, zip and LZ4 are known by their content. Damage goes to `on_damage`, by default as a
     Python warning. `on_progress` gets the bytes done and the bytes in all.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from jfr.read.globs import matches
 
 if TYPE_CHECKING:
     from jfr.read.chunk import ChunkSource
+    from jfr.read.record import Record
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,23 @@ class Period:
         return range(first, clock.ticks_at(epoch_nanos(self.end)) if self.end else 1 << 63)
 
 
+def chosen_events(
+    recording: ChunkSource, patterns: Sequence[str], period: Period, declared: set[str] | None = None
+) -> Iterator[Record]:
+    """`declared` gets the names of all event types on the way."""
+    for chunk in recording.chunks():
+        if declared is not None:
+            declared.update(each.name for each in chunk.event_types())
+        ticks = period.ticks(chunk.clock)
+        if ticks is None:
+            yield from chunk.events(*patterns)
+            continue
+        for event in chunk.events(*patterns):
+            stamp = event.raw("startTime") if "startTime" in event else None
+            if isinstance(stamp, int) and stamp in ticks:
+                yield event
+
+
 def event_types(recordings: Iterable[ChunkSource], patterns: Sequence[str]) -> list[Type]:
     """Each distinct declaration of an event type that matches. Every glob must match one."""
     shared = {chunk.metadata.decoder: None for each in recordings for chunk in each.chunks()}
@@ -52,8 +70,12 @@ def event_types(recordings: Iterable[ChunkSource], patterns: Sequence[str]) -> l
     names = {each.name for each in declared}
     for pattern in patterns:
         if not any(matches(name, [pattern]) for name in names):
-            raise JfrError(f"no event type matches {pattern!r}; {_advice(pattern, names)}")
+            raise JfrError(no_match(pattern, names))
     return list(dict.fromkeys(each for each in declared if matches(each.name, patterns)))
+
+
+def no_match(pattern: str, names: set[str]) -> str:
+    return f"no event type matches {pattern!r}; {_advice(pattern, names)}"
 
 
 def _advice(pattern: str, names: set[str]) -> str:

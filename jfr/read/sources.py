@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -16,9 +17,12 @@ Source = str | os.PathLike[str] | bytes | IO[bytes]
 
 #: How recordings are named. It matters only in a folder: a file is known by its content.
 SUFFIXES = (".jfr", ".jfr.gz", ".jfr.zip", ".jfr.lz4")
+_OLD_FORMAT = MAGIC + bytes([0, 0, 0, 9])
 
 
-def source_name(source: Source) -> str:
+def source_name(source: Source | Sequence[Source]) -> str:
+    if isinstance(source, list | tuple):
+        return ", ".join(map(source_name, source[:3])) + ", ..." * (len(source) > 3) or "the list"
     if isinstance(source, (str, os.PathLike)):
         return os.fspath(source)
     name = getattr(source, "name", None)
@@ -38,11 +42,15 @@ def open_storage(source: Source, name: str, on_damage: DamageHandler) -> Storage
     """Open one file. A pipe or a compressed file is first copied to a temporary one."""
     try:
         storage = _open(source, name, on_damage)
-        if storage.read(0, len(MAGIC)) == MAGIC:
-            return storage
-        from jfr.read.unpack import unpack
+        if storage.read(0, len(MAGIC)) != MAGIC:
+            from jfr.read.unpack import unpack
 
-        return unpack(storage)
+            storage = unpack(storage)
+        if storage.read(0, len(_OLD_FORMAT)) == _OLD_FORMAT:
+            from jfr.read.unpack import modernize
+
+            storage = modernize(storage)
+        return storage
     except OSError as error:
         raise JfrError(f"cannot read {name}: {error.strerror or error}") from error
 

@@ -22,6 +22,8 @@ class Storage:
     def __init__(self, name: str, on_damage: DamageHandler) -> None:
         self.name = name
         self.on_damage = on_damage
+        #: Where these bytes were converted from another.
+        self.original_format: str | None = None
         self._damaged: set[int] = set()
 
     def size(self) -> int:

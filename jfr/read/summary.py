@@ -38,7 +38,7 @@ class Summary:
 def summarize(recordings: Iterable[ChunkSource]) -> Summary:
     events: Counter[str] = Counter()
     event_bytes: Counter[str] = Counter()
-    headers = []
+    headers, versions = [], set()
     size = 0
     dropped: dict[object, int] = {}
     finished: dict[str, bool] = {}
@@ -47,7 +47,8 @@ def summarize(recordings: Iterable[ChunkSource]) -> Summary:
     warnings: list[DamageWarning] = []
     for recording in recordings:
         for chunk in recording.chunks():
-            headers.append(chunk.header)
+            headers.append(header := chunk.header)
+            versions.add(chunk.region.storage.original_format or f"{header.major}.{header.minor}")
             size += chunk.region.size
             for name, tally in chunk.tallies().items():
                 events[name] += tally.events
@@ -73,7 +74,7 @@ def summarize(recordings: Iterable[ChunkSource]) -> Summary:
     return Summary(
         chunks=len(headers),
         size=size,
-        versions=tuple(sorted({f"{each.major}.{each.minor}" for each in headers})),
+        versions=tuple(sorted(versions)),
         start_nanos=min(each.start_nanos for each in headers),
         end_nanos=max(each.start_nanos + max(each.duration_nanos, 0) for each in headers),
         commands=tuple(commands),

@@ -1,4 +1,4 @@
-"""Copies pipes, and gzip, zip and LZ4 input, to a temporary file that has no name."""
+"""Copies pipes, packed input and format 0.9 to a temporary file that has no name."""
 
 from __future__ import annotations
 
@@ -108,6 +108,18 @@ def unpack(storage: Storage) -> Storage:
         raise _no_recording(storage.name, head)
     finally:
         storage.close()
+
+
+def modernize(storage: Storage) -> Storage:
+    """The same for a recording of format 0.9."""
+    from jfr.read.old_format.convert import converted_chunks
+
+    try:
+        converted = _spool(converted_chunks(storage), storage.name, storage.on_damage)
+    finally:
+        storage.close()
+    converted.original_format = "0.9"
+    return converted
 
 
 def spool_pipe(stream: IO[bytes], name: str, on_damage: DamageHandler) -> Storage:

@@ -58,11 +58,13 @@ class Facts:
         self.covered_until = self.chunk_start = self.end = 0.0
         self.begins_later_file = self.follows_gap = False
         self._reading_spacing = 0.0
+        self._file: str | None = None
         self._flushes, self._log_intervals = 0, 0.0
 
     def read(self, chunk: Chunk, recording: RecordingEvent | None) -> None:
         file_index = self.file_index
         self.recording = recording or self.recording
+        self._file = self._file or chunk.region.storage.name
         if self.origin_nanos is None:
             self.origin_nanos = chunk.clock.epoch_nanos(0) if recording else chunk.clock.start_nanos
         self.covered_until = self.end
@@ -128,6 +130,7 @@ class Facts:
             records_frees=self.records_frees,
             java_command=jvm.javaArguments if jvm else None,
             java_code=self.java_code,
+            file=self._file,
         )
 
     def _read_counts(self, chunk: Chunk) -> None:

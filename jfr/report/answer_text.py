@@ -40,6 +40,8 @@ def _title(finding: GrowthFinding) -> str:
     figures = f"{size(finding.bytes)} allocated"
     if finding.resident_bytes is not None:
         figures = f"{size(finding.resident_bytes)} resident"
+    if not finding.bytes and finding.resident_bytes is None:  # The JVM has only counted them.
+        figures = "size unknown"
     if finding.bytes_per_second > 0:
         figures += f", {rate(finding.bytes_per_second)}"
     return f"{style(word, fg=colour, bold=True)}  {style(figures, bold=True)}  ({finding.cause})"

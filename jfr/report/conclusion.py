@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from jfr.format.text import printable
 from jfr.model.estimate import Estimate
 from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.holders import holders_conclusion
-from jfr.report.units import duration, plural, rate, size
+from jfr.report.profiles import profile_conclusion
+from jfr.report.titles import title_of
+from jfr.report.units import duration, formatter, plural, rate, signed, size
 from jfr.stacks.frames import allocating_frame, is_boilerplate, is_jvm_internal, label, place_of
 
 if TYPE_CHECKING:
@@ -31,7 +33,9 @@ def conclusion(report: Report) -> list[str]:
     report = replace(report, sites=report.sites + report.unlisted, unlisted=())
     if report.change:
         sentences = _of_change(report, report.change)
-    elif report.view == "diagnose" and report.answer:
+    elif report.profile:
+        sentences = profile_conclusion(report)
+    elif report.answer and (report.view == "diagnose" or (report.view == "memory" and not report.memory)):
         sentences = list(report.answer.sentences)
     elif report.view == "holders":
         sentences = holders_conclusion(report.inspection) if report.inspection else [_NO_INSPECTION]
@@ -39,8 +43,33 @@ def conclusion(report: Report) -> list[str]:
         of_view = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak, "memory": _of_memory}
         sentences = of_view[report.view](report)
     if report.suppressed.bytes:
-        sentences.append(f"Suppressions took away another {size(report.suppressed.bytes)}.")
+        sentences.append(f"Suppressions took away another {formatter(report.unit)(report.suppressed.bytes)}.")
     return [printable(sentence) for sentence in sentences]
+
+
+class HeadlineGrowth(NamedTuple):
+    bytes_per_second: float
+    memory: str
+    """Which bytes those are: `allocated`, `resident` or `Java heap`."""
+    places: int
+
+
+def headline_growth(report: Report) -> HeadlineGrowth | None:
+    """The rate that the conclusion leads with, if it has one."""
+    report, answer = replace(report, sites=report.sites + report.unlisted), report.answer
+    if report.view not in ("leaks", "diagnose") or report.change or report.classes:
+        return None
+    if answer and (report.view == "diagnose" or _leads(answer)):
+        first = next((each for each in answer.findings[:1] if each.status == "leak"), None)
+        if first is None or not first.bytes_per_second:
+            return None
+        memory = "allocated" if first.resident_bytes is None else "resident"
+        return HeadlineGrowth(first.bytes_per_second, "Java heap" if first.cause == "java-heap" else memory, 0)
+    if not (growing := _judged(report, "growing")):
+        return None
+    allocating, resident = sum(each.bytes_per_second or 0 for each in growing), _speed(growing)
+    speed = (resident, "resident") if is_partly_untouched(allocating, resident) else (allocating, "allocated")
+    return HeadlineGrowth(*speed, len(_by_line(growing)))
 
 
 def place(site: Site) -> str:
@@ -78,9 +107,9 @@ def untouched_label(site: Site) -> str:
     return f"Only {size(site.resident_bytes or 0)} of it is resident; the rest is untouched."
 
 
-def difference(change: Change) -> str:
-    low, high = _signed(change.bytes_low), _signed(change.bytes_high)
-    return _signed(change.bytes) + ("" if low == high else f" (95%: {low} to {high})")
+def difference(change: Change, words: Callable[[float], str] = size) -> str:
+    low, high = signed(change.bytes_low, words), signed(change.bytes_high, words)
+    return signed(change.bytes, words) + ("" if low == high else f" (95%: {low} to {high})")
 
 
 def block_classes(classes: Sequence[BlockClass]) -> str:
@@ -103,10 +132,6 @@ def limit_sentence(limit: Limit) -> str:
     return f"At this rate it reaches {named} in {when}."
 
 
-def _signed(nbytes: int) -> str:
-    return f"+{size(nbytes)}" if nbytes > 0 else size(nbytes)
-
-
 def _of_leaks(report: Report) -> list[str]:
     if report.classes:
         return _of_scan(report)
@@ -116,7 +141,7 @@ def _of_leaks(report: Report) -> list[str]:
     )
     total = [f"Not freed in all: {amount(report.total)}{_verdict_shares(report)}."]
     growing, answer = _judged(report, "growing"), report.answer
-    if answer and not (answer.status == "leak" and answer.findings[0].reason == "grows"):
+    if answer and _leads(answer):
         return _led_by(answer, report, total if report.total.bytes else [])
     if growing:
         headline, *untouched = _leak_headline(report, growing)
@@ -159,6 +184,10 @@ def _of_leaks(report: Report) -> list[str]:
         first = max(undecided, key=lambda site: site.bytes)
         sentences += [f"The largest undecided site is {place(first)}.", *_doubts([first])]
     return [*sentences, *bounded]
+
+
+def _leads(answer: Answer) -> bool:
+    return not (answer.status == "leak" and answer.findings[0].reason == "grows")
 
 
 def _led_by(answer: Answer, report: Report, total: Sequence[str]) -> list[str]:
@@ -221,12 +250,17 @@ def _of_scan(report: Report) -> list[str]:
     return [*sentences, f"Not freed in all: {block_classes(report.classes)}."]
 
 
-def _origin(growing: Sequence[Site]) -> str:
+def _by_line(growing: Sequence[Site]) -> dict[object, list[Site]]:
     """One line of the user's often leaks through several stacks, and keeps others' memory alive."""
     by_line: defaultdict[object, list[Site]] = defaultdict(list)
     for site in growing:
         lead = site.held_by or site
         by_line[lead.group if lead.group and not lead.related else place_of(lead)].append(site)
+    return by_line
+
+
+def _origin(growing: Sequence[Site]) -> str:
+    by_line = _by_line(growing)
     fastest = max(by_line.values(), key=_speed)
     largest = max(fastest, key=lambda site: (site.held_by is not None, site.bytes))
     where = place(largest.held_by or largest)
@@ -292,16 +326,17 @@ def _first_site(report: Report) -> list[str]:
 
 def _of_change(report: Report, total: Change) -> list[str]:
     what = {"leaks": "Not freed", "allocs": "Allocated", "peak": "At the peak"}[report.view]
-    headline = f"{what}: {size(report.total.bytes)}, against {size(total.base.bytes)} in the base. "
+    what, words = title_of(report) if report.profile else what, formatter(report.unit)
+    headline = f"{what}: {words(report.total.bytes)}, against {words(total.base.bytes)} in the base. "
     if total.significant:
-        sentences = [f"{headline}That is {difference(total)}."]
+        sentences = [f"{headline}That is {difference(total, words)}."]
     else:
         sentences = [headline + ("That is within sampling noise." if total.bytes else "No change.")]
     changed = [(s.change.bytes, s) for s in report.sites if s.change and s.change.significant]
     for word, sign in (("rise", 1), ("fall", -1)):
         nbytes, site = max(changed, key=lambda each: sign * each[0], default=(0, None))
         if site and sign * nbytes > 0:
-            sentences.append(f"The largest {word} is {_signed(nbytes)}, at {place(site)}.")
+            sentences.append(f"The largest {word} is {signed(nbytes, words)}, at {place(site)}.")
     return sentences
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jfr.errors import JfrError
 from jfr.model.report import Report
 from jfr.report.conclusion import BLIND
-from jfr.report.units import rate, size
+from jfr.report.units import formatter, rate
 
 _OVER_THE_LIMIT = 3
 
@@ -25,8 +25,9 @@ def gate(
     amount = report.total_bytes if change is None else change.bytes * change.significant
     if most_bytes is not None and amount > most_bytes:
         what = "the total" if change is None else "the rise"
+        words = formatter(report.unit)
         return Failure(
-            _OVER_THE_LIMIT, f"{what} of {size(amount)} is over the limit of {size(most_bytes)}"
+            _OVER_THE_LIMIT, f"{what} of {words(amount)} is over the limit of {words(most_bytes)}"
         )
     if most_growth is not None and (growth := _seen_growth(report)) > most_growth:
         return Failure(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from jfr.model.estimate import Estimate
 from jfr.model.frames import NamedFrame
+from jfr.model.memory import PART_LABELS
 from jfr.model.processes import RecordedProcess
 from jfr.model.report import Report
 from jfr.model.sites import BlockClass, Change, Site
@@ -35,7 +36,12 @@ def json_report(report: Report) -> str:
 def json_text(report: Report) -> Iterator[str]:
     """One JSON object on one line, in pieces: a site at a time, so that memory stays small."""
     if report.view == "memory" and report.memory:
-        yield memory_json(report.memory) + "\n"
+        yield f'{memory_json(report.memory)[:-1]}, "figures": {json.dumps(_figures(report))}}}\n'
+        return
+    if report.view == "memory" and report.answer:
+        rss = report.answer.rss and report.answer.rss[1]
+        parts = {name: rss * (name == "unexplained") for name in PART_LABELS} if rss else {}
+        yield json.dumps(_answer(report.answer, report) | {"parts": parts}) + "\n"
         return
     if report.view == "diagnose" and report.answer:
         yield json.dumps(_answer(report.answer, report)) + "\n"
@@ -51,8 +57,9 @@ def json_text(report: Report) -> Iterator[str]:
         texts.update(
             (id(frame), json.dumps(_frame(frame))) for frame in site.stack if id(frame) not in texts
         )
+        fields = _site(site) | {"value": site.bytes} if report.profile else _site(site)
         stack = ", ".join(map(texts.__getitem__, map(id, site.stack)))
-        yield f'{", " if index else ""}{json.dumps(_site(site))[:-1]}, "stack": [{stack}]}}'
+        yield f'{", " if index else ""}{json.dumps(fields)[:-1]}, "stack": [{stack}]}}'
     yield "]}\n"
 
 
@@ -101,9 +108,14 @@ def _answer(answer: Answer, report: Report) -> dict[str, Any]:
         "limit": answer.limit and asdict(answer.limit),
         "findings": [_finding(each) for each in answer.findings],
         "inspection": report.inspection and _inspection(report.inspection),
+        "figures": _figures(report),
         "notes": _notes(report),
         "processes": [_process(process) for process in report.processes],
     }
+
+
+def _figures(report: Report) -> list[dict[str, Any]]:
+    return [asdict(each) | {"unit": each.unit} for each in report.figures]
 
 
 def _finding(finding: GrowthFinding) -> dict[str, Any]:
@@ -188,6 +200,9 @@ def _heading(report: Report) -> dict[str, Any]:
         "notes": _notes(report),
         "processes": [_process(process) for process in report.processes],
     }
+    if profile := report.profile:
+        heading |= {"view": "profile", "profile": profile.name, "events": profile.events}
+        heading |= {"unit": profile.unit, "total": report.total.bytes}
     if report.skipped:
         heading["skipped"] = [{"file": each.file, "reason": each.reason} for each in report.skipped]
     if report.peak_time is not None:

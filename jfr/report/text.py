@@ -23,9 +23,11 @@ from jfr.report.conclusion import (
     place,
     untouched_label,
 )
+from jfr.report.figures import figure_lines
+from jfr.report.profiles import profile_site_lines
 from jfr.report.holders_text import holder_lines, inspection_lines, table_lines
 from jfr.report.stack import stack_lines
-from jfr.report.units import duration, plural, rate, size
+from jfr.report.units import duration, formatter, plural, rate, size
 from jfr.report.wrapping import wrap
 from jfr.streams import wants_colour
 
@@ -70,15 +72,17 @@ def text_lines(report: Report, options: TextOptions) -> Iterator[str]:
         from jfr.report.memory_text import memory_text
 
         yield from memory_text(report.memory, unicode=options.unicode).split("\n")
+        yield from figure_lines(report.figures)
         return
     headline, *details = conclusion(report)
     yield from (style(line, bold=True) for line in wrap(headline, options.width))
     for sentence in details:
         yield from wrap(sentence, options.width)
-    if report.view == "diagnose" and report.answer:
+    if report.view in ("diagnose", "memory") and report.answer:
         from jfr.report.answer_text import finding_lines
 
         yield from finding_lines(report.answer, options.width, fold=not options.full_stacks)
+        yield from figure_lines(report.figures)
         if report.inspection:
             yield from inspection_lines(report.inspection, options.width)
         notes = [note for note in report.notes if note.code not in _IN_THE_ANSWER]
@@ -100,6 +104,9 @@ def _sites_lines(report: Report, options: TextOptions) -> Iterator[str]:
     first_with_cause: dict[Cause, int] = {}
     for number, site in shown:
         yield ""
+        if report.profile:
+            yield from profile_site_lines(report, site, number, fold=not options.full_stacks)
+            continue
         yield f"{f'#{number}':<3} {_title(site)}"
         yield from _site_lines(site, options)
         if site.cause:
@@ -115,7 +122,7 @@ def _sites_lines(report: Report, options: TextOptions) -> Iterator[str]:
         nbytes = report.total.bytes - sum(site.bytes for _, site in shown)
         hint = "" if report.omitted_sites else " Use --top N to show more."
         yield ""
-        yield f"Not shown: {size(nbytes)} in {plural(rest, 'more site')}.{hint}"
+        yield f"Not shown: {formatter(report.unit)(nbytes)} in {plural(rest, 'more site')}.{hint}"
 
 
 def _shown(report: Report, limit: int | None) -> list[tuple[int, Site]]:

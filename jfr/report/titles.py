@@ -1,6 +1,7 @@
 """What each view is called in a heading."""
 
-from jfr.model.report import ViewName
+from jfr.format.text import printable
+from jfr.model.report import Report, ViewName
 
 TITLES: dict[ViewName, str] = {
     "leaks": "Native memory not freed",
@@ -10,3 +11,16 @@ TITLES: dict[ViewName, str] = {
     "diagnose": "Why the process grows",
     "holders": "What the memory is, and who holds it",
 }
+_OF_PROFILES = {
+    "cpu": "On the processor",
+    "wall": "Wall clock",
+    "alloc": "Allocated on the Java heap",
+    "lock": "Waited for locks",
+    "live": "Objects that are still alive",
+}
+
+
+def title_of(report: Report) -> str:
+    if report.profile:
+        return _OF_PROFILES.get(report.profile.name) or printable(report.profile.name)
+    return TITLES[report.view]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 _SIZE_UNITS = ("KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 
 
@@ -32,6 +34,24 @@ def duration(seconds: float) -> str:
     if seconds < 7200:
         return f"{seconds / 60:.1f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86_400:.1f} days"
+
+
+def formatter(unit: str) -> Callable[[float], str]:
+    """For amounts in a profile's unit."""
+    if unit in ("samples", "events"):
+        return lambda count: plural(count, unit[:-1])
+    return {"bytes": size, "nanoseconds": _waited}.get(unit, lambda count: f"{round(count):,}")
+
+
+def signed(amount: float, words: Callable[[float], str] = size) -> str:
+    return f"+{words(amount)}" if amount > 0 else words(amount)
+
+
+def _waited(nanos: float) -> str:
+    for unit, scale in (("ns", 1), ("µs", 1e3), ("ms", 1e6)):
+        if abs(nanos) < 999.5 * scale:
+            return f"{nanos / scale:.3g} {unit}"
+    return "-" * (nanos < 0) + duration(abs(nanos) / 1e9)
 
 
 def plural(count: float, noun: str) -> str:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import IO
 
 from jfr.errors import JfrError
 from jfr.format.header import FLAG_COMPRESSED_INTEGERS, FLAG_LAST_CHUNK, HEADER_SIZE
+from jfr.format.times import FOREVER
 from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording
 from jfr.read.sources import Source
 from jfr.write.files import replacing
-from jfr.write.parts import EncodedPools, checkpoint_event, metadata_event
+from jfr.format.parts import EncodedPools, checkpoint_event, metadata_event
 from jfr.write.placeholders import add_placeholders
 
 
@@ -55,38 +56,56 @@ def rewrite(
     """
     if recording.reads(target):
         raise JfrError(f"{target} is the recording itself; give the output another name")
-    starts: set[int] = set()
-    events = 0
     with replacing(target) as file:
+        writer = ChunkWriter(file)
         for chunk in recording.chunks():
-            events += sum(chunk.counts().values())
-            _copy_chunk(chunk, pools_of(chunk), file, starts, recording)
-        return Copied(len(starts), events, file.tell())
+            count, pools = sum(chunk.counts().values()), pools_of(chunk)
+            writer.add(chunk, chunk.runs(), pools, count, is_whole=not recording.warnings)
+        return writer.copied
 
 
-def _copy_chunk(
-    chunk: Chunk, pools: EncodedPools, file: IO[bytes], starts: set[int], recording: Recording
-) -> None:
-    start, header = file.tell(), chunk.header
-    file.write(bytes(HEADER_SIZE) + metadata_event(chunk.metadata.body))
-    file.writelines(chunk.runs())
-    checkpoint = file.tell() - start
-    file.write(checkpoint_event(pools, header.start_ticks, 0))
-    start_nanos = header.start_nanos
-    while start_nanos in starts:  # JMC drops a chunk that starts at the same time as another
-        start_nanos -= 1
-    starts.add(start_nanos)
-    # A copy with something missing must not pass for a finished recording.
-    is_last = header.is_last and chunk.finished and not recording.warnings
-    header = header._replace(
-        size=file.tell() - start,
-        checkpoint=checkpoint,
-        metadata=HEADER_SIZE,
-        start_nanos=start_nanos,
-        duration_nanos=max(header.duration_nanos, 0),
-        state=0,
-        flags=FLAG_COMPRESSED_INTEGERS | (FLAG_LAST_CHUNK if is_last else 0),
-    )
-    file.seek(start)
-    file.write(header.build())
-    file.seek(0, os.SEEK_END)
+class ChunkWriter:
+    """Puts chunks from anywhere into one file, as both JMC and the JDK need them."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._starts: set[int] = set()
+        self.copied = Copied(0, 0, 0)
+
+    def add(
+        self,
+        chunk: Chunk,
+        events: Iterable[bytes],
+        pools: EncodedPools,
+        count: int,
+        ticks: range | None = None,
+        *,
+        is_whole: bool = True,
+    ) -> None:
+        file, start, header = self._file, self._file.tell(), chunk.header
+        # The JDK keeps the clock and the constants of the chunk before, unless this id changes.
+        file.write(bytes(HEADER_SIZE) + metadata_event(chunk.metadata.body, self.copied.chunks))
+        file.writelines(events)
+        checkpoint = file.tell() - start
+        file.write(checkpoint_event(pools, header.start_ticks, 0))
+        start_nanos, duration = header.start_nanos, header.duration_nanos
+        if ticks is not None and ticks.stop < FOREVER:
+            duration = min(duration, chunk.clock.epoch_nanos(ticks.stop) - start_nanos)
+        while start_nanos in self._starts:  # JMC drops a chunk that starts as another does.
+            start_nanos -= 1
+        self._starts.add(start_nanos)
+        # A copy with something missing must not pass for a finished recording.
+        is_last = header.is_last and chunk.finished and is_whole
+        header = header._replace(
+            size=file.tell() - start,
+            checkpoint=checkpoint,
+            metadata=HEADER_SIZE,
+            start_nanos=start_nanos,
+            duration_nanos=max(duration, 0),
+            state=0,
+            flags=FLAG_COMPRESSED_INTEGERS | (FLAG_LAST_CHUNK if is_last else 0),
+        )
+        file.seek(start)
+        file.write(header.build())
+        file.seek(0, os.SEEK_END)
+        self.copied = Copied(len(self._starts), self.copied.events + count, file.tell())

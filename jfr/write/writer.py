@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import threading
 import time
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
@@ -26,7 +28,7 @@ from jfr.read.resolve import Resolver
 from jfr.write.constants import Constants
 from jfr.write.copier import Copier
 from jfr.write.encoder import Encoder
-from jfr.write.parts import checkpoint_event
+from jfr.format.parts import checkpoint_event
 
 _MAX_CHUNK_SIZE = 1 << 30  # JMC reads none of 2 GiB
 _BUFFER_BYTES = 1 << 20
@@ -71,7 +73,8 @@ class Writer:
         self._buffer = bytearray()
         self._latest = start_ticks
         self._closed = False
-        self._begin_chunk(self._file.tell(), start_ticks)
+        self._first_offset = self._file.tell()
+        self._begin_chunk(self._first_offset, start_ticks)
 
     def write(self, event: Any) -> None:
         """Add an instance of a class that was declared with `@jfr.event`, or an event that was read."""
@@ -138,7 +141,7 @@ class Writer:
     def _declare(self, event_class: type) -> Type:
         wanted = (*struct_types(event_class), declared_type(event_class))
         if self._admitted and not all(map(self._schema.admits, wanted)):
-            self._change_schema(Schema())
+            self._change_schema(())
         *_, self._declared[event_class] = map(self._schema.add, wanted)
         return self._declared[event_class]
 
@@ -180,12 +183,17 @@ class Writer:
             for each in theirs:
                 self._schema.add(each)
         else:
-            self._change_schema(Schema(taken_over=theirs))
+            self._change_schema(theirs)
         self._admitted |= {id(each): each for each in theirs}
 
-    def _change_schema(self, schema: Schema) -> None:
+    def _change_schema(self, taken_over: Iterable[Type]) -> None:
         if self._has_events or self._header.size > HEADER_SIZE:
             self.rotate()
+        # The JDK mixes up two types of one file that share an id.
+        used = self._schema.last_id if self._offset > self._first_offset else 0
+        types = list(taken_over)
+        shift = used if any(each.id <= used for each in types) else 0
+        schema = Schema(taken_over=[replace(e, id=e.id + shift) for e in types], last_id=used)
         self._schema, self._declared, self._admitted, self._metadata = schema, {}, {}, (0, b"")
         self._begin_chunk(self._offset, self._header.start_ticks)
 

@@ -103,9 +103,17 @@ enum jfr_stop jfr_decode_columns(const struct jfr_schema *schema, struct jfr_wal
 enum jfr_stop jfr_decode_events(const struct jfr_schema *schema, struct jfr_walk *walk,
                                 const bool *wanted, struct jfr_tape *tape);
 
+// Which events of one type are wanted.
+struct jfr_choice {
+    bool is_wanted;
+    uint32_t time_field; // One more than the index of a field that must lie in the range; or 0.
+    int64_t first, last;
+};
+
 // Appends the begin and the end of each run of sound events, without metadata and checkpoints.
+// `choices` has an element for each type, or is NULL for all events.
 enum jfr_stop jfr_find_runs(const struct jfr_schema *schema, struct jfr_walk *walk,
-                            struct jfr_tape *tape);
+                            const struct jfr_choice *choices, struct jfr_tape *tape);
 
 // Appends the type id and the offset of each metadata event and checkpoint. Needs no schema.
 enum jfr_stop jfr_find_landmarks(struct jfr_walk *walk, struct jfr_tape *tape);

@@ -214,14 +214,42 @@ enum jfr_stop jfr_decode_events(const struct jfr_schema *schema, struct jfr_walk
     return stop;
 }
 
+struct runs {
+    const struct jfr_choice *choices;
+    struct jfr_tape *tape;
+};
+
+ALWAYS_INLINE bool wants_chosen(const void *runs, size_t type_index) {
+    const struct jfr_choice *choices = ((const struct runs *)runs)->choices;
+    return choices == NULL || choices[type_index].is_wanted;
+}
+
+// Of a sound event.
+static bool is_in_range(const struct value_reader *checker, const struct jfr_type *type,
+                        const struct jfr_choice *choice, struct cursor cursor) {
+    const struct jfr_field *fields = &checker->schema->fields[type->first_field];
+    for (uint32_t i = 0; i + 1 < choice->time_field; i++) {
+        read_field(checker, &fields[i], &cursor, 1);
+    }
+    int64_t time = (int64_t)read_number(fields[choice->time_field - 1].kind, &cursor);
+    return time >= choice->first && time <= choice->last;
+}
+
 ALWAYS_INLINE enum outcome extend_run(const struct value_reader *checker, void *context,
                                       const struct jfr_type *type, struct event *event) {
-    struct jfr_tape *tape = context;
+    const struct runs *runs = context;
+    struct jfr_tape *tape = runs->tape;
+    const struct cursor fields = event->fields;
     if (tape->count + 2 > tape->capacity) {
         return NO_ROOM;
     }
     if (!read_event(checker, type, event, NULL, NULL, 0)) {
         return MALFORMED;
+    }
+    const struct jfr_choice *choice =
+        runs->choices != NULL ? &runs->choices[type - checker->schema->types] : NULL;
+    if (choice != NULL && choice->time_field > 0 && !is_in_range(checker, type, choice, fields)) {
+        return DONE;
     }
     if (tape->count > 0 && tape->values[tape->count - 1] == (int64_t)event->offset) {
         tape->count--;
@@ -233,8 +261,8 @@ ALWAYS_INLINE enum outcome extend_run(const struct value_reader *checker, void *
 }
 
 enum jfr_stop jfr_find_runs(const struct jfr_schema *schema, struct jfr_walk *walk,
-                            struct jfr_tape *tape) {
-    return walk_events(schema, walk, wants_all, extend_run, tape);
+                            const struct jfr_choice *choices, struct jfr_tape *tape) {
+    return walk_events(schema, walk, wants_chosen, extend_run, &(struct runs){choices, tape});
 }
 
 enum jfr_stop jfr_find_landmarks(struct jfr_walk *walk, struct jfr_tape *tape) {

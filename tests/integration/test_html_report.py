@@ -107,7 +107,7 @@ def growing_heap():
 
 def test_it_leads_with_the_conclusion_and_lists_the_sites(show):
     page = show(shop_report(notes=(Note("x", "Some frees were not seen."),)))
-    assert "shop.Export.compress" in page.inner_text("#conclusion")
+    assert "shop.Export.compress" in page.inner_text("#lead")
     assert "1000 KiB" in page.inner_text("#figures")
     assert "pid 4242 on web-1" in page.inner_text("#subject")
     assert page.inner_text("#notes") == "Some frees were not seen."
@@ -192,8 +192,8 @@ def test_pages_of_a_real_jvm(browser, jdk, tmp_path, options):
 
     sites = jfr_json(recording, "--allocs", "--no-symbols", "--html", path)["sites"]
     with opened(browser, path) as page:
-        assert page.inner_text("#sites-status").startswith(f"{len(sites):,} sites")
-        assert page.inner_text("#timeline-title").startswith("Live" if frees else "Bytes allocated")
+        assert page.inner_text("#sites-status").startswith(f"{len(sites):,} stacks")
+        assert page.inner_text("#timeline-title").startswith("Allocated and live" if frees else "Allocated so far")
         page.fill("#search", "Connections.borrow")
         assert listed(page)[0].startswith("Shop$Connections.borrow:")
         assert page.is_visible("#memory-chart")
@@ -202,7 +202,7 @@ def test_pages_of_a_real_jvm(browser, jdk, tmp_path, options):
     with opened(browser, path) as page:
         assert page.inner_text("#memory-status").startswith(size(memory["rss"]))
         shown = page.locator("#memory-legend li .amount:nth-last-child(2)").all_inner_texts()
-        assert shown[::-1] == [size(part) for part in memory["parts"].values()]
+        assert shown[::-1] == [size(part) for part in memory["parts"].values() if part]
         assert page.is_visible("#sites") == frees
 
 
@@ -237,7 +237,7 @@ def test_merged_lost_and_unlisted_sites(show):
     lost = (BlockClass("definitely_lost", 3000, 1), BlockClass("still_reachable", 1096, 1))
     merged = site([MAIN], 4096, [0], spread=Spread(5, 3, "pid 9 on web-2"), classes=lost)
     page = show(report([merged], unlisted=(site([], 512, [1]), site([MAIN], 512, [2]))))
-    assert page.inner_text("#sites-status") == "3 sites, 5.00 KiB"
+    assert page.inner_text("#sites-status") == "3 stacks, 5.00 KiB"
     assert listed(page) == ["shop.App.main:12", "[sites not listed]"]
     assert (column(page, "Processes")[0], column(page, "Lost")[0]) == ("5", "2.93 KiB")
     page.click("tr.site")
@@ -264,13 +264,13 @@ def test_hostile_names_stay_text(show):
 
 def test_fifty_thousand_stacks_keep_the_page_small(show):
     page = show(wide_report(50_000))
-    assert page.inner_text("#sites-status").startswith("50,000 sites")
+    assert page.inner_text("#sites-status").startswith("50,000 stacks")
     page.fill("#search", "method3007")
-    assert page.inner_text("#sites-status").startswith("200 of 50,000 sites")
+    assert page.inner_text("#sites-status").startswith("200 of 50,000 stacks")
     page.fill("#search", "")
     page.click("#invert")
-    page.click("th >> text=Bytes")
-    assert column(page, "Bytes")[0] == "32 B"
+    page.click("th >> text=Allocated")
+    assert column(page, "Allocated")[0] == "32 B"
     assert page.evaluate("document.querySelectorAll('*').length") < 2000
 
 

@@ -94,7 +94,7 @@ static enum jfr_stop step(enum pass pass, struct jfr_walk *walk, struct jfr_tape
     case EVENTS:
         return jfr_decode_events(&schema, walk, wanted, tape);
     case RUNS:
-        stop = jfr_find_runs(&schema, walk, tape);
+        stop = jfr_find_runs(&schema, walk, NULL, tape);
         for (uint64_t i = 0; i < tape->count; i += 2) {
             result->bytes += (uint64_t)(tape->values[i + 1] - tape->values[i]);
         }

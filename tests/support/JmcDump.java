@@ -26,6 +26,8 @@ public class JmcDump {
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "events" -> printEvents(load(args[2]), args[1]);
+            case "unfiltered" ->
+                printEvents(JfrLoaderToolkit.loadEvents(new File(args[2]), true), args[1]);
             case "types" -> printTypes(load(args[1]));
             case "counts" -> Arrays.stream(args).skip(1).forEach(JmcDump::printCounts);
             default -> throw new IllegalArgumentException(args[0]);

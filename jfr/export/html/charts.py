@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import heapq
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,7 @@ from jfr.format.text import printable
 from jfr.model.memory import ResidentMemory
 from jfr.model.report import Report
 from jfr.report.conclusion import limit_sentence
-from jfr.report.units import plural, size
+from jfr.report.units import size
 
 _NAMED_SERIES = 7
 _SMALLEST_NAMED_SHARE = 0.002
@@ -21,41 +24,64 @@ _HIGHEST_LIMIT_DRAWN = 2.5
 
 
 def timeline_chart(report: Report) -> dict[str, Any] | None:
-    """Live bytes of the sites that held most over the whole time, and of all others together.
+    """Live bytes of the places that held most, and of all others together; also for each verdict.
 
-    Without frees, the bytes allocated so far.
+    Without frees, the bytes allocated so far. A peak is a point of its own, between two steps.
     """
     sites = (*report.sites, *report.unlisted, *report.released)
-    frees = report.records_frees
-    live = {
-        index: site.timeline.live if frees else site.timeline.allocated.cumsum()
-        for index, site in enumerate(sites)
-        if site.timeline
-    }
-    areas = {index: float(values.sum()) for index, values in live.items() if values.any()}
-    if len(report.times) < 2 or not areas:
+    times = [0.0] * (report.begin == 0) + list(report.times)  # Nothing is live at the start.
+    rows = [index for index, site in enumerate(sites) if site.timeline]
+    if len(report.times) < 2 or not rows:
         return None
+    timelines = [site.timeline for site in sites if site.timeline]
+    values = np.array([each.series[0 if report.records_frees else 1] for each in timelines])
+    values = values if report.records_frees else values.cumsum(axis=1)
+    values = np.pad(values, ((0, 0), (len(times) - len(report.times), 0)))
+    at = len(times) - 1
+    if report.peak_time is not None:
+        at = bisect_left(times, report.peak_time)
+        times.insert(at, report.peak_time)
+        values = np.insert(values, at, [sites[index].bytes for index in rows], axis=1)
+    if not values.any():
+        return None
+    weights = values.sum(axis=1) if report.peak_time is None else values[:, at]
+
+    def series(verdict: str | None) -> list[dict[str, Any]]:
+        by_place: defaultdict[str, list[int]] = defaultdict(list)
+        for position in np.flatnonzero(values.any(axis=1)).tolist():
+            site = sites[rows[position]]
+            if verdict in (None, site.verdict):
+                by_place[site_label(site)].append(position)
+        return list(_series(by_place, values, weights, rows, len(report.sites)))
+
+    verdicts = {site.verdict for site in report.sites if site.verdict}
+    return {
+        "times": times,
+        "series": series(None),
+        "byVerdict": {verdict: series(verdict) for verdict in verdicts},
+        "peak": report.peak_time,
+        "at": at,
+    }
+
+
+def _series(
+    by_place: dict[str, list[int]], values: Any, weights: Any, rows: list[int], listed: int
+) -> Iterator[dict[str, Any]]:
+    weight_of = weights.tolist().__getitem__
+    areas = {place: sum(map(weight_of, positions)) for place, positions in by_place.items()}
     least = _SMALLEST_NAMED_SHARE * sum(areas.values())
     largest = heapq.nlargest(_NAMED_SERIES, areas, key=areas.__getitem__)
-    named = sorted(index for index in largest if areas[index] >= least)
-    series: list[dict[str, Any]] = [
-        {
-            "label": printable(site_label(sites[index])),
-            "values": live[index].round().tolist(),
-            "site": index if index < len(report.sites) else None,
+    named = [place for place in by_place if place in largest and areas[place] > least]
+    for place in named:
+        first = rows[by_place[place][0]]
+        yield {
+            "label": printable(place),
+            "values": values[by_place[place]].sum(axis=0).round().tolist(),
+            "site": first if first < listed else None,
         }
-        for index in named
-    ]
-    if rest := [live[index] for index in areas.keys() - named]:
-        label = plural(len(rest), "other site")
-        values = np.sum(rest, axis=0).round().tolist()
-        series.append({"label": label, "values": values, "site": None, "rest": True})
-    times = list(report.times)
-    if report.begin == 0:  # Nothing is live when a recording begins.
-        times.insert(0, 0.0)
-        for one in series:
-            one["values"].insert(0, 0)
-    return {"times": times, "series": series, "peak": report.peak_time}
+    if rest := [at for place, each in by_place.items() if place not in named for at in each]:
+        sums = values[rest].sum(axis=0).round().tolist()
+        yield {"label": "All other places", "values": sums, "site": None, "rest": True}
 
 
 def memory_chart(memory: ResidentMemory, *, leads: bool, is_answered: bool) -> dict[str, Any]:

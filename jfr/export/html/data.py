@@ -2,75 +2,71 @@
 
 from __future__ import annotations
 
+import os
 from datetime import datetime, timezone
 from typing import Any
 
-from click import unstyle
-
 from jfr.export.html.charts import memory_chart, timeline_chart
 from jfr.export.html.holders import holders_card
+from jfr.export.html.lead import findings_of, headline_figures, lead_of
 from jfr.export.html.sites import site_tables
+from jfr.export.html.tables import small_tables
 from jfr.format.text import printable
-from jfr.model.answer import Answer
+from jfr.model.processes import RecordedProcess
 from jfr.model.report import OF_PROCESS, Report
 from jfr.report.conclusion import conclusion
-from jfr.report.stack import stack_lines
-from jfr.report.titles import TITLES
+from jfr.report.titles import title_of
 from jfr.report.units import size
+
+_MOST_FILES = 3
+_IN_RANGE = {
+    "leaks": "Not freed, from range",
+    "allocs": "Allocated in range",
+    "peak": "At the peak, from range",
+}
 
 
 def page_data(report: Report) -> dict[str, Any]:
     memory, of_memory = report.memory, report.view in OF_PROCESS
-    is_answered = report.view == "diagnose"
-    low, high = report.total.interval
-    total = report.total
     notes = [note.message for note in report.notes] + list(memory.notes if memory else ())
     return {
-        "title": TITLES[report.view],
-        "subject": printable(" · ".join(_subject(report))),
+        "title": f"Change: {title_of(report)}" if report.change else title_of(report),
+        "subjects": _subjects(report),
         "conclusion": conclusion(report),
-        "findings": _findings(report.answer) if is_answered and report.answer else [],
+        "lead": lead_of(report),
+        "figures": headline_figures(report),
+        "findings": findings_of(report),
         "notes": [printable(note) for note in dict.fromkeys(notes)],
-        "total": None
-        if of_memory
-        else {
-            "bytes": total.bytes,
-            "low": low,
-            "high": high,
-            "count": total.count,
-            "samples": total.samples,
-        },
-        "order": "Change" if report.change else "Blocks" if report.order_by == "count" else "Bytes",
+        "unit": report.unit,
+        "isProfile": report.profile is not None,
+        "isDiff": report.change is not None,
+        "inRange": "In range" if report.profile else _IN_RANGE.get(report.view, _IN_RANGE["leaks"]),
+        "order": "change" if report.change else report.order_by,
         "frees": report.records_frees,
         "edges": [report.begin, *report.times],
         "timeline": timeline_chart(report),
-        "memory": memory and memory_chart(memory, leads=of_memory, is_answered=is_answered),
+        "memory": memory
+        and memory_chart(memory, leads=of_memory, is_answered=report.view == "diagnose"),
         "holders": report.inspection
         and holders_card(report.inspection, leads=report.view == "holders"),
+        "tables": small_tables(report),
         **site_tables(report),
     }
 
 
-def _findings(answer: Answer) -> list[dict[str, Any]]:
-    return [
-        {
-            "summary": printable(each.summary),
-            "evidence": [printable(sentence) for sentence in each.evidence],
-            "remedy": printable(each.remedy),
-            "stack": [unstyle(line) for line in stack_lines(each.site, fold=True)]
-            if each.site and each.place
-            else [],
-        }
-        for each in answer.findings
-    ]
+def _subjects(report: Report) -> list[str]:
+    now, base = (" · ".join(_subject(each)) for each in (report.processes, report.base_processes))
+    return list(map(printable, [f"Now: {now}", f"Base: {base}"] if base else [now]))
 
 
-def _subject(report: Report) -> list[str]:
+def _subject(processes: tuple[RecordedProcess, ...]) -> list[str]:
     """What was recorded, when, and how."""
-    if len(report.processes) != 1:
-        return [f"{len(report.processes)} processes"] if report.processes else []
-    (process,) = report.processes
-    facts = [process.name]
+    files = sorted({os.path.basename(each.file) for each in processes if each.file})
+    named = [", ".join(files[:_MOST_FILES]) + ", …" * (len(files) > _MOST_FILES)] if files else []
+    if len(processes) != 1:
+        return [f"{len(processes)} processes", *named] if processes else []
+    (process,) = processes
+    facts = [*named, process.name]
     if process.start:
         facts.append(f"{datetime.fromtimestamp(process.start, timezone.utc):%Y-%m-%d %H:%M} UTC")
     if process.interval is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import gzip
 import hashlib
+import html
 import json
 from importlib.resources import files
 from string import Template
@@ -25,7 +26,7 @@ def render(report: Report) -> bytes:
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 5, mtime=0)
     script, style = _joined(".js"), _joined(".css")
     page = Template((_ASSETS / "page.html").read_text(encoding="utf-8")).substitute(
-        title=data["title"],
+        title=html.escape(data["title"]),
         version=VERSION,
         data=base64.b64encode(packed).decode(),
         script=script,

@@ -37,6 +37,7 @@ def site_tables(report: Report) -> dict[str, Any]:
                 "function": functions[frame.name, frame.kind, frame.library],
                 "location": printable(location(frame)),
                 "inlined": frame.inlined,
+                "line": frame.line,
             }
             for frame in frames
         ],
@@ -64,6 +65,7 @@ def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) 
         "count": site.count,
         "samples": site.samples,
         "verdict": site.verdict,
+        "resident": site.resident_bytes,
         "lost": site.lost_bytes if site.classes else None,
         "spread": spread and {"processes": spread.processes, "growing": spread.growing_in},
         "rate": site.bytes_per_second,

@@ -13,11 +13,23 @@ class AreaChart {
    * `series` is [{label, colour, values}], bottom first, with a value for each of `times`.
    * `mark` is an optional line at {time, label} or {bytes, label}. `onRange` gets two times.
    */
-  constructor(container, { times, series, mark, onRange }) {
-    Object.assign(this, { container, times, series, mark, onRange });
-    this.totals = times.map((_, index) => sum(series.map(({ values }) => values[index])));
-    this.#draw();
+  constructor(container, { times, series, mark, onRange, unit = "bytes" }) {
+    Object.assign(this, { container, times, mark, onRange, unit });
+    this.format = unit === "bytes" ? formatSize : formatAmount;
+    this.showSeries(series);
     onWidthChange(container, () => this.#draw());
+  }
+
+  showSeries(series) {
+    this.series = series;
+    this.totals = this.times.map((_, index) => sum(series.map(({ values }) => values[index])));
+    this.#draw();
+  }
+
+  /** A row for each series that has anything at that index of `times`. */
+  legendAt(at) {
+    const present = this.series.filter(({ values }) => values[at] > 0);
+    return present.map((one) => legendRow(one, this.format(one.values[at])));
   }
 
   /** Veil what lies outside two times; null shows everything. */
@@ -57,7 +69,10 @@ class AreaChart {
   #draw() {
     this.width = this.container.clientWidth;
     const highest = Math.max(4, this.mark?.bytes ?? 0, ...this.totals);
-    const byteStep = 2 ** Math.ceil(Math.log2(highest / 5));
+    const decade = 10 ** Math.floor(Math.log10(highest));
+    const round = [0.2, 0.5, 1, 2].map((share) => share * decade).find((step) => 5 * step >= highest);
+    const byteStep =
+      this.unit === "bytes" ? 2 ** Math.ceil(Math.log2(highest / 5)) : Math.max(1, round);
     this.ceiling = Math.ceil(highest / byteStep) * byteStep;
     this.veils = svg("g");
     this.cursor = svg("path", { class: "cursor" });
@@ -83,7 +98,7 @@ class AreaChart {
       svg(
         "text",
         { x: CHART.left - 8, y: this.#y(bytes) + 4, "text-anchor": "end" },
-        formatRoundSize(bytes),
+        ({ bytes: formatRoundSize, nanoseconds: formatWait }[this.unit] ?? formatCount)(bytes),
       ),
     ]);
   }
@@ -140,8 +155,8 @@ class AreaChart {
     if (this.anchor !== undefined) return this.showRange(this.#dragged(event));
     const at = nearestIndex(this.times, this.#timeAt(event));
     this.cursor.setAttribute("d", `M${this.#x(this.times[at])},${CHART.top}V${this.#y(0)}`);
-    const rows = this.series.map((one) => legendRow(one, formatSize(one.values[at])));
-    const heading = `${formatSize(this.totals[at])} at ${formatSeconds(this.times[at])}`;
+    const rows = this.legendAt(at);
+    const heading = `${this.format(this.totals[at])} at ${formatSeconds(this.times[at])}`;
     showTooltip(event, html("b", {}, heading), html("ul", { class: "legend" }, rows));
   }
 
@@ -161,8 +176,8 @@ class AreaChart {
 
 function legendRow({ label, colour, open }, ...amounts) {
   const name = open
-    ? html("button", { class: "plain clipped", title: label, click: open }, label)
-    : html("span", { class: "clipped" }, label);
+    ? longName("button", label, { class: "plain", click: open })
+    : longName("span", label, { title: label });
   return html(
     "li",
     {},

@@ -7,14 +7,16 @@ const NARROWEST_BOX = 1.5;
 class Box {
   x = 0;
   width = 0;
-  bytes = 0;
+  /** What its width stands for. */
+  room = 0;
   crowdSize = 0;
 
   constructor(parent, functionIndex, sites = []) {
     this.parent = parent;
     this.function = functionIndex;
     this.sites = sites;
-    for (const site of sites) this.bytes += site.chosenBytes;
+    for (const site of sites) this.room += site.room;
+    this.level = parent ? parent.level + 1 : 0;
   }
 
   /** The functions from the root to here. */
@@ -38,8 +40,8 @@ function layOutFlame(selection, width) {
   });
   for (const [whole] of rows) whole.width = width;
 
-  const pixelsPerByte = width / box.bytes;
-  for (let row = box.bytes ? [box] : []; row.length;) {
+  const pixelsPerByte = width / box.room;
+  for (let row = box.room ? [box] : []; row.length;) {
     const level = rows.length - 1;
     row = row.flatMap((parent) =>
       parent.crowdSize ? [] : split(selection, parent, level, pixelsPerByte),
@@ -51,9 +53,9 @@ function layOutFlame(selection, width) {
 
 /** The callees of a box, widest first. Those too narrow to see become one crowd. */
 function split(selection, parent, level, pixelsPerByte) {
-  const isWide = (box) => box.bytes * pixelsPerByte >= NARROWEST_BOX;
+  const isWide = (box) => box.room * pixelsPerByte >= NARROWEST_BOX;
   const all = callees(selection, parent, level);
-  const children = all.filter(isWide).sort((a, b) => b.bytes - a.bytes);
+  const children = all.filter(isWide).sort((a, b) => b.room - a.room);
   const narrow = all.filter((box) => !isWide(box));
   const crowd = new Box(
     parent,
@@ -66,7 +68,7 @@ function split(selection, parent, level, pixelsPerByte) {
   let x = parent.x;
   for (const box of children) {
     box.x = x;
-    box.width = box.bytes * pixelsPerByte;
+    box.width = box.room * pixelsPerByte;
     x += box.width;
   }
   return children;

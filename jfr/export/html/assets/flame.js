@@ -6,6 +6,8 @@ const [FEWEST_ROWS_SHOWN, MOST_ROWS_SHOWN, NARROWEST_LABELLED] = [10, 24, 40];
 class FlameGraph {
   scroller = byId("flame-scroller");
   canvas = byId("flame-canvas");
+  focusedPath = [];
+  needle = "";
 
   constructor(selection) {
     this.selection = selection;
@@ -15,9 +17,13 @@ class FlameGraph {
     this.canvas.onpointerleave = hideTooltip;
     this.canvas.onclick = (event) => {
       const box = this.#boxAt(event);
-      if (box) selection.change({ zoom: box.path() });
+      if (box) this.#zoomTo(box);
       hideTooltip();
     };
+    this.canvas.onkeydown = (event) => this.#press(event);
+    this.canvas.onfocus = this.canvas.onblur = () => this.#showFocus();
+    byId("flame-kinds").hidden = selection.data.isDiff;
+    byId("flame-changes").hidden = !selection.data.isDiff;
     onWidthChange(this.scroller, () => this.#update());
     selection.watch(() => this.#update());
   }
@@ -27,7 +33,7 @@ class FlameGraph {
     const [width, height] = [scroller.clientWidth, scroller.clientHeight];
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-    const names = ["java", "native", "match", "line", "text"];
+    const names = ["java", "native", "match", "line", "text", "rise", "fall", "accent"];
     const colours = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -48,6 +54,10 @@ class FlameGraph {
         pen.fillStyle = colours.text;
         const label = fitLabel(this.#nameOf(box), Math.floor((box.width - 10) / characterWidth));
         pen.fillText(label, box.x + 5, y + 14, Math.max(1, box.width - 8));
+        if (box === this.focused && document.activeElement === canvas) {
+          Object.assign(pen, { globalAlpha: 1, lineWidth: 2, strokeStyle: colours.accent });
+          pen.strokeRect(box.x + 1, y + 1, Math.max(1, box.width - 3), FLAME_ROW - 3);
+        }
       }
     });
   }
@@ -58,7 +68,11 @@ class FlameGraph {
     byId("invert").onclick = () => selection.change({ inverted: !selection.inverted, zoom: [] });
     byId("zoom-reset").onclick = () => selection.change({ zoom: [] });
     addEventListener("keydown", (event) => {
-      if (event.key === "Escape") selection.change({ zoom: [] });
+      if (event.key === "Escape") {
+        const isInBox = event.target === byId("search");
+        if (isInBox) byId("search").value = "";
+        selection.change(isInBox ? { search: "" } : { zoom: [] });
+      }
       if (event.key !== "/" || event.target === byId("search")) return;
       event.preventDefault();
       byId("search").focus();
@@ -72,6 +86,7 @@ class FlameGraph {
     if (this.laidOut !== selection.zoomed || this.rows[0][0].width !== width) {
       this.rows = layOutFlame(selection, width);
       this.laidOut = selection.zoomed;
+      this.focused = this.#boxOn(this.focusedPath);
     }
     byId("flame-extent").style.height = `${this.rows.length * FLAME_ROW}px`;
     // Deep, thin stacks are left to scrolling, so that they do not open a mostly empty space.
@@ -80,12 +95,72 @@ class FlameGraph {
     this.scroller.style.maxHeight = `${shownRows * FLAME_ROW}px`;
     byId("invert").setAttribute("aria-pressed", selection.inverted);
     byId("zoom-reset").disabled = !selection.zoom.length;
-    if (!selection.search && document.activeElement !== byId("search")) byId("search").value = "";
+    if (byId("search").value.trim() !== selection.search) byId("search").value = selection.search;
     const [found, shown] = [chosenTotal(selection.listed), chosenTotal(selection.zoomed)];
     byId("flame-status").textContent = selection.search
-      ? `${formatSize(found)} of ${formatSize(shown)} match (${formatShare(found, shown)})`
-      : `${formatSize(shown)}. Click a frame to zoom.`;
+      ? `${formatAmount(found)} of ${formatAmount(shown)} match (${formatShare(found, shown)})`
+      : `${formatAmount(shown)}${selection.data.isProfile ? "" : " allocated"}. Click a frame to zoom.`;
+    if (this.needle !== selection.needle) {
+      this.needle = selection.needle;
+      const match = this.needle && this.rows.flat().find((box) => this.#isMatch(box));
+      if (match) this.#scrollTo(match, 2);
+    }
+    this.#showFocus();
+  }
+
+  /** The deepest box on a way from the root. */
+  #boxOn(path) {
+    let box = this.rows[0][0];
+    for (const [level, wanted] of path.entries()) {
+      const isNext = (callee) => callee.parent === box && callee.function === wanted;
+      const next = this.rows[level + 1]?.find(isNext);
+      if (!next) break;
+      box = next;
+    }
+    return box;
+  }
+
+  #zoomTo(box) {
+    this.focusedPath = box.path();
+    this.selection.change({ zoom: box.path() });
+  }
+
+  #press(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const next = boxBeside(this.rows, this.focused.level, this.focused, event.key);
+    if (!next && event.key !== "Enter") return;
+    event.preventDefault();
+    if (next) [this.focused, this.focusedPath] = [next, next.path()];
+    else this.#zoomTo(this.focused);
+    this.#scrollTo(this.focused, 0);
+    this.#showFocus();
+  }
+
+  #scrollTo({ level }, rowsAround) {
+    const { scroller } = this;
+    const [top, bottom] = [(level - rowsAround) * FLAME_ROW, (level + 1 + rowsAround) * FLAME_ROW];
+    scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, bottom - scroller.clientHeight));
+  }
+
+  #showFocus() {
+    const hasFocus = document.activeElement === this.canvas;
+    const text = hasFocus ? `${this.#nameOf(this.focused)} · ${this.#factsOf(this.focused)}` : "";
+    if (byId("flame-focus").textContent !== text) byId("flame-focus").textContent = text;
     this.draw();
+  }
+
+  #isMatch(box) {
+    const { selection } = this;
+    if (!selection.needle || box.function === null) return false;
+    return box.sites.some((site) => selection.frameMatches[selection.frameAt(site, box.level - 1)]);
+  }
+
+  #factsOf(box) {
+    const [amount, whole] = [box, this.rows[0][0]].map(({ sites }) => chosenTotal(sites));
+    const origin = this.#functionOf(box)?.library ?? this.#functionOf(box)?.kind;
+    const change = this.selection.data.isDiff && formatChange(changeOf(box.sites), formatAmount);
+    const facts = [change, formatAmount(amount), formatShare(amount, whole), origin];
+    return facts.filter(Boolean).join(" · ");
   }
 
   #functionOf(box) {
@@ -99,7 +174,11 @@ class FlameGraph {
   }
 
   #colourOf(box) {
-    if (this.selection.isMatch[box.function]) return "match";
+    if (this.#isMatch(box)) return "match";
+    if (this.selection.data.isDiff) {
+      const change = changeOf(box.sites.filter((site) => site.change?.significant));
+      return change > 0 ? "rise" : change < 0 ? "fall" : "line";
+    }
     return this.#functionOf(box)?.kind ?? "line";
   }
 
@@ -111,15 +190,12 @@ class FlameGraph {
   #hover(event) {
     const box = this.#boxAt(event);
     if (!box) return hideTooltip();
-    const facts = [formatSize(box.bytes), formatShare(box.bytes, this.rows[0][0].bytes)];
-    const origin = this.#functionOf(box)?.library ?? this.#functionOf(box)?.kind;
-    showTooltip(
-      event,
-      html("code", {}, this.#nameOf(box)),
-      html("p", { class: "muted" }, [...facts, origin].filter(Boolean).join(" · ")),
-    );
+    const facts = html("p", { class: "muted" }, this.#factsOf(box));
+    showTooltip(event, html("code", {}, this.#nameOf(box)), facts);
   }
 }
+
+const changeOf = (sites) => sum(sites.map((site) => site.change?.bytes ?? 0));
 
 /** Keeps the end of a name, which says more than its package or namespace. */
 function fitLabel(name, room) {

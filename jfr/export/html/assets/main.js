@@ -13,6 +13,7 @@ function wireTheme(redraw) {
 
 async function main() {
   const data = await loadData();
+  useUnit(data.unit);
   const selection = new Selection(data);
   byId("timeline").hidden = !data.timeline;
   byId("flame").hidden = byId("sites").hidden = !data.sites.length;
@@ -20,12 +21,16 @@ async function main() {
   byId("holders").hidden = !data.holders;
   if (data.memory?.leads) byId("timeline").before(byId("memory"));
 
-  showSummary(selection);
   const table = new SiteTable(selection);
+  showSummary(selection, table);
+  showTables(data.tables);
   const flame = new FlameGraph(selection);
   if (data.holders) showHolders(data.holders);
   if (data.timeline) showTimeline(selection, table);
   if (data.memory) showMemory(selection);
+  wireLongNames();
+  followAddress(selection);
+  table.showFirstOpen();
   wireTheme(() => flame.draw());
   document.body.dataset.ready = "";
 }

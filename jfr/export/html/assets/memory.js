@@ -21,8 +21,11 @@ function showMemory(selection) {
       html("p", {}, `${older} is from before the recording, and has no stack.`),
     );
   }
+  byId("memory-range-reset").hidden = edges.length < 2;
+  byId("memory-range-reset").onclick = () => selection.change({ range: null });
 
   selection.watch(() => {
+    byId("memory-range-reset").disabled = !selection.range;
     const times = chosenTimes(selection);
     chart.showRange(times);
     const [first, last] = times?.map((time) => nearestIndex(memory.times, time)) ?? [
@@ -32,7 +35,8 @@ function showMemory(selection) {
     const [since, until] = [first, last].map((at) => formatSeconds(memory.times[at]));
     byId("memory-status").textContent =
       `${formatSize(chart.totals[last])} at ${until}; change since ${since}`;
-    const rows = series.map((part) =>
+    const present = series.filter((part) => part.values[last]);
+    const rows = present.map((part) =>
       legendRow(
         part,
         formatSize(part.values[last]),
@@ -43,11 +47,12 @@ function showMemory(selection) {
   });
 }
 
-function findingBlock({ summary, evidence, remedy, stack }) {
+function findingBlock({ summary, evidence, remedy, stack }, place = null) {
   return html(
     "div",
     {},
     html("b", {}, summary),
+    place && html("p", {}, place),
     evidence.map((sentence) => html("p", { class: "muted" }, sentence)),
     html(
       "ol",

@@ -14,13 +14,20 @@ class Selection {
   inverted = false;
   /** The functions from the flame graph's root to the frame that was clicked. */
   zoom = [];
+  /** The indexes of the sites whose rows are open. */
+  open = [];
+  /** {title, ascending} of the column that was clicked, or null. */
+  sort = null;
 
   #listeners = [];
   #functionOfFrame;
+  #frameTexts;
+  #sentenceTexts;
 
   constructor(data) {
     this.data = data;
     this.#functionOfFrame = data.frames.map((frame) => frame.function);
+    data.sites.forEach((site, index) => (site.index = index));
     this.#narrow();
     this.#find();
   }
@@ -33,15 +40,20 @@ class Selection {
 
   change(choices) {
     Object.assign(this, choices);
-    if (Object.keys(choices).some((name) => name !== "search")) this.#narrow();
-    this.#find();
+    const narrows = ["range", "verdict", "inverted", "zoom"].some((name) => name in choices);
+    if (narrows) this.#narrow();
+    if (narrows || "search" in choices) this.#find();
     for (const listener of this.#listeners) listener();
   }
 
   /** The site's function at a level of the flame graph; undefined beyond its stack's end. */
   functionAt(site, level) {
+    return this.#functionOfFrame[this.frameAt(site, level)];
+  }
+
+  frameAt(site, level) {
     if (level >= site.stack.length) return undefined;
-    return this.#functionOfFrame[site.stack[this.inverted ? level : site.stack.length - 1 - level]];
+    return site.stack[this.inverted ? level : site.stack.length - 1 - level];
   }
 
   bytesOf(site) {
@@ -57,7 +69,11 @@ class Selection {
   /** `drawn` is what the flame graph has, and `zoomed` the part of it under the clicked frame. */
   #narrow() {
     const { sites } = this.data;
-    for (const site of sites) site.chosenBytes = this.bytesOf(site);
+    for (const site of sites) {
+      site.chosenBytes = this.bytesOf(site);
+      // What has fallen or gone keeps the room that it had in the base.
+      site.room = site.chosenBytes + (this.range ? 0 : Math.max(0, -(site.change?.bytes ?? 0)));
+    }
     this.drawn = sites.filter(
       (site) =>
         (!this.range || site.chosenBytes) && (!this.verdict || site.verdict === this.verdict),
@@ -68,17 +84,33 @@ class Selection {
     if (!this.zoomed.length) [this.zoom, this.zoomed] = [[], this.drawn];
   }
 
-  /** `listed` is the part of `zoomed` that has a frame which matches the search. */
+  /** `listed` is the part of `zoomed` that prints something which matches the search. */
   #find() {
-    const needle = this.search.toLowerCase();
-    this.isMatch = this.data.functions.map(
-      ({ name, library }) => !!needle && `${name} ${library ?? ""}`.toLowerCase().includes(needle),
-    );
-    const frameMatches = this.#functionOfFrame.map((index) => this.isMatch[index]);
-    for (const site of this.drawn)
-      site.isFound = !needle || site.stack.some((frame) => frameMatches[frame]);
+    const { frames, sentences } = this.data;
+    const needle = (this.needle = this.search.toLowerCase());
+    const matching = (texts) => texts.map((text) => text.includes(needle));
+    if (needle) {
+      this.#frameTexts ??= frames.map((frame) => searchedText(frameOf(frame, this.data)));
+      this.#sentenceTexts ??= sentences.map((sentence) => sentence.toLowerCase());
+    }
+    this.frameMatches = needle ? matching(this.#frameTexts) : [];
+    const sentenceMatches = needle ? matching(this.#sentenceTexts) : [];
+    const isInFrames = (stack) => stack.some((frame) => this.frameMatches[frame]);
+    for (const site of this.drawn) {
+      site.isFound =
+        !needle ||
+        [site.label, site.via, site.cause?.[0]].some((sentence) => sentenceMatches[sentence]) ||
+        isInFrames(site.stack) ||
+        isInFrames(site.example ?? []) ||
+        site.threads.some(([name]) => name.toLowerCase() === needle);
+    }
     this.listed = this.zoomed.filter((site) => site.isFound);
   }
 }
 
 const chosenTotal = (sites) => sum(sites.map((site) => site.chosenBytes));
+const frameOf = (frame, data) => ({ ...data.functions[frame.function], ...frame });
+const whereabouts = (frame) =>
+  [frame.location, frame.library, frame.inlined && "inlined"].filter(Boolean).join(" · ");
+const withLine = ({ name, line }) => (line ? `${name}:${line}` : name);
+const searchedText = (frame) => `${withLine(frame)} ${whereabouts(frame)}`.toLowerCase();

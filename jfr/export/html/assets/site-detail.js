@@ -1,10 +1,10 @@
 // All that is known of one site: the evidence, the remedy, its stack, sizes and threads.
 
 function siteDetail(site, data) {
-  const frames = (site.example ?? site.stack).map((index) => {
-    const frame = data.frames[index];
-    return { ...data.functions[frame.function], ...frame, isOwn: index === site.own };
-  });
+  const frames = (site.example ?? site.stack).map((index) => ({
+    ...frameOf(data.frames[index], data),
+    isOwn: index === site.own,
+  }));
   const sizes = site.histogram.map(([power, count, bytes]) => [
     sizeClassName(power),
     count,
@@ -20,7 +20,7 @@ function siteDetail(site, data) {
       html("h3", {}, data.sentences[site.cause[0]]),
       html("p", {}, data.sentences[site.cause[1]]),
     ],
-    html("h3", {}, stackHeading, copyButton(frames)),
+    html("h3", {}, stackHeading, copyButton(() => siteAsText(site, frames, data))),
     html("ol", { class: "stack" }, frames.map(frameRow)),
   );
   const figures = html(
@@ -32,26 +32,50 @@ function siteDetail(site, data) {
   return html("div", { class: "detail-columns" }, story, figures);
 }
 
-const whereabouts = (frame) =>
-  [frame.location, frame.library, frame.inlined && "inlined"].filter(Boolean).join(" · ");
-
 function frameRow(frame) {
   const style = frame.isOwn ? `${frame.kind} own` : frame.kind;
   return html(
     "li",
-    { class: style },
+    { class: style, "data-text": searchedText(frame) },
     html("code", {}, frame.name),
     html("span", {}, whereabouts(frame)),
   );
 }
 
-function copyButton(frames) {
-  const copy = async ({ target }) => {
-    const lines = frames.map((frame) => `${frame.name}  ${whereabouts(frame)}`.trim());
-    await navigator.clipboard.writeText(lines.join("\n"));
-    target.textContent = "Copied";
+function siteAsText(site, frames, data) {
+  const figures = [
+    site.change && formatChange(site.change.bytes, formatAmount),
+    formatAmount(site.bytes) + (data.isProfile ? "" : " allocated"),
+    site.resident !== null && `${formatSize(site.resident)} resident`,
+    site.verdict,
+    site.rate && formatRate(site.rate),
+  ];
+  const lines = frames.map((frame) => `  ${frame.name}  ${whereabouts(frame)}`.trimEnd());
+  return [data.sentences[site.label], figures.filter(Boolean).join(", "), ...lines].join("\n");
+}
+
+/** A page from plain http, or in a frame, has no clipboard API or may not use it. */
+async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    const box = html("textarea", { style: { position: "fixed", top: 0, opacity: 0 } }, text);
+    document.body.append(box);
+    box.select();
+    const isCopied = document.execCommand("copy");
+    box.remove();
+    return isCopied;
+  }
+}
+
+function copyButton(textOf) {
+  const click = async ({ target }) => {
+    const isCopied = await copyText(textOf());
+    target.textContent = isCopied ? "Copied" : "Copying failed: select the text";
+    target.focus();
   };
-  return navigator.clipboard && html("button", { type: "button", click: copy }, "Copy");
+  return html("button", { type: "button", "aria-live": "polite", click }, "Copy");
 }
 
 /** `rows` is [[label, length of the bar, amount as text]]. */

@@ -3,57 +3,64 @@
 const PAGE_ROWS = 25;
 
 class SiteTable {
-  /** The title of the column that was clicked; null keeps the report's own order. */
-  #sortedBy = null;
-  #ascending = false;
   #rows = PAGE_ROWS;
-  #open = new Set();
+  #drawn = {};
 
   constructor(selection) {
     this.selection = selection;
     byId("sites-more").onclick = () => {
       this.#rows += 4 * PAGE_ROWS;
-      this.#draw();
+      this.#drawRows();
     };
     this.#addVerdictFilters();
-    selection.watch(() => {
-      this.#rows = PAGE_ROWS;
-      this.#draw();
-    });
+    selection.watch(() => this.#update());
   }
 
-  /** Open a site and scroll to it, giving up the choices that hide it. */
-  reveal(site) {
-    this.#open.add(site);
-    this.#sortedBy = null;
-    this.selection.change({ range: null, search: "", verdict: null, zoom: [] });
-    const position = this.sorted.indexOf(site);
-    if (position >= this.#rows) this.sorted.unshift(...this.sorted.splice(position, 1));
-    this.#drawRows();
-    byId("sites-body").querySelectorAll("tr.site")[this.sorted.indexOf(site)].scrollIntoView();
+  /** Open the site of this index and go to it, giving up the choices that hide it. */
+  reveal(index) {
+    this.selection.change({ range: null, search: "", verdict: null, zoom: [], open: [index] });
+    this.showFirstOpen()?.querySelector("button").focus({ preventScroll: true });
+  }
+
+  showFirstOpen() {
+    const row = byId("sites-body").querySelector("tr.open");
+    row?.scrollIntoView();
+    return row;
   }
 
   #addVerdictFilters() {
     const { selection } = this;
-    for (const verdict of VERDICTS) {
-      const count = selection.data.sites.filter((site) => site.verdict === verdict).length;
-      if (!count) continue;
+    const present = VERDICTS.filter((each) => selection.data.sites.some((site) => site.verdict === each));
+    for (const verdict of present) {
       const click = () =>
         selection.change({ verdict: selection.verdict === verdict ? null : verdict });
-      const button = html("button", { class: verdict, click }, `${formatCount(count)} ${verdict}`);
+      const title = `Only what ${VERDICT_WORDS[verdict]}`;
+      const button = html("button", { class: verdict, title, click }, verdict);
       byId("verdicts").append(button);
+      byId("verdict-words").append(html("b", { class: verdict }, verdict), ` ${VERDICT_WORDS[verdict]}. `);
       selection.watch(() => button.setAttribute("aria-pressed", selection.verdict === verdict));
     }
   }
 
+  #update() {
+    const { listed, sort } = this.selection;
+    if (this.#drawn.listed !== listed || this.#drawn.sort !== sort) {
+      [this.#drawn, this.#rows] = [{ listed, sort }, PAGE_ROWS];
+      this.#draw();
+    } else {
+      this.#showOpen();
+    }
+  }
+
   #draw() {
-    const { listed, data, range } = this.selection;
+    const { listed, data, range, sort } = this.selection;
     this.columns = siteColumns(this.selection);
     const titled = (title) => this.columns.find((column) => column.title === title);
-    const chosen = titled(this.#sortedBy);
-    const column = chosen ?? titled(range ? "In range" : data.order);
-    const ascending = !!chosen && this.#ascending;
-    this.sorted = chosen || range ? sortedBy(listed, column.key, ascending) : [...listed];
+    const chosen = sort && titled(sort.title);
+    const column =
+      chosen || titled("In range") || this.columns.find(({ order }) => order === data.order);
+    const ascending = !!chosen && sort.ascending;
+    this.sorted = column ? sortedBy(listed, column.key, ascending) : listed;
 
     const headings = this.columns.map((one) => this.#heading(one, one === column, ascending));
     byId("sites-head").replaceChildren(html("tr", {}, headings));
@@ -62,44 +69,56 @@ class SiteTable {
     );
     const some = shown < all ? `${formatCount(shown)} of ` : "";
     byId("sites-status").textContent =
-      `${some}${plural(all, "site")}, ${formatSize(chosenTotal(listed))}`;
+      `${some}${plural(all, "stack")}, ${formatAmount(chosenTotal(listed))}${range ? " in range" : ""}`;
     this.#drawRows();
   }
 
-  #heading({ title, hint = null, ascending: startsAscending = false }, isSorted, ascending) {
+  #heading({ title, hint = null, isMinor, ascending: startsAscending = false }, isSorted, ascending) {
     const click = () => {
-      [this.#sortedBy, this.#ascending] = [title, isSorted ? !ascending : startsAscending];
-      this.#draw();
+      this.selection.change({ sort: { title, ascending: isSorted ? !ascending : startsAscending } });
       byId("sites-head").querySelector("[aria-sort] button").focus();
     };
     const order = ascending ? "ascending" : "descending";
     const button = html("button", { class: "plain", title: hint, click }, title);
-    return html("th", { scope: "col", "aria-sort": isSorted ? order : null }, button);
+    const style = isMinor ? "minor" : null;
+    return html("th", { scope: "col", class: style, "aria-sort": isSorted ? order : null }, button);
   }
 
   #drawRows() {
-    byId("sites-body").replaceChildren();
-    for (const site of this.sorted.slice(0, this.#rows)) {
-      const cells = this.columns.map((column) => html("td", {}, column.cell(site)));
-      const click = () => this.#setOpen(site, row, !this.#open.has(site));
-      const row = byId("sites-body").appendChild(html("tr", { class: "site", click }, cells));
-      this.#setOpen(site, row, this.#open.has(site));
-    }
+    const { selection } = this;
+    const isShown = (site, position) => position < this.#rows || selection.open.includes(site.index);
+    this.rowOf = new Map(this.sorted.filter(isShown).map((site) => [site, this.#row(site)]));
+    byId("sites-body").replaceChildren(...this.rowOf.values());
     byId("sites-more").hidden = this.sorted.length <= this.#rows;
+    this.#showOpen();
   }
 
-  #setOpen(site, row, isOpen) {
-    this.#open[isOpen ? "add" : "delete"](site);
-    row.classList.toggle("open", isOpen);
-    row.querySelector("button").setAttribute("aria-expanded", isOpen);
-    if (row.nextElementSibling?.matches(".detail")) row.nextElementSibling.remove();
-    if (!isOpen) return;
-    const detail = html(
-      "td",
-      { colspan: this.columns.length },
-      siteDetail(site, this.selection.data),
+  #row(site) {
+    const { selection } = this;
+    const cells = this.columns.map(({ isMinor, cell }) =>
+      html("td", { class: isMinor ? "minor" : null }, cell(site)),
     );
-    row.after(html("tr", { class: "detail" }, detail));
+    const click = () => {
+      const others = selection.open.filter((index) => index !== site.index);
+      selection.change({ open: others.length < selection.open.length ? others : [...others, site.index] });
+    };
+    return html("tr", { class: "site", click }, cells);
+  }
+
+  #showOpen() {
+    const { open, data, needle } = this.selection;
+    for (const [site, row] of this.rowOf) {
+      const isOpen = open.includes(site.index);
+      row.querySelector("button").setAttribute("aria-expanded", isOpen);
+      if (row.matches(".open") === isOpen) continue;
+      if (!row.classList.toggle("open")) {
+        row.nextElementSibling.remove();
+        continue;
+      }
+      const detail = html("td", { colspan: this.columns.length }, siteDetail(site, data));
+      row.after(html("tr", { class: "detail" }, detail));
+      markMatches(detail, needle);
+    }
   }
 }
 

@@ -1,20 +1,24 @@
 // Live bytes over time for the largest sites, and the controls of the time range.
 
 function showTimeline(selection, table) {
-  const { edges, timeline, sites, frees } = selection.data;
-  if (!frees) byId("timeline-title").textContent = "Bytes allocated so far, by site";
-  const series = timeline.series.map(({ label, values, site, rest }, index) => ({
-    label,
-    values,
-    colour: seriesColour(index, rest),
-    open: site === null ? null : () => table.reveal(sites[site]),
-  }));
+  const { edges, timeline, frees, isProfile, unit } = selection.data;
+  if (!frees) {
+    byId("timeline-title").textContent = `${isProfile ? "Total" : "Allocated"} so far, by place`;
+  }
   const chart = new AreaChart(byId("timeline-chart"), {
     times: timeline.times,
-    series,
+    series: [],
     mark: timeline.peak === null ? null : { time: timeline.peak, label: "peak" },
     onRange: (from, to) => chooseTimes(selection, from, to),
+    unit,
   });
+  const seriesOf = (verdict) =>
+    (timeline.byVerdict[verdict] ?? timeline.series).map(({ site, ...one }, index) => ({
+      ...one,
+      colour: seriesColour(index, one.rest),
+      open: site === null ? null : () => table.reveal(site),
+    }));
+  let verdict;
 
   const [from, to] = [byId("range-from"), byId("range-to")];
   const options = () =>
@@ -28,14 +32,13 @@ function showTimeline(selection, table) {
   selection.watch(() => {
     [from.value, to.value] = selection.range ?? [0, edges.length - 1];
     byId("range-reset").disabled = !selection.range;
-    chart.showRange(chosenTimes(selection));
-    const at = nearestIndex(
-      timeline.times,
-      chosenTimes(selection)?.[1] ?? timeline.peak ?? edges.at(-1),
-    );
-    byId("timeline-legend").replaceChildren(
-      ...series.map((one) => legendRow(one, formatSize(one.values[at]))),
-    );
+    if (verdict !== selection.verdict) chart.showSeries(seriesOf((verdict = selection.verdict)));
+    const times = chosenTimes(selection);
+    chart.showRange(times);
+    const at = times ? nearestIndex(timeline.times, times[1]) : timeline.at;
+    const moment = timeline.peak !== null && !times ? "the peak" : formatSeconds(timeline.times[at]);
+    byId("timeline-moment").textContent = `At ${moment}`;
+    byId("timeline-legend").replaceChildren(...chart.legendAt(at));
   });
 }
 

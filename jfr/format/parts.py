@@ -25,7 +25,7 @@ def checkpoint_event(pools: EncodedPools, ticks: int, delta: int) -> bytes:
     return bytes(CHECKPOINT_EVENT.build(fields_and_pools))
 
 
-def metadata_event(body: bytes) -> bytes:
+def metadata_event(body: bytes, serial: int = 0) -> bytes:
     """A metadata event around the strings and the tree of another, with an id of their own."""
-    head = (METADATA_TYPE_ID, 0, 0, zlib.crc32(body) >> 1)
+    head = (METADATA_TYPE_ID, 0, 0, zlib.crc32(body, serial) >> 1)
     return with_size(b"".join(map(encode_varint, head)) + body)
