@@ -38,6 +38,11 @@ def conda_install(name: str, *specification: str) -> Path:
     return prefix
 
 
+def provide_geckodriver() -> Path:
+    """Debian has Firefox, but not the program that drives it."""
+    return conda_install("geckodriver", "geckodriver") / "bin" / "geckodriver"
+
+
 def provide_jdk(version: int) -> Jdk:
     if not _whole_jdk(version):
         conda_install(f"jdk-{version}", f"openjdk={version}")

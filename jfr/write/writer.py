@@ -189,11 +189,8 @@ class Writer:
     def _change_schema(self, taken_over: Iterable[Type]) -> None:
         if self._has_events or self._header.size > HEADER_SIZE:
             self.rotate()
-        # The JDK mixes up two types of one file that share an id.
         used = self._schema.last_id if self._offset > self._first_offset else 0
-        types = list(taken_over)
-        shift = used if any(each.id <= used for each in types) else 0
-        schema = Schema(taken_over=[replace(e, id=e.id + shift) for e in types], last_id=used)
+        schema = Schema(taken_over=_with_pools_above(used, list(taken_over)), last_id=used)
         self._schema, self._declared, self._admitted, self._metadata = schema, {}, {}, (0, b"")
         self._begin_chunk(self._offset, self._header.start_ticks)
 
@@ -257,6 +254,16 @@ class Writer:
         except OSError as error:
             name = getattr(self._file, "name", "the recording")
             raise JfrError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def _with_pools_above(used: int, types: list[Type]) -> list[Type]:
+    """The JDK mixes up the constants of two types of one file that share an id.
+
+    The other types keep theirs: whether it reads some of Datadog's depends on their order.
+    """
+    pooled = {field.type for each in types for field in each.fields if field.pooled}
+    shift = max([used, *(each.id for each in types)])
+    return [replace(e, id=e.id + shift) if e.name in pooled and e.id <= used else e for e in types]
 
 
 def _open(target: str | os.PathLike[str] | IO[bytes]) -> tuple[IO[bytes], bool]:

@@ -125,6 +125,7 @@ def test_the_table_sorts_filters_and_opens(show):
     assert listed(page) == [CACHE, ZLIB, HANDLES]
     page.click("#verdicts >> text=steady")
     assert listed(page) == [CACHE]
+    page.click("#verdicts >> text=steady")
     page.click(f"#timeline-legend >> text={ZLIB}")
     detail = page.inner_text("tr.detail")
     for text in ("It looks growing.", "Call end().", "/src/deflate.c:301", "32 KiB to 64 KiB"):
@@ -269,7 +270,7 @@ def test_fifty_thousand_stacks_keep_the_page_small(show):
     assert page.inner_text("#sites-status").startswith("200 of 50,000 stacks")
     page.fill("#search", "")
     page.click("#invert")
-    page.click("th >> text=Allocated")
+    page.click("#sites-head >> text=Allocated")
     assert column(page, "Allocated")[0] == "32 B"
     assert page.evaluate("document.querySelectorAll('*').length") < 2000
 

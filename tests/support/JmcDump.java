@@ -26,8 +26,6 @@ public class JmcDump {
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "events" -> printEvents(load(args[2]), args[1]);
-            case "unfiltered" ->
-                printEvents(JfrLoaderToolkit.loadEvents(new File(args[2]), true), args[1]);
             case "types" -> printTypes(load(args[1]));
             case "counts" -> Arrays.stream(args).skip(1).forEach(JmcDump::printCounts);
             default -> throw new IllegalArgumentException(args[0]);
@@ -126,7 +124,7 @@ public class JmcDump {
             return String.valueOf(value);
         }
         StringBuilder text = new StringBuilder("\"");
-        for (char c : value.toString().toCharArray()) {
+        for (char c : String.valueOf(value.toString()).toCharArray()) {
             boolean safe = c >= ' ' && c <= '~' && c != '"' && c != '\\';
             text.append(safe ? String.valueOf(c) : String.format("\\u%04x", (int) c));
         }

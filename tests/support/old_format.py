@@ -112,10 +112,15 @@ def _flat(record, prefix=""):
             yield prefix + field.name, _plain(record[field.name])
 
 
+def _shown_by_jmc(frames):
+    """It hides some of the flight recorder's own."""
+    return [frame for frame in frames if not frame[0].startswith("oracle.jrockit.jfr.")]
+
+
 def _agrees(ours, theirs):
     if isinstance(theirs, dict) and "frames" in theirs:
         frames = [(f["class"], f["method"], f["descriptor"], f["line"], -1 if f["bci"] is None else f["bci"]) for f in theirs["frames"]]
-        return ours == [theirs["truncated"], frames]
+        return ours[0] == theirs["truncated"] and _shown_by_jmc(ours[1]) == _shown_by_jmc(frames)
     if ours is None:
         return theirs in (None, -(1 << 63), {"name": "Unknown Thread Name", "javaId": None})
     if isinstance(ours, float):
@@ -130,7 +135,7 @@ def _agrees(ours, theirs):
 def disagreements(path) -> Counter[str]:
     """By type and field. JMC gives an event's end, and calls every thread `eventThread`."""
     found, theirs = Counter(), {}
-    for each in jmc_events(path, hidden_frames=True):
+    for each in jmc_events(path):
         theirs.setdefault(each["type"], []).append(each["values"])
     ours = {}
     for each in jfr.open(path).events():

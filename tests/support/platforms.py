@@ -4,6 +4,7 @@ import fcntl
 import functools
 import platform
 import shlex
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +12,10 @@ import pytest
 
 from tests.support.jdks import Jdk
 from tests.support.skips import cannot_run_here, require_program
-from tools import BUILD
-from tools.build.agent import agent_path, build_agent
+from tools import BUILD, ROOT
+from tools.build.agent import SOURCES, agent_path, build_agent, schema_inputs
+from tools.build.compiler import install, is_stale
+from tools.commands.wheel import wheel_path
 from tools.build.toolchain import cross_toolchain, host_platform
 from tools.cache import cached_folder
 from tools.provision import AARCH64_JDKS, AARCH64_ROOT, OLD_GLIBC_ROOT
@@ -45,13 +48,16 @@ class System:
 def released_agent(target: str) -> Path:
     """The build that a wheel holds. Those for other platforms go where `recorder` finds them."""
     pytest.importorskip("ziglang")
+    into = BUILD / "wheel" if target == host_platform() else ROOT
+    wheel = wheel_path(host_platform())
     BUILD.mkdir(exist_ok=True)
     with open(BUILD / f"{target}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if target == host_platform():
-            return build_agent(cross_toolchain(target), into=BUILD / "wheel", strict=True)
-        build_agent(cross_toolchain(target), strict=True)
-    return agent_path(target)
+        if is_stale(wheel, [*SOURCES.rglob("*"), *schema_inputs()]):
+            return build_agent(cross_toolchain(target), into=into, strict=True)
+        with zipfile.ZipFile(wheel) as archive:  # It takes a minute to build each again.
+            install(archive.read(str(agent_path(target, Path()))), agent_path(target, into))
+    return agent_path(target, into)
 
 
 def system(target: str) -> System:

@@ -35,13 +35,13 @@ def jdk_events(path: Path, types: str = "*", *, jdk: Jdk | None = None) -> list[
     return json.loads(printed.stdout)["recording"]["events"]
 
 
-def jmc_events(path: Path, types: str = ".*", *, hidden_frames: bool = False) -> list[dict[str, Any]]:
+def jmc_events(path: Path, types: str = ".*") -> list[dict[str, Any]]:
     """The events whose type matches a regular expression, each `{"type": ..., "values": ...}`.
 
     Times are nanoseconds since the epoch, and spans nanoseconds. A thread is `{name, javaId}`;
     a stack is `{truncated, frames: [{class, method, descriptor, line, bci, type}]}`.
     """
-    return _jmc("unfiltered" if hidden_frames else "events", types, path)
+    return _jmc("events", types, path)
 
 
 def jmc_types(path: Path) -> dict[str, Any]:

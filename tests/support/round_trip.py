@@ -1,6 +1,7 @@
 """Reads a recording, writes its events back, and asks three readers whether anything changed."""
 
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from tests.support.java import java_command
 from tests.support.jdks import jdk_with
 from tests.support.readers import jmc_events
 
+# JMC gives one to a type whose fields differ between chunks.
+_RANDOM_SUFFIX = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 _DIGEST = Path(__file__).with_name("JdkDigest.java")
 
 
@@ -23,11 +26,11 @@ def by_jdk(path: Path, *, with_ticks: bool = True) -> set[str]:
 def by_jmc(path: Path) -> dict[str, list[tuple[str, list[int]]]]:
     """By type: each event without its large numbers, and those."""
     found = defaultdict(list)
-    for event in jmc_events(path, hidden_frames=True):
+    for event in jmc_events(path):
         values = event["values"]
         numbers = {name: each for name, each in sorted(values.items()) if type(each) is int}
         rest = json.dumps(values | dict.fromkeys(numbers), sort_keys=True)
-        found[event["type"]].append((rest, [numbers.pop("startTime", 0), *numbers.values()]))
+        found[_RANDOM_SUFFIX.sub("", event["type"])].append((rest, [numbers.pop("startTime", 0), *numbers.values()]))
     return {name: sorted(events) for name, events in found.items()}
 
 

@@ -65,13 +65,16 @@ def _sources() -> list[Path]:
     return sorted([*SOURCES.rglob("*.[cS]"), *GENERATED.glob("*.c")])
 
 
+def schema_inputs() -> list[Path]:
+    folders = [ROOT / "jfr" / name for name in ("events", "format", "write")]
+    inputs = [*(ROOT / "tools" / "build").glob("*schema*.py")]
+    return inputs + [path for folder in folders for path in folder.rglob("*.py")]
+
+
 def generate_schema() -> None:
     write_if_changed(GENERATED / "pools" / "helper_class.h", pool_helper.header())
     stamp = GENERATED / "stamp"
-    folders = [ROOT / "jfr" / name for name in ("events", "format", "write")]
-    inputs = [*(ROOT / "tools" / "build").glob("*schema*.py")]
-    inputs += [path for folder in folders for path in folder.rglob("*.py")]
-    if not is_stale(stamp, inputs):
+    if not is_stale(stamp, schema_inputs()):
         return
     from tools.build.agent_schema import generate
 

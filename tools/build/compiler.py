@@ -69,7 +69,7 @@ def build_library(
     recipe = write_if_changed(linked.with_suffix(".command"), shlex.join(link))
     if is_stale(linked, [recipe, *objects]):
         run_step(link)
-    _install(linked, output)
+    install(linked.read_bytes(), output)
     return output
 
 
@@ -89,9 +89,8 @@ def _prerequisites(rule: Path) -> list[Path]:
     return [ROOT / name for name in shlex.split(names.replace("'", r"\'"))]
 
 
-def _install(linked: Path, output: Path) -> None:
+def install(content: bytes, output: Path) -> None:
     """Replace by renaming: writing into a library would crash a process that has it loaded."""
-    content = linked.read_bytes()
     if output.exists() and output.read_bytes() == content:
         return
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -39,7 +39,7 @@ class NativeBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         try:
             built = [declare_decoder(into), declare_recorder(into)]
             built += [build_decoder(reader, into=into)]
-            built += [build_agent(each, into=into) for each in agents]
+            built += [build_agent(each, into=into, strict=bool(release)) for each in agents]
         except BuildError as error:
             sys.exit(str(error))
         build_data.update(pure_python=False, tag=f"py3-none-{tag}")

@@ -9,6 +9,7 @@ from tools.provision import (
     ProvisionError,
     provide_aarch64_root,
     provide_aarch64_runtimes,
+    provide_geckodriver,
     provide_jdk,
     provide_old_glibc,
 )
@@ -16,10 +17,11 @@ from tools.provision import (
 
 @click.command()
 def setup() -> None:
-    """Install the missing JDKs, glibc 2.17 and an aarch64 system into ~/.cache."""
+    """Install the missing JDKs, geckodriver, glibc 2.17 and an aarch64 system into ~/.cache."""
     try:
         for version in SUPPORTED:
             provide_jdk(version)
+        provide_geckodriver()
         if platform.machine() == "x86_64":
             provide_old_glibc()
             provide_aarch64_root()

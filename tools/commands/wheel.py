@@ -33,7 +33,7 @@ def wheel(platforms: tuple[str, ...]) -> None:
     for platform in platforms or [host_platform()]:
         environment = os.environ | {"JFR_RECORDER_WHEEL_PLATFORM": platform}
         _run([sys.executable, "-m", "build", "--no-isolation", "--outdir", DIST], ROOT, environment)
-        built = DIST / f"jfr_recorder-{VERSION}-py3-none-{wheel_tag(platform)}.whl"
+        built = wheel_path(platform)
         _check_contents(built)
         if platform == host_platform():
             _try_demo(built)
@@ -41,6 +41,10 @@ def wheel(platforms: tuple[str, ...]) -> None:
         click.echo(f"{built.relative_to(ROOT)} ({tried})")
     click.echo(f"dist/jfr_recorder-{VERSION}.tar.gz")
     click.echo(f"{_build_jar(built).relative_to(ROOT)} (with its POM)")
+
+
+def wheel_path(platform: str) -> Path:
+    return DIST / f"jfr_recorder-{VERSION}-py3-none-{wheel_tag(platform)}.whl"
 
 
 def _build_jar(built: Path) -> Path:

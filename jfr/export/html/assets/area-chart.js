@@ -110,7 +110,11 @@ class AreaChart {
     return multiples(step, start, end).map((time) =>
       svg(
         "text",
-        { x: this.#x(time), y: CHART.height - 5, "text-anchor": "middle" },
+        {
+          x: this.#x(time),
+          y: CHART.height - 5,
+          "text-anchor": this.#x(time) > this.width - 30 ? "end" : "middle",
+        },
         formatSeconds(time),
       ),
     );

@@ -83,7 +83,8 @@ class FlameGraph {
     const { selection } = this;
     const width = this.scroller.clientWidth;
     // A search changes only colours.
-    if (this.laidOut !== selection.zoomed || this.rows[0][0].width !== width) {
+    const isNew = this.laidOut !== selection.zoomed;
+    if (isNew || this.rows[0][0].width !== width) {
       this.rows = layOutFlame(selection, width);
       this.laidOut = selection.zoomed;
       this.focused = this.#boxOn(this.focusedPath);
@@ -93,6 +94,7 @@ class FlameGraph {
     const labelled = this.rows.filter((row) => row.some((box) => box.width >= NARROWEST_LABELLED));
     const shownRows = Math.min(MOST_ROWS_SHOWN, Math.max(FEWEST_ROWS_SHOWN, labelled.length + 0.5));
     this.scroller.style.maxHeight = `${shownRows * FLAME_ROW}px`;
+    if (isNew) this.#skipTrunk();
     byId("invert").setAttribute("aria-pressed", selection.inverted);
     byId("zoom-reset").disabled = !selection.zoom.length;
     if (byId("search").value.trim() !== selection.search) byId("search").value = selection.search;
@@ -106,6 +108,15 @@ class FlameGraph {
       if (match) this.#scrollTo(match, 2);
     }
     this.#showFocus();
+  }
+
+  /** A framework's frames, which all stacks share, may fill the whole view. */
+  #skipTrunk() {
+    const branching = this.rows.findIndex((row) => row.length > 1);
+    const last = (branching < 0 ? this.rows.length : branching) - 1;
+    const isLong = last > MOST_ROWS_SHOWN / 2;
+    this.scroller.scrollTop = isLong ? (last - 2) * FLAME_ROW : 0;
+    if (isLong && this.focused.level === 0) this.focused = this.rows[last][0];
   }
 
   /** The deepest box on a way from the root. */

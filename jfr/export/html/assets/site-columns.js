@@ -59,7 +59,7 @@ function siteColumns(selection) {
       cell: ({ change }) =>
         change && [
           html("b", {}, formatChange(change.bytes, formatAmount)),
-          small(change.significant ? formatInterval(change) : "within noise"),
+          change.bytes !== 0 && small(change.significant ? formatInterval(change) : "within noise"),
         ],
     },
     {
