@@ -36,12 +36,13 @@ return [...document.querySelectorAll(arguments[0])].filter((each) => {
 }).map((each) => each.innerText);
 """
 FLAME_COLOURS = """
-const canvas = byId("flame-canvas");
+const canvas = document.getElementById("flame-canvas");
 const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
 const seen = new Set(new Uint32Array(data.buffer));
 const pen = document.createElement("canvas").getContext("2d");
 return ["java", "native", "match", "rise", "fall"].filter((name) => {
-  pen.fillStyle = themeColour(name);
+  canvas.style.color = `var(--${name})`;
+  pen.fillStyle = getComputedStyle(canvas).color;
   pen.fillRect(0, 0, 1, 1);
   return seen.has(new Uint32Array(pen.getImageData(0, 0, 1, 1).data.buffer)[0]);
 });
@@ -183,7 +184,7 @@ def test_a_diff_looks_like_one(show, width):
 
 
 def state(tab):
-    controls = "return [byId('search').value, byId('range-from').value, byId('range-to').value]"
+    controls = "return [document.getElementById('search').value, document.getElementById('range-from').value, document.getElementById('range-to').value]"
     pressed = tab.texts("[aria-pressed=true], #zoom-reset:enabled, tr.open button")
     return tab.run(controls), pressed, listed(tab), tab.text("#flame-status")
 
@@ -254,7 +255,7 @@ def test_search_finds_what_is_printed_and_escape_clears_only_it(show, width):
 def test_the_flame_graph_opens_where_it_branches_and_works_from_the_keyboard(show, width):
     tab = show("--leaks", width)
     assert tab.run(FLAME_COLOURS) == ["java", "native"]
-    tab.run("byId('invert').focus()")
+    tab.run("document.getElementById('invert').focus()")
 
     def announced(*keys):
         tab.press(*keys)
@@ -314,6 +315,6 @@ def test_every_part_of_the_page_agrees_with_the_json(show, rendered, options):
     if "Growing" in headline:
         assert headline["Growing"][0] in tab.text("#conclusion")
     if "BASE" in options:
-        change = truth["change"]["bytes"]
+        change = truth["change_bytes"]
         assert number(headline["Change"][0]) == about(change)
         assert sum(map(number, column(tab, "Change"))) == pytest.approx(change, abs=total / 100)

@@ -55,7 +55,7 @@ class Tab:
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
 
     def texts(self, selector: str) -> list[str]:
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText ?? '')"
         return self.run(script, selector)
 
     def text(self, selector: str) -> str:

@@ -46,7 +46,7 @@ class FlameGraph {
       for (const box of row) {
         const isAboveZoom = first + index < this.selection.zoom.length;
         const isFaded = isAboveZoom || !box.sites.some((site) => site.isFound);
-        pen.globalAlpha = isFaded ? 0.4 : 1;
+        pen.globalAlpha = isFaded && !this.#isMatch(box) ? 0.4 : 1;
         pen.fillStyle = colours[this.#colourOf(box)];
         pen.beginPath();
         pen.roundRect(box.x, y, Math.max(1, box.width - 1), FLAME_ROW - 1, 2);
