@@ -13,7 +13,16 @@ from jfr import forwards
 
 if TYPE_CHECKING:
     from jfr.api.analysis import Analysis
-    from jfr.api.views import allocs, diagnose, explain_memory, holders, leaks, lost_blocks, peak, profile
+    from jfr.api.views import (
+        allocs,
+        diagnose,
+        explain_memory,
+        holders,
+        leaks,
+        lost_blocks,
+        peak,
+        profile,
+    )
     from jfr.errors import (
         DamageWarning,
         DeclarationError,
@@ -32,12 +41,12 @@ if TYPE_CHECKING:
     from jfr.model.answer import Answer, GrowthFinding
     from jfr.model.estimate import Estimate
     from jfr.model.figures import Figure
-    from jfr.model.profiles import Profile
     from jfr.model.frames import NamedFrame
     from jfr.model.holders import Holder, InspectedRow, Inspection
     from jfr.model.libraries import KnownLibraries
     from jfr.model.memory import Finding, Folder, Limit, Part, ResidentMemory
     from jfr.model.processes import JavaCode, Library, RecordedProcess
+    from jfr.model.profiles import Profile
     from jfr.model.query import QueryOptions
     from jfr.model.report import Note, Report, Skipped, ViewName
     from jfr.model.sites import (
@@ -123,6 +132,7 @@ __all__ = [
     "Duration",
     "Estimate",
     "Field",
+    "Figure",
     "Finding",
     "Float32",
     "Folder",
@@ -150,6 +160,7 @@ __all__ = [
     "Note",
     "Part",
     "Percentage",
+    "Profile",
     "QueryOptions",
     "Record",
     "RecordedProcess",
@@ -168,6 +179,7 @@ __all__ = [
     "Timeline",
     "Type",
     "Unit",
+    "UnknownTypeWarning",
     "UsageError",
     "Verdict",
     "ViewName",
@@ -182,11 +194,13 @@ __all__ = [
     "json_report",
     "leaks",
     "lost_blocks",
-    "method_of", "rewrite", "UnknownTypeWarning", "profile", "Profile", "Figure",
+    "method_of",
     "open",
     "peak",
+    "profile",
     "read_libraries",
     "repair",
+    "rewrite",
     "stack_of",
     "text_report",
     "thread_of",

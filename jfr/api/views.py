@@ -67,7 +67,11 @@ def peak(
 
 
 def profile(
-    sources: Sources, kind: str = "cpu", *, base: Sources | None = None, **options: Unpack[QueryOptions]
+    sources: Sources,
+    kind: str = "cpu",
+    *,
+    base: Sources | None = None,
+    **options: Unpack[QueryOptions],
 ) -> Report:
     """`cpu`, `wall`, `alloc`, `lock` or `live`; or any `EVENT` with a stack, or `EVENT:FIELD`.
 

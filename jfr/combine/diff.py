@@ -30,7 +30,9 @@ def diff(report: Report, base: Report) -> Report:
     if (report.view, report.group_by) != (base.view, base.group_by):
         raise UsageError("a report can be compared only with one of the same view and grouping")
     if report.unit != base.unit:
-        raise UsageError(f"the base counts {base.unit}, which cannot be compared with {report.unit}")
+        raise UsageError(
+            f"the base counts {base.unit}, which cannot be compared with {report.unit}"
+        )
     pairs: list[tuple[Site, Estimate]] = []
     new, old = list(report.sites), list(base.sites)
     new, old = _pair_up(new, old, attrgetter("key"), pairs)

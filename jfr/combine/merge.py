@@ -121,7 +121,9 @@ class ReportSum:
 
 def _require_one_unit(one: Report, other: Report) -> None:
     if one.unit != other.unit:
-        raise JfrError(f"some recordings count {one.unit}, and others {other.unit}; read them apart")
+        raise JfrError(
+            f"some recordings count {one.unit}, and others {other.unit}; read them apart"
+        )
 
 
 def _add_site(sums: dict[Hashable, SiteSum], key: Hashable, part: SiteSum) -> None:

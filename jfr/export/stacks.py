@@ -56,7 +56,9 @@ def _change_of(sites: tuple[Site, ...]) -> Change:
     total = sum(each.bytes for each in changes)
     down = math.hypot(*(each.bytes - each.bytes_low for each in changes))
     up = math.hypot(*(each.bytes_high - each.bytes for each in changes))
-    return Change(Estimate.sum(e.base for e in changes), total, total - round(down), total + round(up))
+    return Change(
+        Estimate.sum(e.base for e in changes), total, total - round(down), total + round(up)
+    )
 
 
 def site_label(site: Site, own: NamedFrame | None = None) -> str:

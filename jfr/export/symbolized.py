@@ -9,6 +9,7 @@ from functools import cache, partial
 
 from jfr.format import builtin
 from jfr.format.codec import Codec
+from jfr.format.parts import EncodedPools
 from jfr.format.primitives import encode_varint
 from jfr.format.schema import Schema
 from jfr.format.stacks import Frame, StackTrace
@@ -25,7 +26,6 @@ from jfr.symbols.symbolizer import DebugInfo, lacks_source
 from jfr.write.constants import Constants
 from jfr.write.encoder import Encoder
 from jfr.write.members import Members, method_members
-from jfr.format.parts import EncodedPools
 from jfr.write.repair import encoded_pools, rewrite
 
 _Row = tuple[int, int, int, int]

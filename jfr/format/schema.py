@@ -24,7 +24,9 @@ class Schema:
     built-in ones. Of two with one name, the last holds.
     """
 
-    def __init__(self, types: Iterable[Type] = (), taken_over: Iterable[Type] = (), last_id: int = 0) -> None:
+    def __init__(
+        self, types: Iterable[Type] = (), taken_over: Iterable[Type] = (), last_id: int = 0
+    ) -> None:
         self.types: dict[str, Type] = {each.name: each for each in taken_over}
         self.last_id = max(CHECKPOINT_TYPE_ID, last_id, *(each.id for each in self.types.values()))
         for declared in (*(e for e in BUILTIN_TYPES if e.name not in self.types), *types):
@@ -59,7 +61,10 @@ class Schema:
         """
         tree = _Tree(self.types)
         classes = [tree.type(each) for each in self.types.values()]
-        region = tree.element("region", {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true" if marks_end else None})
+        region = tree.element(
+            "region",
+            {"locale": "en_US", "gmtOffset": "0", MARKS_END: "true" if marks_end else None},
+        )
         root = tree.element("root", {}, [tree.element("metadata", {}, classes), region])
         checksum = zlib.crc32(ascii((list(tree.strings), root)).encode()) >> 1
         fields = {

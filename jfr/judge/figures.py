@@ -35,7 +35,11 @@ def judge_figures(figures: Sequence[Figure], readings: JvmReadings) -> list[Judg
     # Whatever keeps a buffer or a thread keeps its Java object too.
     return sorted(
         found,
-        key=lambda e: (e.status != "leak", e.figure.unit == "bytes", e.figure.first - e.figure.last),
+        key=lambda e: (
+            e.status != "leak",
+            e.figure.unit == "bytes",
+            e.figure.first - e.figure.last,
+        ),
     )
 
 
@@ -57,7 +61,9 @@ def _figure(name: str, points: Readings) -> Figure:
     times, values = [time for time, _ in points], [value * scale for _, value in points]
     trend = total_trend(times, values).scaled(1 / scale) if len(points) > 1 else NO_TREND
     is_growing = trend.is_established() and not trend.is_paused
-    return Figure(name, points[0][1], points[-1][1], trend.rate, (trend.low, trend.high), is_growing)
+    return Figure(
+        name, points[0][1], points[-1][1], trend.rate, (trend.low, trend.high), is_growing
+    )
 
 
 def _judged(figure: Figure, readings: JvmReadings) -> Iterator[JudgedFigure]:
@@ -77,7 +83,9 @@ def _judged(figure: Figure, readings: JvmReadings) -> Iterator[JudgedFigure]:
         yield JudgedFigure(figure, "leak" if is_sure else "undecided", reason)
 
 
-def _beyond_the_jvm(figures: dict[str, Figure], found: Sequence[JudgedFigure]) -> list[JudgedFigure]:
+def _beyond_the_jvm(
+    figures: dict[str, Figure], found: Sequence[JudgedFigure]
+) -> list[JudgedFigure]:
     """Pages that the JVM has committed become resident at any time, so all of those may be it."""
     rss = figures.get("rss")
     if rss is None or not rss.growing or rss.last - rss.first < thresholds.NOTABLE_BYTES:

@@ -8,10 +8,10 @@ from typing import Literal
 from jfr.model.answer import Answer
 from jfr.model.estimate import Estimate
 from jfr.model.figures import Figure
-from jfr.model.profiles import Profile, ProfileUnit
 from jfr.model.holders import Inspection
 from jfr.model.memory import ResidentMemory
 from jfr.model.processes import RecordedProcess
+from jfr.model.profiles import Profile, ProfileUnit
 from jfr.model.sites import BlockClass, Change, Site
 
 ViewName = Literal["leaks", "allocs", "peak", "memory", "diagnose", "holders"]

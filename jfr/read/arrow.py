@@ -64,9 +64,7 @@ def arrow_reader(
     for name, declared in fields_of(types, wanted, structs).items():
         if name in columns:
             raise JfrError(f"a field is named {name}, like the column of types; ask for one type")
-        columns[name] = _common_type(
-            {_column_type(each, structs, style) for each in declared}
-        )
+        columns[name] = _common_type({_column_type(each, structs, style) for each in declared})
     schema = pa.schema(columns.items())
 
     def batches() -> Iterator[Any]:

@@ -152,11 +152,18 @@ def fields_of(
             raise JfrError(f"these events have no field {head_of(path)!r}; they have {known}")
     if wanted is None:
         return found
-    return {path: [field_at(path, head, structs) for head in found[head_of(path)]] for path in wanted}
+    return {
+        path: [field_at(path, head, structs) for head in found[head_of(path)]] for path in wanted
+    }
 
 
 def read_columns(
-    recording: ChunkSource, pattern: str, fields: Iterable[str] | None, period: Period, *, java_names: bool = False
+    recording: ChunkSource,
+    pattern: str,
+    fields: Iterable[str] | None,
+    period: Period,
+    *,
+    java_names: bool = False,
 ) -> dict[str, Array]:
     types = event_types([recording], [pattern])
     names = sorted({each.name for each in types})

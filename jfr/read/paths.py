@@ -11,7 +11,11 @@ from jfr.format.types import Field, Type
 from jfr.read.record import Record
 
 _PRIMITIVE_NAMES = dict(
-    zip("BCDFIJSZ", "byte char double float int long short boolean".split(), strict=True)
+    zip(
+        "BCDFIJSZ",
+        ["byte", "char", "double", "float", "int", "long", "short", "boolean"],
+        strict=True,
+    )
 )
 
 

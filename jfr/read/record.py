@@ -153,7 +153,9 @@ def _flattened(first: Record) -> _Flat:
 
 def _unpickled(flat: _Flat) -> Record:
     layouts = {
-        id(declared): Layout(declared, {f.name: (i, None) for i, f in enumerate(declared.fields)}, {})
+        id(declared): Layout(
+            declared, {f.name: (i, None) for i, f in enumerate(declared.fields)}, {}
+        )
         for declared in {id(each[0]): each[0] for each in flat}.values()
     }
     records = [_Detached(layouts[id(declared)], raw) for declared, raw, _ in flat]

@@ -47,7 +47,10 @@ class Period:
 
 
 def chosen_events(
-    recording: ChunkSource, patterns: Sequence[str], period: Period, declared: set[str] | None = None
+    recording: ChunkSource,
+    patterns: Sequence[str],
+    period: Period,
+    declared: set[str] | None = None,
 ) -> Iterator[Record]:
     """`declared` gets the names of all event types on the way."""
     for chunk in recording.chunks():

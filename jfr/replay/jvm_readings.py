@@ -59,7 +59,9 @@ class JvmReader:
             found: defaultdict[_Kin, list[float]] = defaultdict(list)
             for event in chunk.events(name):
                 born = event.get("allocationTime")
-                found[self._kin(event)].append(born.nanos / 1e9 if isinstance(born, Instant) else end)
+                found[self._kin(event)].append(
+                    born.nanos / 1e9 if isinstance(born, Instant) else end
+                )
             if found:  # Each dump lists them all anew.
                 self._old[name] = found
         self._namer.leave_chunk()

@@ -115,7 +115,9 @@ def nothing_to_profile(name: str, file: str, declared: set[str], seen: Container
         event = name.partition(":")[0]
         if any(matches(each, [event]) for each in declared):
             return JfrError(f"{file} has no events of {event}")
-        return JfrError(f"--profile takes {', '.join(RECIPES)} or an event, and {no_match(event, declared)}")
+        return JfrError(
+            f"--profile takes {', '.join(RECIPES)} or an event, and {no_match(event, declared)}"
+        )
     wanted = dict.fromkeys(part.event for recipe in RECIPES[name] for part in recipe.parts)
     others = [
         other

@@ -82,7 +82,9 @@ class ProfileReplay:
         steps[:, -1] += sums[:, count:_STEPS].sum(axis=1)
         figures = zip(steps.sum(axis=1).round().tolist(), sums[:, _EVENTS:].tolist(), strict=True)
         nothing = np.zeros(count)
-        for origin, series, (value, (events, squares)) in zip(self._rows, steps, figures, strict=True):
+        for origin, series, (value, (events, squares)) in zip(
+            self._rows, steps, figures, strict=True
+        ):
             certain, variance = (0, squares) if is_sampled else (int(value), 0.0)
             total = Estimate(int(value), events, int(events), certain, variance)
             timeline = Timeline(nothing, series, series)
@@ -99,7 +101,9 @@ class ProfileReplay:
     def _may_follow(self, recipe: Recipe) -> bool:
         chosen = self._recipe
         events = {each.event for each in recipe.parts}
-        return not chosen or (chosen.unit == recipe.unit and not events.isdisjoint(e.event for e in chosen.parts))
+        return not chosen or (
+            chosen.unit == recipe.unit and not events.isdisjoint(e.event for e in chosen.parts)
+        )
 
     def _add(self, chunk: Chunk, recipe: Recipe) -> bool:
         """Whether the chunk has any of its events, whatever the query leaves of them."""
@@ -107,7 +111,13 @@ class ProfileReplay:
         if parts and recipe.is_snapshot:
             self._rows, self._sums = {}, self._sums[:0]
         selection = {
-            name: ["startTime", "stackTrace", *_THREAD_FIELDS, *each.fields, *(each.where or ())[:1]]
+            name: [
+                "startTime",
+                "stackTrace",
+                *_THREAD_FIELDS,
+                *each.fields,
+                *(each.where or ())[:1],
+            ]
             for name, each in parts.items()
         }
         rows: dict[tuple[int, int], int] = {}

@@ -35,7 +35,9 @@ def conclusion(report: Report) -> list[str]:
         sentences = _of_change(report, report.change)
     elif report.profile:
         sentences = profile_conclusion(report)
-    elif report.answer and (report.view == "diagnose" or (report.view == "memory" and not report.memory)):
+    elif report.answer and (
+        report.view == "diagnose" or (report.view == "memory" and not report.memory)
+    ):
         sentences = list(report.answer.sentences)
     elif report.view == "holders":
         sentences = holders_conclusion(report.inspection) if report.inspection else [_NO_INSPECTION]
@@ -43,7 +45,9 @@ def conclusion(report: Report) -> list[str]:
         of_view = {"leaks": _of_leaks, "allocs": _of_allocs, "peak": _of_peak, "memory": _of_memory}
         sentences = of_view[report.view](report)
     if report.suppressed.bytes:
-        sentences.append(f"Suppressions took away another {formatter(report.unit)(report.suppressed.bytes)}.")
+        sentences.append(
+            f"Suppressions took away another {formatter(report.unit)(report.suppressed.bytes)}."
+        )
     return [printable(sentence) for sentence in sentences]
 
 
@@ -64,11 +68,17 @@ def headline_growth(report: Report) -> HeadlineGrowth | None:
         if first is None or not first.bytes_per_second:
             return None
         memory = "allocated" if first.resident_bytes is None else "resident"
-        return HeadlineGrowth(first.bytes_per_second, "Java heap" if first.cause == "java-heap" else memory, 0)
+        return HeadlineGrowth(
+            first.bytes_per_second, "Java heap" if first.cause == "java-heap" else memory, 0
+        )
     if not (growing := _judged(report, "growing")):
         return None
     allocating, resident = sum(each.bytes_per_second or 0 for each in growing), _speed(growing)
-    speed = (resident, "resident") if is_partly_untouched(allocating, resident) else (allocating, "allocated")
+    speed = (
+        (resident, "resident")
+        if is_partly_untouched(allocating, resident)
+        else (allocating, "allocated")
+    )
     return HeadlineGrowth(*speed, len(_by_line(growing)))
 
 
@@ -327,7 +337,9 @@ def _first_site(report: Report) -> list[str]:
 def _of_change(report: Report, total: Change) -> list[str]:
     what = {"leaks": "Not freed", "allocs": "Allocated", "peak": "At the peak"}[report.view]
     what, words = title_of(report) if report.profile else what, formatter(report.unit)
-    headline = f"{what}: {words(report.total.bytes)}, against {words(total.base.bytes)} in the base. "
+    headline = (
+        f"{what}: {words(report.total.bytes)}, against {words(total.base.bytes)} in the base. "
+    )
     if total.significant:
         sentences = [f"{headline}That is {difference(total, words)}."]
     else:

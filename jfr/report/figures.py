@@ -29,7 +29,11 @@ _MEANINGS: dict[str, tuple[GrowthCause, str, str]] = {
         "The whole heap was not collected twice in the second half, and that may free them.",
         f"{_RECORD} that allocates them.",
     ),
-    "threads": ("threads", "A pool that is filling looks the same.", f"{_RECORD} that starts them."),
+    "threads": (
+        "threads",
+        "A pool that is filling looks the same.",
+        f"{_RECORD} that starts them.",
+    ),
     "classes": ("classes", "A warm-up looks the same.", f"{_RECORD} that defines them."),
     "tracked": ("jvm", "The JVM's warm-up can look the same for five minutes.", f"{_RECORD}."),
     "outside": ("unseen", "", f"That is more than the JVM has committed. {_RECORD}."),
@@ -58,7 +62,9 @@ def figures_answer(
 ) -> Answer:
     """From such a recording alone."""
     rss, time = next((e for e in figures if e.name == "rss"), None), duration(readings.seconds)
-    status: GrowthStatus = findings[0].status if findings else "no-leak" if can_rule_out else "undecided"
+    status: GrowthStatus = (
+        findings[0].status if findings else "no-leak" if can_rule_out else "undecided"
+    )
     if findings:
         lead = "Leak" if status == "leak" else f"Undecided after {time}"
         sentences = [f"{lead}: {_clause(findings[0].summary)}"]
@@ -100,7 +106,9 @@ def joined_answer(ours: Answer, theirs: Sequence[GrowthFinding]) -> Answer:
     findings.sort(key=lambda each: -_GRAVITY.index(each.status))
     answer = replace(ours, findings=tuple(findings))
     first, before = findings[:1], ours.findings[:1]
-    if not first or (before and (first[0].summary, first[0].status) == (before[0].summary, before[0].status)):
+    if not first or (
+        before and (first[0].summary, first[0].status) == (before[0].summary, before[0].status)
+    ):
         return answer
     if _GRAVITY.index(first[0].status) < _GRAVITY.index(ours.status):
         return answer
@@ -121,15 +129,21 @@ def joined_answer(ours: Answer, theirs: Sequence[GrowthFinding]) -> Answer:
 def blind_spots(readings: JvmReadings) -> Iterator[Note]:
     """What such a recording cannot tell."""
     series, old = readings.series, readings.old_objects
-    said = ["This recording has no stacks of native memory, so it cannot name a line that leaks any."]
+    said = [
+        "This recording has no stacks of native memory, so it cannot name a line that leaks any."
+    ]
     if "rss" not in series:
-        said.append("It has no RSS, which JDK 21 and later record, so native growth would not show.")
+        said.append(
+            "It has no RSS, which JDK 21 and later record, so native growth would not show."
+        )
     if not any(name.startswith(NMT) for name in series):
         said.append("-XX:NativeMemoryTracking=summary adds the JVM's own parts, from JDK 20 on.")
     if "heap" not in series:
         said.append("It has no collection, so a leak on the Java heap is not ruled out.")
     elif not any(each.path and each.stack for each in old):
-        said.append("For a heap leak's line and holder, use settings=profile,path-to-gc-roots=true.")
+        said.append(
+            "For a heap leak's line and holder, use settings=profile,path-to-gc-roots=true."
+        )
     return (Note("not-our-recording", each) for each in said)
 
 
@@ -137,7 +151,12 @@ def figure_rows(figures: Sequence[Figure]) -> list[tuple[str, str, str, str]]:
     """Of the JVM's many small parts, only those that matter."""
     largest = max((each.last for each in figures if each.name.startswith(NMT)), default=0)
     return [
-        (each.label, amount(each.last), signed(each.last - each.first, amount), "growing" * each.growing)
+        (
+            each.label,
+            amount(each.last),
+            signed(each.last - each.first, amount),
+            "growing" * each.growing,
+        )
         for each in figures
         if each.growing or not each.name.startswith(NMT) or each.last * 100 >= largest
         for amount in [formatter(each.unit)]
@@ -154,7 +173,11 @@ def figure_lines(figures: Sequence[Figure]) -> Iterator[str]:
 
 
 def _clause(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:] if sentence.startswith(("The ", "Res", "Dir")) else sentence
+    return (
+        sentence[0].lower() + sentence[1:]
+        if sentence.startswith(("The ", "Res", "Dir"))
+        else sentence
+    )
 
 
 def _finding(judged: JudgedFigure) -> GrowthFinding:
@@ -170,7 +193,9 @@ def _finding(judged: JudgedFigure) -> GrowthFinding:
         "tracked": f"The JVM's memory for {figure.name.removeprefix(NMT)} grows",
     }.get(reason, "Resident memory grows")
     gained = figure.last - figure.first
-    course = f"By the JVM's own count, it went from {amount(figure.first)} to {amount(figure.last)}."
+    course = (
+        f"By the JVM's own count, it went from {amount(figure.first)} to {amount(figure.last)}."
+    )
     return GrowthFinding(
         cause=cause,
         status=status,
@@ -191,7 +216,9 @@ def _finding(judged: JudgedFigure) -> GrowthFinding:
 
 def _of_old(old: OldObjects, site: Site) -> list[str]:
     where = f", allocated at {label(site.place)}" if site.place else ""
-    said = [f"The old objects that pile up most are {old.class_name}{where}: {plural(old.samples, 'sample')}."]
+    said = [
+        f"The old objects that pile up most are {old.class_name}{where}: {plural(old.samples, 'sample')}."
+    ]
     return [*said, f"They are held by {' → '.join(old.path)}."] if old.path else said
 
 
@@ -203,7 +230,9 @@ def _with_old(finding: GrowthFinding, old: OldObjects, site: Site) -> GrowthFind
         stack=site.stack,
         site=site,
         evidence=(*finding.evidence, *_of_old(old, site)),
-        remedy=f"Remove what {old.path[0]} no longer needs, or bound it." if old.path else finding.remedy,
+        remedy=f"Remove what {old.path[0]} no longer needs, or bound it."
+        if old.path
+        else finding.remedy,
     )
 
 

@@ -24,8 +24,8 @@ from jfr.report.conclusion import (
     untouched_label,
 )
 from jfr.report.figures import figure_lines
-from jfr.report.profiles import profile_site_lines
 from jfr.report.holders_text import holder_lines, inspection_lines, table_lines
+from jfr.report.profiles import profile_site_lines
 from jfr.report.stack import stack_lines
 from jfr.report.units import duration, formatter, plural, rate, size
 from jfr.report.wrapping import wrap

@@ -9,12 +9,12 @@ from typing import IO
 
 from jfr.errors import JfrError
 from jfr.format.header import FLAG_COMPRESSED_INTEGERS, FLAG_LAST_CHUNK, HEADER_SIZE
+from jfr.format.parts import EncodedPools, checkpoint_event, metadata_event
 from jfr.format.times import FOREVER
 from jfr.read.chunk import Chunk
 from jfr.read.recording import Recording
 from jfr.read.sources import Source
 from jfr.write.files import replacing
-from jfr.format.parts import EncodedPools, checkpoint_event, metadata_event
 from jfr.write.placeholders import add_placeholders
 
 

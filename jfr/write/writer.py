@@ -20,6 +20,7 @@ from jfr.format.header import (
     NANOS_PER_SECOND,
     ChunkHeader,
 )
+from jfr.format.parts import checkpoint_event
 from jfr.format.schema import Schema
 from jfr.format.times import FOREVER, epoch_nanos
 from jfr.format.types import Type
@@ -28,7 +29,6 @@ from jfr.read.resolve import Resolver
 from jfr.write.constants import Constants
 from jfr.write.copier import Copier
 from jfr.write.encoder import Encoder
-from jfr.format.parts import checkpoint_event
 
 _MAX_CHUNK_SIZE = 1 << 30  # JMC reads none of 2 GiB
 _BUFFER_BYTES = 1 << 20

@@ -108,9 +108,13 @@ def test_a_profile_has_the_filters_groups_diffs_fleets_and_outputs(folder, tmp_p
     threads = jfr.profile(path, kind, group_by="thread", include="*.hold")
     assert {site.group for site in threads.sites} == {"main", "rival"}
     assert jfr.profile(path, kind, base=path).change.bytes == 0
-    assert re.search(r"Waited for locks: [\d.]+ m?s, against", text_report(jfr.profile(path, "lock", base=path)))
+    assert re.search(
+        r"Waited for locks: [\d.]+ m?s, against", text_report(jfr.profile(path, "lock", base=path))
+    )
     both = jfr_json(path, folder / "healthy.jfr", "--profile", kind, "--jobs", 1)
-    assert both["total"] == whole.total_bytes + jfr.profile(folder / "healthy.jfr", kind).total_bytes
+    assert (
+        both["total"] == whole.total_bytes + jfr.profile(folder / "healthy.jfr", kind).total_bytes
+    )
 
     files = {name: tmp_path / name for name in ("collapsed", "pprof", "flame", "csv", "html")}
     jfr_read(path, "--profile", "cpu", *(f"--{name}={file}" for name, file in files.items()))
@@ -119,7 +123,11 @@ def test_a_profile_has_the_filters_groups_diffs_fleets_and_outputs(folder, tmp_p
     assert f"of {samples} total" in pprof_text(files["pprof"], "-top")
     assert f"{samples:,} samples" in files["flame"].read_text()
     assert "bytes" not in files["csv"].read_text().splitlines()[0]
-    for wrong, said in (("ThreadSlep", "did you mean"), ("CPULoad", "no stack"), ("ThreadSleep:x", "it has duration")):
+    for wrong, said in (
+        ("ThreadSlep", "did you mean"),
+        ("CPULoad", "no stack"),
+        ("ThreadSleep:x", "it has duration"),
+    ):
         assert said in jfr_read(path, "--profile", wrong, status=1).stderr
 
 
@@ -145,7 +153,9 @@ def test_constants_are_equal_across_chunks_and_survive_pickling(folder, tmp_path
     twice = jfr.open([folder / "jdk.jfr", shutil.copy(folder / "jdk.jfr", tmp_path)])
     once = jfr.open(folder / "jdk.jfr")
     for field in ("objectClass", "stackTrace", "eventThread"):
-        single, double = (Counter(e[field] for e in r.events("ObjectAllocationSample")) for r in (once, twice))
+        single, double = (
+            Counter(e[field] for e in r.events("ObjectAllocationSample")) for r in (once, twice)
+        )
         assert double == single + single and len(single) > 1
     events = [*once.events("OldObjectSample")]
     copies = pickle.loads(pickle.dumps(events))
@@ -166,8 +176,14 @@ def test_tables_have_paths_frames_and_java_names(folder):
     columns = recording.columns("OldObjectSample", paths)
     assert list(columns[paths[0]]) == [each.object.type.name for each in events]
     assert columns[paths[1]].dtype.kind == "i"
-    table = recording.to_arrow("OldObjectSample", [*paths, "stackTrace"], java_names=True, frames=True)
-    row = next(each for each in table.to_pylist() if each[paths[0]] == "byte[]" and each["stackTrace"][0]["name"] == "Restocking.remember")
+    table = recording.to_arrow(
+        "OldObjectSample", [*paths, "stackTrace"], java_names=True, frames=True
+    )
+    row = next(
+        each
+        for each in table.to_pylist()
+        if each[paths[0]] == "byte[]" and each["stackTrace"][0]["name"] == "Restocking.remember"
+    )
     assert row[paths[2]] == [frame["line"] for frame in row["stackTrace"]]
     classes = recording.columns("ObjectAllocationSample", ["objectClass"], java_names=True)
     assert {"byte[]", "java.lang.String"} <= set(classes["objectClass"])
@@ -206,14 +222,19 @@ def test_arrays_structs_classes_and_methods_go_beside_events_that_were_read(fold
     line = Line(jfr.JavaClass("shop.Book", "app"), 9.5)
     method = jfr.JavaMethod(jfr.JavaClass("shop.Till"), "ring", "(I)V")
     read = list(jfr.open(folder / "jdk.jfr").events("ThreadSleep"))[:3]
-    order = Order(read[0].startTime, jfr.Thread("t", 1), method, line, [line, Line(None, 1)], [1, 2], ("a",))
+    order = Order(
+        read[0].startTime, jfr.Thread("t", 1), method, line, [line, Line(None, 1)], [1, 2], ("a",)
+    )
     path = tmp_path / "out.jfr"
     with jfr.Writer(path) as writer:
         for each in (order, read[0], order, *read[1:]):
             writer.write(each)
     assert list(jfr.open(path).events("ThreadSleep")) == read
     for back in jfr.open(path).events("Order"):
-        assert (jfr.method_of(back.placedBy), jfr.class_of(back.first.article)) == (method, line.article)
+        assert (jfr.method_of(back.placedBy), jfr.class_of(back.first.article)) == (
+            method,
+            line.article,
+        )
         assert ([e.price for e in back.lines], back.codes, back.notes) == ([9.5, 1], [1, 2], ["a"])
     assert len(by_jdk(path)) == 2
     assert jmc_counts(path) == [{"shop.Order": 2, "jdk.ThreadSleep": 3}]
@@ -227,7 +248,10 @@ def test_rewriting_filters_merges_and_leaves_no_secret(folder, tmp_path):
     jfr_read(path, "--rewrite", out, "--drop", "secrets")
     assert SECRET.encode() not in out.read_bytes()
     assert by_jdk(out) < by_jdk(path)
-    assert "did you mean" in jfr_read(path, "--rewrite", out, "--drop", "InitialEnviron", status=1).stderr
+    assert (
+        "did you mean"
+        in jfr_read(path, "--rewrite", out, "--drop", "InitialEnviron", status=1).stderr
+    )
 
     files = [path, folder / "healthy.jfr"]
     jfr_read(*files, "--rewrite", out, "--events", "ThreadSleep,CPULoad", "--drop", "CPULoad")
@@ -244,14 +268,19 @@ def test_rewriting_filters_merges_and_leaves_no_secret(folder, tmp_path):
 
 
 def test_a_follower_goes_through_the_jdks_repository(jdk, launch, tmp_path):
-    flags = ["-XX:StartFlightRecording=name=all,settings=profile", "-XX:FlightRecorderOptions=repository=repo"]
+    flags = [
+        "-XX:StartFlightRecording=name=all,settings=profile",
+        "-XX:FlightRecorderOptions=repository=repo",
+    ]
     jvm = ready(launch(java_command(jdk, "Restocking", "healthy", 300, flags=[*SMALL, *flags])))
     [first] = (tmp_path / "repo").rglob("*.jfr")
     followers = {jfr.Follower(each): [] for each in (tmp_path / "repo", first)}
 
     def files_seen():
         for follower, seen in followers.items():
-            seen += [(c.region.storage.name, e) for c in follower.poll() for e in c.events("ThreadSleep")]
+            seen += [
+                (c.region.storage.name, e) for c in follower.poll() for e in c.events("ThreadSleep")
+            ]
         return min(len({name for name, _ in seen}) for seen in followers.values())
 
     for count in (1, 2, 3):
@@ -261,7 +290,9 @@ def test_a_follower_goes_through_the_jdks_repository(jdk, launch, tmp_path):
     files_seen()
     whole = Counter(jfr.open(tmp_path / "repo", on_damage=lambda _: None).events("ThreadSleep"))
     for seen in followers.values():
-        assert Counter(each.startTime.nanos for _, each in seen) == Counter(e.startTime.nanos for e in whole)
+        assert Counter(each.startTime.nanos for _, each in seen) == Counter(
+            e.startTime.nanos for e in whole
+        )
 
 
 def test_much_damage_is_summed_up_and_nothing_readable_is_a_failure(tmp_path):

@@ -194,7 +194,9 @@ def test_pages_of_a_real_jvm(browser, jdk, tmp_path, options):
     sites = jfr_json(recording, "--allocs", "--no-symbols", "--html", path)["sites"]
     with opened(browser, path) as page:
         assert page.inner_text("#sites-status").startswith(f"{len(sites):,} stacks")
-        assert page.inner_text("#timeline-title").startswith("Allocated and live" if frees else "Allocated so far")
+        assert page.inner_text("#timeline-title").startswith(
+            "Allocated and live" if frees else "Allocated so far"
+        )
         page.fill("#search", "Connections.borrow")
         assert listed(page)[0].startswith("Shop$Connections.borrow:")
         assert page.is_visible("#memory-chart")

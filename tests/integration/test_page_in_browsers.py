@@ -92,7 +92,9 @@ def figures(tab):
 
 
 def legend(tab):
-    return dict(zip(*(tab.texts(f"#timeline-legend .{e}") for e in ("name", "amount")), strict=True))
+    return dict(
+        zip(*(tab.texts(f"#timeline-legend .{e}") for e in ("name", "amount")), strict=True)
+    )
 
 
 def number(text):
@@ -139,7 +141,9 @@ def test_names_keep_their_ends_and_give_the_whole_on_hover_and_focus(show, width
     assert tab.text("#tooltip:not([hidden])") == LEAK
     tab.actions().move_to_element(tab.one("#sites-head th")).perform()
     assert not tab.all("#tooltip:not([hidden])")
-    tab.run("[...document.querySelectorAll('#sites-head button')].findLast(e => e.offsetWidth).focus()")
+    tab.run(
+        "[...document.querySelectorAll('#sites-head button')].findLast(e => e.offsetWidth).focus()"
+    )
     tab.press(Keys.TAB)
     assert tab.text("#tooltip:not([hidden])") == LEAK
 

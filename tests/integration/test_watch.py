@@ -116,7 +116,9 @@ def test_a_new_watcher_takes_over_and_keeps_the_bound(jdk, launch, tmp_path, is_
     command, folder = attached_command(jdk), tmp_path / "recordings"
     jvm = ready(launch(in_container(tmp_path / "root", command) if is_contained else command))
     pid = pid_inside(jvm) if is_contained else jvm.pid
-    watch = watch_command(folder, "--jvm", pid, "--max-disk", "1m", "flush=5ms,chunksize=1k,nativemem=0")
+    watch = watch_command(
+        folder, "--jvm", pid, "--max-disk", "1m", "flush=5ms,chunksize=1k,nativemem=0"
+    )
     first = launch(watch)
     first.wait_for("Recording Attached")
     assert "another `recorder watch`" in refusal(*watch[3:])

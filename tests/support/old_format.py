@@ -45,17 +45,28 @@ def metadata(start_millis, last_checkpoint):
             *(value("class", U8, CLASS), value("name", U8, SYMBOL), value("signature", U8, SYMBOL)),
             *(value("modifiers", U2), value("hidden", BOOLEAN)),
         ],
-        [value("method", U8, METHOD), value("line", U4), value("bci", U4), value("type", U1, FRAME_TYPE)],
+        [
+            value("method", U8, METHOD),
+            value("line", U4),
+            value("bci", U4),
+            value("type", U1, FRAME_TYPE),
+        ],
         [value("truncated", BOOLEAN), value("frames", STRUCTS, 0, 4)],
         [value("klass", U8, CLASS), value("note", CHARS), value("share", FLOAT, 11)],
         [value("parent", U4, 99), value("name", UTF8)],
     ]
     pools = [
-        *((THREAD, "Thread", U4, 0), (JAVA_THREAD, "JavaThread", U8, 1), (99, "ThreadGroup", U4, 7)),
+        *(
+            (THREAD, "Thread", U4, 0),
+            (JAVA_THREAD, "JavaThread", U8, 1),
+            (99, "ThreadGroup", U4, 7),
+        ),
         *((CLASS, "Class", U8, 2), (METHOD, "Method", U8, 3), (STACK, "StackTrace", U8, 5)),
         *((SYMBOL, "UTF8", U8, 0), (FRAME_TYPE, "FrameType", U1, 0)),
     ]
-    enter = pack("i", 20) + text("Blocked", "", "java/monitor_enter") + pack("4?2i", 1, 1, 1, 0, 6, 0)
+    enter = (
+        pack("i", 20) + text("Blocked", "", "java/monitor_enter") + pack("4?2i", 1, 1, 1, 0, 6, 0)
+    )
     producer = pack("i", 1) + text("JVM", "", "http://www.oracle.com/hotspot/jvm/") + many([])
     producer += many(map(many, structs)) + many([enter])
     producer += many(pack("i", id_) + text(n, n) + pack("Bi", key, at) for id_, n, key, at in pools)
@@ -74,7 +85,9 @@ def checkpoint(ticks, previous, thread_name, class_name):
         FRAME_TYPE: [pack("B", 1) + text("Interpreted")],
         STACK: [pack("q?", 5, False) + many([pack("q2iB", 1, 42, 3, 1)])],
     }
-    return event(1, pack("2q", ticks, previous) + b"".join(pack("i", k) + many(v) for k, v in pools.items()))
+    return event(
+        1, pack("2q", ticks, previous) + b"".join(pack("i", k) + many(v) for k, v in pools.items())
+    )
 
 
 def chunk(start_millis):
@@ -96,7 +109,13 @@ def _plain(value):
         if value.jfr_type.name == "java.lang.Class":
             return jfr.class_of(value).name
         if stack := "frames" in value and jfr.stack_of(value):
-            return [stack.truncated, [(f.class_name, f.method, f.descriptor, f.line, f.bytecode_index) for f in stack.frames]]
+            return [
+                stack.truncated,
+                [
+                    (f.class_name, f.method, f.descriptor, f.line, f.bytecode_index)
+                    for f in stack.frames
+                ],
+            ]
         method = jfr.method_of(value)
         return f"{method.type.name}.{method.name}"
     if isinstance(value, jfr.Instant):
@@ -119,7 +138,16 @@ def _shown_by_jmc(frames):
 
 def _agrees(ours, theirs):
     if isinstance(theirs, dict) and "frames" in theirs:
-        frames = [(f["class"], f["method"], f["descriptor"], f["line"], -1 if f["bci"] is None else f["bci"]) for f in theirs["frames"]]
+        frames = [
+            (
+                f["class"],
+                f["method"],
+                f["descriptor"],
+                f["line"],
+                -1 if f["bci"] is None else f["bci"],
+            )
+            for f in theirs["frames"]
+        ]
         return ours[0] == theirs["truncated"] and _shown_by_jmc(ours[1]) == _shown_by_jmc(frames)
     if ours is None:
         return theirs in (None, -(1 << 63), {"name": "Unknown Thread Name", "javaId": None})
@@ -147,7 +175,9 @@ def disagreements(path) -> Counter[str]:
     counts = [{name: len(each) for name, each in by.items()} for by in (ours, theirs)]
     assert counts[0] == counts[1], counts
     for name, events in ours.items():
-        in_time = (sorted(e, key=lambda fields: fields["(endTime)"]) for e in (events, theirs[name]))
+        in_time = (
+            sorted(e, key=lambda fields: fields["(endTime)"]) for e in (events, theirs[name])
+        )
         for one, other in zip(*in_time, strict=True):
             for field, value in one.items():
                 alias = "eventThread" if field in ("thread", "sampledThread") else field

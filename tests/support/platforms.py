@@ -15,9 +15,9 @@ from tests.support.skips import cannot_run_here, require_program
 from tools import BUILD, ROOT
 from tools.build.agent import SOURCES, agent_path, build_agent, schema_inputs
 from tools.build.compiler import install, is_stale
-from tools.commands.wheel import wheel_path
 from tools.build.toolchain import cross_toolchain, host_platform
 from tools.cache import cached_folder
+from tools.commands.wheel import wheel_path
 from tools.provision import AARCH64_JDKS, AARCH64_ROOT, OLD_GLIBC_ROOT
 
 

@@ -12,11 +12,11 @@ from typing import Annotated
 import jfr
 from jfr.format.codec import Codec
 from jfr.format.header import HEADER_SIZE, ChunkHeader
+from jfr.format.parts import checkpoint_event
 from jfr.format.primitives import encode_varint, with_size
 from jfr.format.schema import Schema
 from jfr.format.text import PooledString
 from jfr.format.types import EVENT, INTEGER_BITS, Field, Type, Unit
-from jfr.format.parts import checkpoint_event
 from tools import ROOT
 
 START = datetime(2025, 3, 4, 5, 6, 7, tzinfo=timezone.utc)

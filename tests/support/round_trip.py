@@ -30,7 +30,9 @@ def by_jmc(path: Path) -> dict[str, list[tuple[str, list[int]]]]:
         values = event["values"]
         numbers = {name: each for name, each in sorted(values.items()) if type(each) is int}
         rest = json.dumps(values | dict.fromkeys(numbers), sort_keys=True)
-        found[_RANDOM_SUFFIX.sub("", event["type"])].append((rest, [numbers.pop("startTime", 0), *numbers.values()]))
+        found[_RANDOM_SUFFIX.sub("", event["type"])].append(
+            (rest, [numbers.pop("startTime", 0), *numbers.values()])
+        )
     return {name: sorted(events) for name, events in found.items()}
 
 

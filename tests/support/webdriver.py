@@ -49,7 +49,9 @@ class Tab:
 
     def one(self, selector: str, text: str = ""):
         found = self.all(selector)
-        return next(e for e, shown in zip(found, self.texts(selector), strict=True) if text in shown)
+        return next(
+            e for e, shown in zip(found, self.texts(selector), strict=True) if text in shown
+        )
 
     def all(self, selector: str) -> list:
         return self.driver.find_elements(By.CSS_SELECTOR, selector)

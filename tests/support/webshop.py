@@ -8,7 +8,9 @@ PACKAGE = "com.example.webshop.backend.orders.export"
 SERVICE = f"{PACKAGE}.OrderExportService"
 LEAK = f"{SERVICE}.compressInvoices:5"
 BURST = f"{SERVICE}.renderCatalogue:77"
-_FRAMEWORK = [f"org.springframework.web.servlet.handler.Filter{n}.doFilter:{n + 1}" for n in range(56)]
+_FRAMEWORK = [
+    f"org.springframework.web.servlet.handler.Filter{n}.doFilter:{n + 1}" for n in range(56)
+]
 
 
 def deep(place: str, *native: str):

@@ -22,7 +22,9 @@ _TOTALS = {"leaks": "Not freed", "allocs": "Allocated", "peak": "At the peak"}
 def lead_of(report: Report) -> dict[str, Any] | None:
     """`site` is the row that the place links to."""
     if report.change:
-        rises = (s for s in report.sites if s.change and s.change.significant and s.change.bytes > 0)
+        rises = (
+            s for s in report.sites if s.change and s.change.significant and s.change.bytes > 0
+        )
         site = max(rises, key=lambda each: each.change.bytes if each.change else 0, default=None)
     elif report.view in ("leaks", "diagnose") and report.answer and report.answer.findings:
         first = report.answer.findings[0]
@@ -58,17 +60,29 @@ def headline_figures(report: Report) -> list[dict[str, str]]:
     figures, amount = [], formatter(report.unit)
     of_what = "" if report.profile or report.view == "allocs" else "allocated, "
     if change := report.change:
-        remark = f"from {amount(change.base.bytes)}" + ("" if change.significant else ", within noise")
+        remark = f"from {amount(change.base.bytes)}" + (
+            "" if change.significant else ", within noise"
+        )
         figures.append(_figure("Change", signed(change.bytes, amount), of_what + remark))
     if growth := headline_growth(report):
         remark = growth.memory + (f", at {plural(growth.places, 'place')}" if growth.places else "")
         figures.append(_figure("Growing", rate(growth.bytes_per_second), remark, "growing"))
     if report.view not in OF_PROCESS:
         low, high = map(amount, report.total.interval)
-        interval = "none seen" if not report.total.samples else "exact" if not report.total.variance else f"{low} to {high}"
+        interval = (
+            "none seen"
+            if not report.total.samples
+            else "exact"
+            if not report.total.variance
+            else f"{low} to {high}"
+        )
         title = "Total" if report.profile else _TOTALS[report.view]
         figures.append(_figure(title, amount(report.total.bytes), of_what + interval))
-    rss = report.memory.rss if report.memory else report.answer and report.answer.rss and report.answer.rss[1]
+    rss = (
+        report.memory.rss
+        if report.memory
+        else report.answer and report.answer.rss and report.answer.rss[1]
+    )
     if rss and not report.change:
         figures.append(_figure("Whole process", size(rss), "resident, at the end"))
     return figures

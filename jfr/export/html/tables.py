@@ -17,7 +17,9 @@ _MOST_ROWS = 8
 def small_tables(report: Report) -> list[dict[str, Any]]:
     tables = [
         _table("pools", "Pooled buffers", ("Site", "Allocated", "Chunks held"), _pools(report)),
-        _table("container", "What the container is charged for", ("Part", "Resident"), _parts(report)),
+        _table(
+            "container", "What the container is charged for", ("Part", "Resident"), _parts(report)
+        ),
         _table(
             "jvm-figures",
             "By the JVM's own count",

@@ -80,12 +80,16 @@ def _convert(data: bytes, metadata_at: int, storage: Storage, offset: int) -> by
     return _header(metadata, len(body), len(checkpoint)) + body + checkpoint
 
 
-def _events(data: bytes, end: int, storage: Storage, offset: int) -> Iterator[tuple[int, int, bytes]]:
+def _events(
+    data: bytes, end: int, storage: Storage, offset: int
+) -> Iterator[tuple[int, int, bytes]]:
     at = HEADER.size
     while at < end:
         size, type_id = EVENT_HEAD.unpack_from(data, at)
         if not EVENT_HEAD.size <= size <= end - at:
-            storage.warn(offset + at, f"an event has an impossible size; {end - at} bytes were skipped")
+            storage.warn(
+                offset + at, f"an event has an impossible size; {end - at} bytes were skipped"
+            )
             return
         yield at, type_id, data[at + EVENT_HEAD.size : at + size]
         at += size
@@ -102,7 +106,10 @@ def _converted(
     if shape.type.name != SETTING.name:
         return [head + encode_varint(end - start) * has_start + shape.convert(cursor)]
     codec, stored = Codec(schema.types), shape.type.fields[1 + has_start :]
-    old = {f.name: codec.of_field(f).parse(part(cursor)) for f, part in zip(stored, shape.parts, strict=True)}
+    old = {
+        f.name: codec.of_field(f).parse(part(cursor))
+        for f, part in zip(stored, shape.parts, strict=True)
+    }
     of_type = types.events.get(old["id"])
     new_id = schema.types[of_type.shape.type.name].id if of_type else 0
     return [head + each for each in split_settings(old, new_id)]

@@ -136,5 +136,7 @@ def constant_name(name: str) -> str:
 
 
 def field_name(owner: str, name: str) -> str:
-    renamed = (names[name] for end, names in _FIELDS.items() if owner.endswith(end) and name in names)
+    renamed = (
+        names[name] for end, names in _FIELDS.items() if owner.endswith(end) and name in names
+    )
     return next(renamed, name)

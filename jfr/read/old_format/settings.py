@@ -27,5 +27,7 @@ def split_settings(old: Mapping[str, Any], new_id: int) -> Iterator[bytes]:
     values = {name: str(bool(old[name])).lower() for name in ("enabled", "stacktrace")}
     for name, unit in (("threshold", "ns"), ("period", "ms")):
         if old[name] not in (NO_VALUE, FOREVER):
-            values[name] = "everyChunk" if (name, old[name]) == ("period", 0) else f"{old[name]} {unit}"
+            values[name] = (
+                "everyChunk" if (name, old[name]) == ("period", 0) else f"{old[name]} {unit}"
+            )
     return (encode_varint(new_id) + encode_string(k) + encode_string(v) for k, v in values.items())

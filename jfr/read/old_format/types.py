@@ -92,7 +92,9 @@ class OldTypes:
                 shape = self._shape(self._pool_names[pool.id], producer, pool.struct, 0)
                 fields = shape.type.fields
                 declared = Type(shape.type.name, fields, simple=len(fields) == 1)
-                self.pools[pool.id] = OldPool(Shape(declared, shape.parts), NUMBER_FORMS[pool.key][0])
+                self.pools[pool.id] = OldPool(
+                    Shape(declared, shape.parts), NUMBER_FORMS[pool.key][0]
+                )
             self.events |= {each.id: self._event(producer, each) for each in producer.events}
         lost = self._single("eventThread", _INT, OS_THREADS), self._single("amount", _INT, 1)
         self.events[LOST_BUFFER] = _with_times("jdk.DataLoss", list(lost), (), has_start=False)
@@ -114,7 +116,9 @@ class OldTypes:
 
     def _shape(self, name: str, producer: Any, index: int, depth: int) -> Shape:
         members = [self._member(name, producer, each, depth) for each in producer.structs[index]]
-        return Shape(Type(name, tuple(field for field, _ in members)), [part for _, part in members])
+        return Shape(
+            Type(name, tuple(field for field, _ in members)), [part for _, part in members]
+        )
 
     def _member(self, owner: str, producer: Any, value: Any, depth: int) -> tuple[Field, Convert]:
         name = names.field_name(owner, value.name)
@@ -136,7 +140,9 @@ class OldTypes:
             raise ValueError("a struct is empty, or holds itself")
         if key not in self._structs:
             is_frame = owner == builtin.STACK_TRACE
-            name = builtin.STACK_FRAME if is_frame else f"jdk.types.Struct{len(self.events)}_{index}"
+            name = (
+                builtin.STACK_FRAME if is_frame else f"jdk.types.Struct{len(self.events)}_{index}"
+            )
             self._structs[key] = self._shape(name, producer, index, depth)
         return self._structs[key]
 
