@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from jfr.read.recording import open_recording as open
     from jfr.read.stacks import class_of, method_of, stack_of, thread_of
     from jfr.read.summary import Summary
+    from jfr.export.html import html_report
     from jfr.report.json import json_report
     from jfr.report.text import TextOptions, text_report
     from jfr.stacks.libraries import read_libraries
@@ -104,6 +105,7 @@ _EXPORTS = {
     "read.recording": "Recording open",
     "read.stacks": "class_of method_of stack_of thread_of",
     "read.summary": "Summary",
+    "export.html": "html_report",
     "report.json": "json_report",
     "report.text": "TextOptions text_report",
     "stacks.libraries": "read_libraries",
@@ -191,6 +193,7 @@ __all__ = [
     "event",
     "explain_memory",
     "holders",
+    "html_report",
     "json_report",
     "leaks",
     "lost_blocks",

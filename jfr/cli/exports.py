@@ -92,7 +92,7 @@ def write_recordings(
             from jfr.model.query import Query
 
             recordings = recordings or list(request.recordings())
-            query = Query(**options | {"group_by": "stack"})
+            query = replace(Query(**options), group_by="stack")
             view = cast("ViewName", request.view)
             content = view_as_recording(recordings, view, query, weighted=name == "jfr")
             if write_target(target, content):

@@ -46,7 +46,7 @@ def write_csv(
 
 
 def _by_identity(text_of: Callable[[Record], str]) -> Callable[[Record], str]:
-    """Many events share a thread or a stack. Hashing one by value would take as long as its text."""
+    """Many events share a thread or a stack. Hashing one by value is as slow as its text."""
     known: dict[int, tuple[Record, str]] = {}
 
     def cached(record: Record) -> str:

@@ -1,4 +1,4 @@
-"""Threads, classes and stack traces as plain values, which the writer takes and the reader gives."""
+"""Threads, classes and stack traces as plain values, for the writer and from the reader."""
 
 from __future__ import annotations
 

@@ -136,7 +136,9 @@ def _taken(values: list[Any], codes: Any, kind: Any) -> Any:
 
 
 def _frames(stack: StackTrace | None) -> list[tuple[Any, ...]] | None:
-    return stack and [
+    if stack is None:
+        return None
+    return [
         (_text(f.name), f.line if f.line > 0 else None, f.kind, f.library and _text(f.library))
         for f in stack.frames
     ]

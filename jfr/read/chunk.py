@@ -160,7 +160,7 @@ class Chunk:
     def runs(
         self, names: Container[str] | None = None, ticks: range | None = None
     ) -> Iterator[bytes]:
-        """The sound events as they are stored: all, or those of some types that start in a range."""
+        """The sound events as stored: all, or those of some types that start in a range."""
         tape, choices = Tape(_TAPE_VALUES), ffi.NULL
         if names is not None:
             rows = [_choice(each, each.name in names, ticks) for each in self._decoder.ordered]

@@ -82,7 +82,7 @@ class Follower:
 
     def _next_in_repository(self, path: str) -> str | None:
         """The JDK names its chunk files by their time. The current one, if there is no later."""
-        current = self._storage and self._storage.name
+        current = self._storage.name if self._storage else None
         if os.path.isdir(path):
             files = recordings_in(path)
         elif current and _CHUNK_FILE.fullmatch(os.path.basename(path)):
@@ -91,7 +91,8 @@ class Follower:
             files = sorted(os.path.join(folder, name) for name in names)
         else:
             return None
-        return next((each for each in files if not current or each > current), current)
+        later = (each for each in files if not current or each > current)
+        return next(later, current)
 
     def _read_on(self) -> Iterator[Chunk]:
         if self._storage and not MAGIC.startswith(self._storage.read(0, len(MAGIC))):

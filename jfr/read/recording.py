@@ -55,7 +55,7 @@ class Recording:
         self._storage: Storage | None = None
         if isinstance(source, list | tuple) or _is_folder(source):
             for each in source if isinstance(source, list | tuple) else [source]:
-                self._members += self._members_of(each)
+                self._members += self._members_of(cast("Source", each))
             if not self._members:
                 raise FormatError(f"there is no .jfr file in {self.name}")
         else:

@@ -72,10 +72,10 @@ class JvmReader:
             name: tuple((time - start, value) for time, value in sorted(points.items()))
             for name, points in self._series.items()
         }
-        old = self._old.get("OldObjectSample") or self._old.get("LiveObject") or {}
+        old = self._old.get("OldObjectSample") or self._old.get("LiveObject")
         groups = [
-            OldObjects(*kin, len(times), (min(times) - start, max(times) - start))
-            for kin, times in old.items()
+            OldObjects(name, stack, path, len(times), (min(times) - start, max(times) - start))
+            for (name, stack, path), times in (old.items() if old else ())
         ]
         collections = tuple(sorted(time - start for time in self._collections))
         return JvmReadings(start, end - start, series, collections, tuple(groups))

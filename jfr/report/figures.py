@@ -217,7 +217,8 @@ def _finding(judged: JudgedFigure) -> GrowthFinding:
 def _of_old(old: OldObjects, site: Site) -> list[str]:
     where = f", allocated at {label(site.place)}" if site.place else ""
     said = [
-        f"The old objects that pile up most are {old.class_name}{where}: {plural(old.samples, 'sample')}."
+        f"The old objects that pile up most are {old.class_name}{where}: "
+        f"{plural(old.samples, 'sample')}."
     ]
     return [*said, f"They are held by {' → '.join(old.path)}."] if old.path else said
 

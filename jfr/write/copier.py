@@ -20,7 +20,7 @@ _NO_FRAME_TYPE = 0x7F  # 0 is a real one.
 
 
 class Copier:
-    """From one chunk into another, whose `types` have the same fields. Only ticks and keys change."""
+    """From one chunk into another whose `types` have the same fields. Ticks and keys change."""
 
     def __init__(
         self, source: Resolver, types: Mapping[str, Type], constants: Constants, origin: int
@@ -63,7 +63,7 @@ class Copier:
     def _of_field(self, owner: str, field: Field) -> Encode:
         if owner in _SETTINGS and field.name == "id" and field.type == "long":
             ids = {e.id: self._types[e.name].id for e in self._source.pools.decoder.ordered}
-            return lambda raw: encode_varint(ids.get(raw, raw))
+            return lambda raw: encode_varint(ids.get(raw) or raw)
         element = self._of_element(field)
         if field.array:
             return lambda raw: encode_varint(len(raw)) + b"".join(map(element, raw))

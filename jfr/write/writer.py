@@ -77,7 +77,7 @@ class Writer:
         self._begin_chunk(self._first_offset, start_ticks)
 
     def write(self, event: Any) -> None:
-        """Add an instance of a class that was declared with `@jfr.event`, or an event that was read."""
+        """Add an instance of a class declared with `@jfr.event`, or an event that was read."""
         with self._lock:
             self._check_open()
             waiting = len(self._buffer) + self._constants.pending_size

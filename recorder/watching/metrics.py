@@ -1,4 +1,4 @@
-"""The watcher's state as Prometheus metrics. docs/watch.md says what each means."""
+"""The watcher's state as Prometheus metrics. docs/containers.md says what each means."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

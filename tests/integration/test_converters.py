@@ -92,7 +92,7 @@ def test_the_jdks_own_events_have_the_jdks_figures(jdk, launch, tmp_path):
     jvm.finish()
     ours, theirs = jfr.open(tmp_path / "out.jfr"), jfr.open(tmp_path / "jdk.jfr")
     for name in ("jdk.JavaThreadStatistics", "jdk.ClassLoadingStatistics"):
-        expected = list(theirs.events(name))[0]
+        expected = next(theirs.events(name))
         found = min(ours.events(name), key=lambda e: abs(e.startTime - expected.startTime))
         for field in list(found)[1:]:
             assert found[field] == pytest.approx(expected[field], rel=0.02, abs=2), field

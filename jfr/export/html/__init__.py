@@ -2,4 +2,6 @@
 
 from jfr.export.html.document import render
 
-__all__ = ["render"]
+html_report = render
+
+__all__ = ["html_report", "render"]

@@ -75,7 +75,12 @@ class OldConstants:
     def _thread_fields(self, java_thread: _Entry) -> tuple[int, ...]:
         """The old keys in it: its thread of the system comes first."""
         found: list[int] = []
-        cursor = Cursor(java_thread.checkpoint, java_thread.at, lambda _, k: found.append(k) or 0)
+
+        def note(_pool: int, key: int) -> int:
+            found.append(key)
+            return 0
+
+        cursor = Cursor(java_thread.checkpoint, java_thread.at, note)
         self._types.pools[JAVA_THREADS].shape.convert(cursor)
         return (*found, 0)
 

@@ -64,7 +64,8 @@ def _convert(data: bytes, metadata_at: int, storage: Storage, offset: int) -> by
     events = list(_events(data, metadata_at, storage, offset))
     for _, _, body in sorted(each for each in events if each[1] == CHECKPOINT):
         constants.index(body)
-    parts, unsound = [], []
+    parts: list[bytes] = []
+    unsound = []
     for at, type_id, body in events:
         try:
             if type_id not in (METADATA, CHECKPOINT):

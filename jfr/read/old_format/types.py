@@ -1,4 +1,4 @@
-"""Turns the metadata of format 0.9 into today's types, each with a function that converts a value."""
+"""Turns the metadata of format 0.9 into today's types, each with a converter of values."""
 
 from __future__ import annotations
 
@@ -123,6 +123,7 @@ class OldTypes:
     def _member(self, owner: str, producer: Any, value: Any, depth: int) -> tuple[Field, Convert]:
         name = names.field_name(owner, value.name)
         is_array = value.storage in (Form.ARRAY, Form.STRUCT_ARRAY)
+        convert: Convert
         if value.storage in (Form.STRUCT, Form.STRUCT_ARRAY):
             shape = self._struct(owner, producer, value.inner, depth + 1)
             field, convert = Field(name, shape.type.name), shape.convert

@@ -37,7 +37,8 @@ final class Agent {
         String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
         try (InputStream library = library()) {
             // Each class loader needs a file of its own. Later copies pass requests to the first.
-            Path own = Files.createTempDirectory(Paths.get(folder).toAbsolutePath(), "jfr-recorder");
+            Path parent = Paths.get(folder).toAbsolutePath();
+            Path own = Files.createTempDirectory(parent, "jfr-recorder");
             Path copy = own.resolve("libjfr-recorder.so");
             own.toFile().deleteOnExit();
             copy.toFile().deleteOnExit();

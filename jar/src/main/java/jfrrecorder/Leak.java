@@ -66,7 +66,8 @@ final class Leak {
         text.append(count == 1 ? "" : "s");
         text.append(wasCollected ? ", not closed, and freed only by a collection:\n" : ":\n");
         for (Frame frame : stack.subList(0, Math.min(stack.size(), FRAMES_SHOWN))) {
-            if (frame.name.matches("(org\\.junit|(jdk\\.internal|sun|java\\.lang)\\.reflect)\\..*")) {
+            if (frame.name.matches(
+                    "(org\\.junit|(jdk\\.internal|sun|java\\.lang)\\.reflect)\\..*")) {
                 break;
             }
             if (!frame.name.startsWith("java.lang.invoke.")) {

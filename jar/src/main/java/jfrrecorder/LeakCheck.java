@@ -84,7 +84,8 @@ public final class LeakCheck {
 
     private Optional<String> judge(Reply atEnd, Path file) throws IOException {
         String blindness = !atEnd.flag("recording") ? "The recording ended early."
-                : atEnd.number("declined_samples") > 0 ? "The agent ran out of room; raise memlimit."
+                : atEnd.number("declined_samples") > 0
+                ? "The agent ran out of room; raise memlimit."
                 : atEnd.notice("no-java-frames");
         if (blindness != null) {
             return Optional.of("Leaks cannot be checked. " + blindness);
