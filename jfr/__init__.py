@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from jfr.events.allocation import Free, Malloc
+    from jfr.export.html import html_report
     from jfr.fleet.run import analyze_fleet
     from jfr.format.declare import Address, Bytes, Float32, Int32, Label, Percentage, Ticks, event
     from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
@@ -67,7 +68,6 @@ if TYPE_CHECKING:
     from jfr.read.recording import open_recording as open
     from jfr.read.stacks import class_of, method_of, stack_of, thread_of
     from jfr.read.summary import Summary
-    from jfr.export.html import html_report
     from jfr.report.json import json_report
     from jfr.report.text import TextOptions, text_report
     from jfr.stacks.libraries import read_libraries

@@ -189,3 +189,136 @@ def test_a_diff_looks_like_one(show, width):
 
 def state(tab):
     controls = "return [...document.querySelectorAll('input, select')].map(each => each.value)"
+    pressed = tab.texts("[aria-pressed=true], #zoom-reset:enabled, tr.open button")
+    return tab.run(controls), pressed, listed(tab), tab.text("#flame-status")
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_reload_back_and_a_link_keep_the_view(show, width):
+    tab = show("--leaks", width)
+    steps = [
+        lambda: drag(tab, 0.25, 0.75),
+        lambda: tab.click("#verdicts button", "growing"),
+        lambda: tab.click("#invert"),
+        lambda: tab.in_view(tab.one("#flame-canvas")).send_keys(Keys.HOME, Keys.DOWN, Keys.ENTER),
+        lambda: tab.one("#search").send_keys("sign"),
+        lambda: tab.click("tr.site button"),
+    ]
+    states = [state(tab)]
+    for step in steps:
+        step()
+        assert state(tab) != states[-1]
+        states.append(state(tab))
+    link = tab.run("return location.hash")
+
+    tab.driver.refresh()
+    tab.wait_until_ready()
+    assert state(tab) == states.pop()
+    last = state(tab)
+    for earlier in reversed(states):
+        tab.driver.back()
+        tab.wait(lambda earlier=earlier: state(tab) == earlier)
+    assert state(show("--leaks", width, link)) == last
+    assert state(show("--leaks", width, "#range=9.2&zoom=99999&open=x&verdict=no")) == states[0]
+
+
+def test_copy_has_the_figures_and_needs_no_clipboard_api(show):
+    tab = show("--leaks", address="#open=0")
+    tab.run("""
+        Object.defineProperty(navigator, "clipboard", { value: undefined });
+        addEventListener("copy", ({ target }) => (window.copied = target.value));
+    """)
+    tab.click("tr.detail button")
+    tab.wait(lambda: tab.text("tr.detail button") == "Copied")
+    place, facts, *frames = tab.run("return window.copied").split("\n")
+    assert (place, facts) == (LEAK, "60.0 MiB allocated, growing, 512 KiB/s")
+    assert len(frames) >= 60
+
+    tab.run("document.execCommand = () => false")
+    tab.click("tr.detail button")
+    tab.wait(lambda: "failed" in tab.text("tr.detail button"))
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_search_finds_what_is_printed_and_escape_clears_only_it(show, width):
+    tab = show("--leaks", width)
+    box = tab.in_view(tab.one("#search"))
+    tab.one("#flame-canvas").send_keys(Keys.ENTER)
+    for text in ("zlib", "Service.compressInvoices:5", "libzip.so"):
+        box.send_keys(text)
+        assert listed(tab) == [LEAK]
+        box.send_keys(Keys.ESCAPE)
+        assert len(listed(tab)) == 24
+        assert tab.all("#zoom-reset:enabled")
+    for text in ("Filter55.", "deflateInit2_"):  # Sixty rows apart.
+        box.send_keys(Keys.ESCAPE, text)
+        assert "match" in tab.run(FLAME_COLOURS)
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_flame_graph_opens_where_it_branches_and_works_from_the_keyboard(show, width):
+    tab = show("--leaks", width)
+    assert tab.run(FLAME_COLOURS) == ["java", "native"]
+    tab.run("document.getElementById('invert').focus()")
+
+    def announced(*keys):
+        tab.press(*keys)
+        return tab.text("#flame-focus[aria-live]").split(" · ")[:2]
+
+    assert announced(Keys.TAB)[0].endswith("OrderExportController.post")
+    assert announced(Keys.DOWN) == [f"{SERVICE}.compressInvoices", "60.0 MiB"]
+    assert announced(Keys.RIGHT) == [f"{SERVICE}.sign", "16.4 MiB"]
+    tab.press(Keys.ENTER)
+    assert listed(tab) == [f"{SERVICE}.sign:12", f"{SERVICE}.sign:13"]
+    assert announced(Keys.UP)[0].endswith(".post")
+    assert announced(Keys.ESCAPE, Keys.HOME) == ["all", "99.0 MiB"]
+    assert len(listed(tab)) == 24
+
+
+def test_a_verdict_filters_the_chart_too_and_is_explained(show):
+    tab = show("--leaks")
+    assert "steady has levelled off" in tab.text("#verdict-words")
+    tab.click("#verdicts button", "growing")
+    assert list(legend(tab)) == listed(tab) == [LEAK, f"{SERVICE}.sign:12", f"{SERVICE}.sign:13"]
+    assert len(tab.all("#timeline-chart .area")) == 3
+
+
+def random_options(seed):
+    pick = random.Random(seed).choice
+    view = ["--leaks", "--allocs", "--peak"][seed % 3]
+    return " ".join(
+        [
+            view,
+            pick(["", "--top 1", "--top 2", "--top 10"]),
+            pick(["", "", "--group-by library", "--group-by thread", "--group-by code"]),
+            pick(["", "", "--include *sign*", "--exclude *compress*"]),
+            pick(["", "", "--from 20s", "--to 90s"]),
+            pick(["", "", "--diff BASE"]),
+        ]
+    )
+
+
+@pytest.mark.parametrize("options", map(random_options, range(18)))
+def test_every_part_of_the_page_agrees_with_the_json(show, rendered, options):
+    tab, truth = show(options), rendered(options)[1]
+    total, about = truth["total_bytes"], functools.partial(pytest.approx, rel=0.01)
+    headline = figures(tab)
+    [name] = {"Not freed", "Allocated", "At the peak"} & set(headline)
+    assert headline[name][0] == size(total)
+    assert tab.text("#flame-status").startswith(size(total))
+    assert tab.text("#sites-status").endswith(size(total))
+    while tab.all("#sites-more:not([hidden])"):
+        tab.click("#sites-more")
+    rows = column(tab, "Allocated")
+    assert sum(map(number, rows)) == about(total)
+    assert {size(site["bytes"]) for site in truth["sites"]} <= set(rows)
+    amounts = list(map(number, legend(tab).values()))
+    assert all(amounts)
+    if name != "Allocated":  # There the chart has what is live.
+        assert sum(amounts) == about(total)
+    if "Growing" in headline:
+        assert headline["Growing"][0] in tab.text("#conclusion")
+    if "BASE" in options:
+        change = truth["change_bytes"]
+        assert number(headline["Change"][0]) == about(change)
+        assert sum(map(number, column(tab, "Change"))) == pytest.approx(change, abs=total / 100)
