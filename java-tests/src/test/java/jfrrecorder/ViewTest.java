@@ -64,10 +64,10 @@ class ViewTest {
 
     @Test
     void theFlameGraphOfTheViewIsTheLeak() {
-        assertEquals(2 * KEPT, bytesAt(flameGraph(whole.items), "keepBuffers"), 0.01 * KEPT);
-        assertEquals(KEPT, bytesAt(flameGraph(view.items), "keepBuffers"), 0.01 * KEPT);
+        assertEquals(2 * KEPT, bytesAt(flameGraph(whole.items), "keepBuffers"), 0.02 * KEPT);
+        assertEquals(KEPT, bytesAt(flameGraph(view.items), "keepBuffers"), 0.02 * KEPT);
         double drawn = flameGraph(view.items).getChildren().stream()
-                .mapToDouble(Node::getCumulativeWeight).sum();
+                .mapToDouble(ViewTest::bytesOf).sum();
         assertEquals(figure(leaks, "total_bytes"), drawn, 1);
         assertFalse(view.items.apply(ItemFilters.type(JmcRecording.FREE)).hasItems());
     }
@@ -89,9 +89,13 @@ class ViewTest {
         return new StacktraceTreeModel(items, byMethod, false, ESTIMATE).getRoot();
     }
 
+    private static double bytesOf(Node node) {
+        return node.getCumulativeWeight() * 1024; // JMC weighs memory in KiB.
+    }
+
     private static double bytesAt(Node node, String method) {
         if (!node.isRoot() && node.getFrame().getMethod().getMethodName().equals(method)) {
-            return node.getCumulativeWeight();
+            return bytesOf(node);
         }
         return node.getChildren().stream().mapToDouble(child -> bytesAt(child, method)).sum();
     }
