@@ -11,6 +11,7 @@ from jfr.api.sites import grouped, sites_of, with_holders
 from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
 from jfr.errors import JfrError, UsageError
+from jfr.format.header import HEADER_SIZE
 from jfr.judge.answer import judge_growth
 from jfr.judge.causes import cause_of
 from jfr.judge.pools import PoolChunks
@@ -124,7 +125,9 @@ class Analysis:
         ordered = OrderedChunk(chunk, MALLOC)  # First, since its pass also counts the events.
         ours = recording_event(chunk)
         self._current = ours.id if ours else self._current or chunk.clock.start_nanos
-        if not ours and self._view in ("memory", "diagnose"):
+        replay = self._replays.get(self._current)
+        goes_on = chunk.begin > HEADER_SIZE and replay is not None and replay.facts.is_ours
+        if not (ours or goes_on) and self._view in ("memory", "diagnose"):
             self._feed_others(chunk, name)
             has_samples = not chunk.counts().keys().isdisjoint(_SAMPLES)
             if self._current not in self._replays and (self._view == "memory" or not has_samples):

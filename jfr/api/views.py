@@ -91,7 +91,8 @@ def explain_memory(
     query = Query.of({"symbolizer": symbolizer, "own": own, "libraries": libraries})
     with open_each(sources) as recordings:
         report = analyze(recordings, "memory", query)
-    if report.memory is None and report.answer is None:
+    is_of_others = report.answer and not any(each.recording_id for each in report.processes)
+    if report.memory is None and not (report.figures or is_of_others):
         raise JfrError(
             f"{recordings[0].name} holds no snapshots of a process's memory; record them with "
             "'recorder attach --jvm PID'"

@@ -24,9 +24,10 @@ class JsonEncoder:
     def __init__(self, *, with_type: bool = False, stack_depth: int | None = None) -> None:
         self._with_type = with_type
         self._stack_depth = stack_depth
-        self._texts: dict[Record, str] = {}
+        self._texts: dict[int, tuple[Record, str]] = {}
+        """By `id`, since comparing by value may take as long as the whole chunk."""
         self._kept = 0
-        self._open: set[Record] = set()
+        self._open: set[int] = set()
         self._cycles = 0
         self._records = 0
 
@@ -60,15 +61,15 @@ class JsonEncoder:
         self._check(0, depth)
         if not pooled:
             return self._object(value, [], depth)
-        if text := self._texts.get(value):
-            return text
-        if value in self._open:
+        if known := self._texts.get(id(value)):
+            return known[1]
+        if id(value) in self._open:
             self._cycles += 1
             return "null"
         cycles = self._cycles
-        self._open.add(value)
+        self._open.add(id(value))
         text = self._object(value, [], depth)
-        self._open.remove(value)
+        self._open.remove(id(value))
         if cycles == self._cycles:  # otherwise the text depends on the way that led here
             self._keep(value, text)
         return text
@@ -77,7 +78,7 @@ class JsonEncoder:
         self._kept += len(text)
         if self._kept > MAX_CHARACTERS:
             self._texts, self._kept = {}, len(text)
-        self._texts[constant] = text
+        self._texts[id(constant)] = constant, text
 
     def _check(self, size: int, depth: int) -> int:
         if size > MAX_CHARACTERS or depth > MAX_DEPTH or self._records > MAX_RECORDS:

@@ -38,7 +38,7 @@ class EventSeries(Generic[_Event]):
 
     def add(self, event: _Event, chunk: Chunk) -> None:
         self._by_time[event.startTime / chunk.clock.ticks_per_second] = event
-        if len(self._by_time) > 4 * _MOST_POINTS:
+        if len(self._by_time) > 1.5 * _MOST_POINTS:
             self._by_time = dict(self.points())
 
     def points(self) -> list[tuple[float, _Event]]:

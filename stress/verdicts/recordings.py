@@ -49,6 +49,7 @@ def recording(
         malloc,
         samples.born,
         *map(_numbers, (template.thread, template.stacks[samples.site], address, samples.size)),
+        _numbers(0),  # restLength, which only async-profiler's converter reads
         samples.weight.astype(">f4").view(np.uint8).reshape(-1, 4),
         _numbers(samples.size * samples.weight),
     )

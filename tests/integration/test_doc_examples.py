@@ -42,6 +42,7 @@ from tools import ROOT
 MOMENT = "300ms"
 # These need a terminal, another host or minutes, and have tests of their own.
 ONLY_PARSED = re.compile(r"^recorder (top|trace|demo|watch)\b|--scheduler|://")
+WRITING_OPTIONS = ("-o", "--symbolize", "--repair", "--rewrite", "--jfr", "--async-profiler")
 PID_OPTIONS, DURATION_OPTIONS = ("--jvm", "--pid"), ("-d", "--duration")
 
 
@@ -69,7 +70,7 @@ def originals(tmp_path_factory):
         run(java_command(jdk, "Shop", 50, agent=agent))
         shutil.copy(folder / name, folder / "recordings")
     flight = f"-XX:StartFlightRecording=settings=profile,filename={folder / 'app.jfr'}"
-    run(java_command(jdk, "Shop", flags=[flight]))
+    run(java_command(jdk, "Shop", 1500, flags=[flight]))
     return folder
 
 
@@ -136,7 +137,7 @@ class Reader:
             return MOMENT
         word = word.lstrip("/~")
         path = self.folder / word
-        if before in ("-o", "--symbolize", "--repair", "--debug-dir"):
+        if before in (*WRITING_OPTIONS, "--debug-dir"):
             (path if before == "--debug-dir" else path.parent).mkdir(parents=True, exist_ok=True)
         elif (
             not word.startswith("-") and "=" not in word and not any(self.folder.glob(word or "*"))
