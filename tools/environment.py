@@ -18,6 +18,7 @@ EXTRAS = {
     "format": {"lint"},
     "incidents": {"test"},
     "lint": {"lint", "test"},
+    "setup": {"lint", "release", "test"},
     "stress": {"test"},
     "test": {"test", "release"},
     "unstable": {"test"},
@@ -54,6 +55,8 @@ def _install(wanted: set[str]) -> None:
     requirement = f".[{','.join(extras)}]" if extras else "."
     print(f"Installing {requirement} into .venv", file=sys.stderr)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if subprocess.run([*pip, "--editable", requirement], cwd=ROOT).returncode:
+    if subprocess.run([*pip, "--no-compile", "--editable", requirement], cwd=ROOT).returncode:
         sys.exit("The install failed; pip's messages above say why")
+    # pip would compile on one core. Some packages hold files that are not meant to compile.
+    subprocess.run([PYTHON, "-m", "compileall", "-qq", "-j0", VENV / "lib"])
     INSTALLED.write_text(f"{' '.join(extras)}\n{project}")

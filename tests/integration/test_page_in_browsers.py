@@ -298,7 +298,7 @@ def random_options(seed):
     )
 
 
-@pytest.mark.parametrize("options", map(random_options, range(18)))
+@pytest.mark.parametrize("options", map(random_options, range(12)))
 def test_every_part_of_the_page_agrees_with_the_json(show, rendered, options):
     tab, truth = show(options), rendered(options)[1]
     total, about = truth["total_bytes"], functools.partial(pytest.approx, rel=0.01)

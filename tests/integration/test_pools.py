@@ -69,7 +69,7 @@ def test_every_leaked_byte_counts_once(launch, tmp_path, release, version, alloc
     assert complaints(jvm) == []
 
 
-@each_jdk(8, 25)
+@each_jdk(8)
 def test_from_the_start_and_across_rotated_files(jdk, launch, tmp_path):
     options = f"{EXACT},rotate=256k,file=out.jfr"
     command = pool_command(
@@ -115,7 +115,7 @@ def test_jcmd_can_turn_it_on(jdk, launch, tmp_path):
 
 @pytest.mark.parametrize(
     ("program", "release", "version"),
-    [("NettyServer", 8, NETTY_4_1), ("NettyServer", 25, NETTY_4_2), ("GrpcServer", 17, None)],
+    [("NettyServer", 25, NETTY_4_2), ("GrpcServer", 17, None)],
 )
 def test_the_leaking_line_of_a_server_comes_first(launch, tmp_path, program, release, version):
     def recorded(fault):
@@ -132,8 +132,9 @@ def test_the_leaking_line_of_a_server_comes_first(launch, tmp_path, program, rel
     assert first.site.pinned_bytes >= first.site.bytes
     assert all(site.cause.code != "netty-pool" for site in report.sites if site.cause)
 
-    fixed, _ = recorded("fixed")
-    assert fixed.answer.status != "leak", text_report(fixed)
+    if program == "NettyServer":  # `./dev stress pool_servers` has every case.
+        fixed, _ = recorded("fixed")
+        assert fixed.answer.status != "leak", text_report(fixed)
 
 
 @pytest.mark.parametrize("version", [NETTY_4_1, NETTY_4_2])

@@ -1,12 +1,13 @@
 """Builds the native tests of the agent's `elf/` and `detour/` folders."""
 
 import platform
-import sys
 from pathlib import Path
 
-from tests.support import c_library, c_program, native_test, require_program, run
+from tests.support import c_library, c_program, native_test, run
 from tests.support.native import NATIVE_TESTS
+from tests.support.platforms import system
 from tools.build import agent
+from tools.build.toolchain import cross_toolchain
 
 BASE = ["agent/base/*.c"]
 PARSERS = [
@@ -26,13 +27,22 @@ def unwinder_test(name: str, *flags: str, sanitizer: str | None = "address") -> 
 
 
 def on_aarch64(name: str, *patterns: str) -> list[object]:
-    """The command that runs a native test as a static aarch64 program."""
+    """The command that runs a native test as an aarch64 program."""
     sources = sorted(path for each in patterns for path in agent.SOURCES.parent.glob(each))
-    zig = [sys.executable, "-m", "ziglang", "cc", "-target", "aarch64-linux-musl"]
-    flags = (*agent.AGENT_FLAGS, OWN_FRAMES, "-fomit-frame-pointer")
-    program = c_program(NATIVE_TESTS / f"{name}.c", *sources, *flags, compiler=zig)
-    is_native = platform.machine() == "aarch64"
-    return [program] if is_native else [require_program("qemu-aarch64"), program]
+    flags = (
+        *agent.AGENT_FLAGS,
+        OWN_FRAMES,
+        "-fomit-frame-pointer",
+        "-lm",
+        "-ldl",
+        "-lpthread",
+        "-lunwind",
+    )
+    compiler = cross_toolchain("aarch64-glibc").command
+    program = c_program(NATIVE_TESTS / f"{name}.c", *sources, *flags, compiler=compiler)
+    return (
+        [program] if platform.machine() == "aarch64" else [*system("aarch64-glibc").runner, program]
+    )
 
 
 def parser_test(name: str, sanitizer: str = "address") -> Path:

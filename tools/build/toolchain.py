@@ -3,9 +3,10 @@
 import os
 import platform
 import shlex
-import sys
 import sysconfig
 from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
 
 from tools import ROOT
 
@@ -39,7 +40,12 @@ def cross_toolchain(target: str) -> Toolchain:
     triple = f"{arch}-linux-{'musl' if libc == 'musl' else f'gnu.{OLDEST_GLIBC}'}"
     # Released builds should not name the folder that they were made in.
     options = ("-target", triple, f"-ffile-prefix-map={ROOT}=.")
-    return Toolchain(target, target, (sys.executable, "-m", "ziglang", "cc", *options))
+    return Toolchain(target, target, (str(_zig()), "cc", *options))
+
+
+def _zig() -> Path:
+    """The program itself. Starting it through Python would add a fifth to a build."""
+    return Path(str(metadata.distribution("ziglang").locate_file("ziglang/zig")))
 
 
 def wheel_tag(target: str) -> str:

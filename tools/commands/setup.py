@@ -17,7 +17,7 @@ from tools.provision import (
 
 @click.command()
 def setup() -> None:
-    """Install the missing JDKs, geckodriver, glibc 2.17 and an aarch64 system into ~/.cache."""
+    """Install every extra, and into ~/.cache the JDKs, geckodriver and the other systems."""
     try:
         for version in SUPPORTED:
             provide_jdk(version)

@@ -7,7 +7,6 @@ import sys
 import click
 
 from tools.commands.build import build_in_place
-from tools.commands.lint import run_linters
 from tools.commands.run import rest_argument
 from tools.gradle import run_junit
 from tools.jdks import find_jdks
@@ -30,8 +29,7 @@ def test(lint: bool, no_skips: bool, junit: bool, arguments: tuple[str, ...]) ->
             provide_jdk(DEFAULT_JDK)
 
     outcomes = {}
-    if lint:
-        outcomes["linters"] = _outcome(run_linters())
+    linters = _start_linters() if lint else None
     if junit or not arguments:
         try:
             outcomes["JUnit tests"] = _outcome(run_junit(arguments))
@@ -48,9 +46,19 @@ def test(lint: bool, no_skips: bool, junit: bool, arguments: tuple[str, ...]) ->
         pytest = subprocess.run([sys.executable, "-m", "pytest", *options])
         outcomes["Python tests"] = _outcome(pytest.returncode == 0)
 
+    if linters:
+        click.echo(linters.communicate()[0])
+        outcomes["linters"] = _outcome(linters.returncode == 0)
+
     for name, outcome in outcomes.items():
         click.echo(f"{name}: {outcome}")
     raise SystemExit(any(outcome.startswith("FAILED") for outcome in outcomes.values()))
+
+
+def _start_linters() -> subprocess.Popen[str]:
+    """They take the processor time that the tests leave while they wait."""
+    command = ["nice", "-n", "19", sys.executable, "-m", "tools.commands", "lint"]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def _outcome(passed: bool) -> str:
