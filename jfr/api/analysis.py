@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING, get_args
 
+from jfr.api.bundles import unbundled
 from jfr.api.sites import grouped, sites_of, with_holders
 from jfr.combine.selection import in_order, select
 from jfr.compat import Unpack
@@ -172,6 +173,7 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     judgements = None
     if view == "leaks":
         observed, causes, judgements = _listed(observed, causes, judge_sites(observed, causes))
+    judged = dict(zip((id(e.history) for e in observed.groups), judgements or (), strict=False))
     sites, released, notes = sites_of(observed, query, causes, judgements)
     observed, sites = with_holders(observed, sites, query)
     is_whole = view == "leaks" and observed.has_every_site
@@ -182,6 +184,8 @@ def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:
     if pools.are_followed and view != "peak":
         notes += chunk_notes([each for each in sites if pools.has_chunks(each)], view)
         observed, sites, released = _without_chunks(observed, sites, released, pools)
+    if query.group_by == "stack" and not query.keeps_bundles:
+        sites, released = unbundled(sites, released, observed, judged)
     sites, released = grouped(sites, released, observed, query.group_by)
     return Report(
         view=view,

@@ -11,7 +11,7 @@ from jfr.model.frames import Stack
 from jfr.model.history import History
 from jfr.model.libraries import KnownLibraries
 from jfr.stacks.frames import is_jvm_internal, native_top
-from jfr.stacks.libraries import built_in
+from jfr.stacks.libraries import built_in, cause_matcher
 
 COMPILER_ARENAS = "compiler-arenas"
 JVM_INTERNAL = "jvm-internal"
@@ -31,7 +31,7 @@ def cause_of(history: History, known: KnownLibraries | None = None) -> str | Non
     if history.description.cause or history.kind.remedy:
         return history.description.cause or history.kind.name
     known, stack = known or built_in(), history.stack
-    rule_of = _matcher(known)
+    rule_of = cause_matcher(known)
     rules = {rule_of(frame.name) for frame in stack}
     codes = [known.causes[rule].code for rule in sorted(rule for rule in rules if rule is not None)]
     # The JVM has such references too, as for each thread. Only those of JNI calls count.
@@ -66,19 +66,3 @@ def is_temporary(cause: str | None) -> bool:
 def has_own_limit(cause: str | None) -> bool:
     """Whether the JVM starts a collection when there is too much of it."""
     return cause == "direct-buffers"
-
-
-@lru_cache(maxsize=4)
-def _matcher(known: KnownLibraries) -> Callable[[str], int | None]:
-    """A function that gives the index of the first cause that a frame's name matches."""
-    expressions = [
-        (index, re.compile("|".join(fnmatch.translate(f"{each}*") for each in cause.frames)))
-        for index, cause in enumerate(known.causes)
-        if cause.frames
-    ]
-
-    @lru_cache(maxsize=1 << 16)
-    def rule_of(name: str) -> int | None:
-        return next((index for index, regex in expressions if regex.match(name)), None)
-
-    return rule_of

@@ -103,11 +103,7 @@ def _judge_together(
         joint = case.judgement(tested + len(pools))
         if joint.verdict not in ("growing", "gc-bound"):
             continue
-        # The rate is shared out among the stacks that have bytes from the time of the growth.
-        steps = slice(None)
-        if joint.verdict == "growing" and joint.reason not in ("level-rises", "sizes-rise"):
-            first = sum(edge <= joint.began for edge in around.edges[1:])
-            steps = slice(first, len(case.lasting.gains))
+        steps = _steps_of_growth(joint, case)
         parts = {index: sum(histories[index].timeline.series[2][steps]) for index in members}
         whole = sum(parts.values())
         for index in thin.intersection(members):
@@ -115,6 +111,29 @@ def _judge_together(
                 judgements[index] = joint.scaled(parts[index] / whole)._replace(
                     similar_stacks=len(members) - 1
                 )
+
+
+def _steps_of_growth(joint: Judgement, case: Case) -> slice:
+    """A joint rate is shared out among the stacks that have bytes from these steps."""
+    if joint.verdict != "growing" or joint.reason in ("level-rises", "sizes-rise"):
+        return slice(None)
+    first = sum(edge <= joint.began for edge in case.around.edges[1:])
+    return slice(first, len(case.lasting.gains))
+
+
+def judge_members(
+    bundle: History, joint: Judgement, site: Site, observed: Observed
+) -> Callable[[History], tuple[float, Judgement | None]]:
+    """Gives a stack's share of the bundle's rate. One with no share has a judgement of its own."""
+    around, cause = Circumstances.of(observed), site.cause.code if site.cause else None
+    steps = _steps_of_growth(joint, Case(bundle, cause, around))
+    whole = sum(bundle.timeline.series[2][steps])
+
+    def judge(member: History) -> tuple[float, Judgement | None]:
+        part = sum(member.timeline.series[2][steps])
+        return (part / whole, None) if part else (0.0, Case(member, cause, around).not_growing())
+
+    return judge
 
 
 def _same_line(history: History) -> Hashable:

@@ -91,7 +91,7 @@ class Case:
         for reason, trend in self.rises:
             if trend.is_established(tested):
                 return self._growing(reason, trend)
-        return self._not_growing()
+        return self.not_growing()
 
     @property
     def _freed_samples(self) -> float:
@@ -218,7 +218,7 @@ class Case:
         held_long = sum(self.history.lifetimes[first // 4 :])
         return bool(allocated <= factor * expected and held_long >= expected / factor)
 
-    def _not_growing(self) -> Judgement:
+    def not_growing(self) -> Judgement:
         history, around = self.history, self.around
         edges, gains, grain, _ = self.lasting
         # What bounds its growth is the last half of the time, or all since its last gain.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from jfr.model.estimate import Estimate
@@ -105,6 +105,15 @@ class Description(NamedTuple):
 _UNDESCRIBED = Description()
 
 
+class Bundle(NamedTuple):
+    """Many small stacks that differ only in the callers of their place."""
+
+    stacks: int
+    """Those that have something that the view counts."""
+    members: Callable[[], Iterator[History]]
+    """It works only until the next chunk is read."""
+
+
 class History(NamedTuple):
     kind: Kind
     stack: Stack
@@ -127,6 +136,8 @@ class History(NamedTuple):
     lifetimes: Sequence[float] = ()
     """The freed bytes, by how many whole steps they lived. Empty where none was freed."""
     samples: tuple[Sample, ...] = ()
+    bundle: Bundle | None = None
+    """If it is the sum of one. Its stack is then that of the largest member."""
 
 
 def add_histories(histories: Sequence[History]) -> History:

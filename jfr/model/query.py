@@ -67,6 +67,8 @@ class Query:
     """From `jfr.read_libraries`. None stands for the built-in knowledge alone."""
     profile: str | None = None
     """For the allocs view: other events to count, as `jfr.profile` takes them."""
+    keeps_bundles: bool = False
+    """Lets the many small stacks of a very large recording stay in a few sites, which is faster."""
     keeps_samples: ClassVar[bool] = False
 
     @classmethod

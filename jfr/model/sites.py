@@ -198,6 +198,8 @@ class Site:
     """Who held most of its blocks when the process was inspected."""
     kept_samples: tuple[Sample, ...] = field(default=(), compare=False, repr=False)
     """What `estimate` is the sum of. Only kept to write a view as a recording."""
+    stacks: int = 1
+    """More than one only for a bundle, which has the stack of its largest."""
 
     @property
     def bytes(self) -> int:

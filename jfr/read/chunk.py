@@ -174,6 +174,13 @@ class Chunk:
         """The stack with a key from a raw column, or None if the chunk has none."""
         return self.stacks.stack(_signed(key))
 
+    def stored_stack(self, key: int) -> bytes | None:
+        return self._stored_stacks.get(_signed(key))
+
+    @cached_property
+    def _stored_stacks(self) -> dict[int, bytes]:
+        return self.pools.encoded(self.stacks.stack_type)
+
     def thread(self, key: int) -> Thread | None:
         return self.stacks.thread(_signed(key))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
+from jfr.format.types import Field
 from jfr.read.record import Record
 from jfr.read.resolve import Resolver
 
@@ -100,6 +101,12 @@ class Stacks:
         if stack is None:
             stack = self._stacks[key] = self._build(key)
         return stack
+
+    def frame(self, field: Field, stored: bytes) -> Frame:
+        """One element of a stack's frames."""
+        raw = self._resolver.pools.decoder.decode(field, stored)
+        convert = self._resolver.converter(field)
+        return frame_of(convert(raw) if convert else raw)
 
     def _build(self, key: int) -> StackTrace | None:
         pools = self._resolver.pools

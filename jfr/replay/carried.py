@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, MutableSequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from jfr.model.sums import interpolate
+from jfr.model.sums import add_series, interpolate
 from jfr.read.declared import declared_events, key_of
 
 if TYPE_CHECKING:
@@ -54,13 +54,25 @@ class CarriedHistory:
             times = [facts.seconds(chunk, time) for time in ticks]
             self._gaps.append(_Gap(facts.covered_until, facts.chunk_start, times, levels))
 
-    def fill(self, row: int, live: MutableSequence[float], times: tuple[float, ...]) -> None:
+    def key(self, rows: Iterable[int]) -> tuple[int, ...]:
+        """Those of the rows of which anything was carried."""
+        if not (self.frees or self._gaps):
+            return ()
+        return tuple(e for e in rows if e in self.frees or any(e in g.levels for g in self._gaps))
+
+    def freed(self, rows: Iterable[int]) -> tuple[int, ...]:
+        counts = (self.frees[row] for row in rows if row in self.frees)
+        return tuple(map(sum, zip(*counts, strict=True)))
+
+    def fill(
+        self, rows: Iterable[int], live: MutableSequence[float], times: tuple[float, ...]
+    ) -> None:
         """Within the gaps, `live` has only the blocks that were carried over. Add the others."""
-        for gap in (each for each in self._gaps if row in each.levels):
-            for step, time in enumerate(times):
+        for gap in self._gaps:
+            levels = add_series(gap.levels[row] for row in rows if row in gap.levels)
+            for step, time in enumerate(times if levels else ()):
                 if gap.begin < time < gap.end:
-                    known = round(interpolate(time, gap.times, gap.levels[row]))
-                    live[step] = max(live[step], known)
+                    live[step] = max(live[step], round(interpolate(time, gap.times, levels)))
 
 
 def _even_points(written: list[int]) -> list[int]:

@@ -7,11 +7,10 @@ import re
 import struct
 import sys
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from jfr.errors import JfrError
 from jfr.lib import ffi, lib
-from jfr.model.frames import Stack
 from jfr.model.query import Query
 from jfr.model.report import ViewName
 from jfr.stacks.naming import StackNamer
@@ -30,15 +29,8 @@ _CLEANER = re.compile(
 )
 
 
-class Origin(NamedTuple):
-    """What tells one row of the tables from another."""
-
-    stack: Stack
-    truncated: bool
-    thread: str | None
-
-    def __hash__(self) -> int:
-        return hash((id(self.stack), self.thread))  # The namer makes equal stacks one object.
+#: What tells one row of the tables from another: what `StackNamer.read` gives, and a thread.
+Origin = tuple[int, str | None]
 
 
 class Correlator:
@@ -46,8 +38,9 @@ class Correlator:
 
     def __init__(self, view: ViewName, query: Query, namer: StackNamer) -> None:
         self._view = view
-        self._namer = namer
+        self.namer = namer
         self._c = c = ffi.gc(_require(lib.correlate_new()), lib.correlate_delete)
+        self._sites = ffi.addressof(c, "sites")
         c.begin, c.end = query.begin or 0.0, math.inf if query.end is None else query.end
         c.sites.begin, c.sites.counts_allocated = c.begin, view == "allocs"
         c.sites.keeps_counted = query.keeps_samples
@@ -74,7 +67,7 @@ class Correlator:
         )
         if self._view == "peak":
             c.peaks = self._peak_moments(facts)
-        lib.correlate_sites_cover(ffi.addressof(c, "sites"), min(facts.end, c.end) - c.begin)
+        lib.correlate_sites_cover(self._sites, min(facts.end, c.end) - c.begin)
         if not facts.is_ours:
             lib.correlate_forget_keys(c)
 
@@ -122,13 +115,10 @@ class Correlator:
 
     def row_of(self, stack_key: int, thread: str | None = None) -> int:
         """The row of a stack of the chunk that was entered."""
-        trace = self._entered.stack(stack_key)
-        stack = self._namer.stack(trace) if trace else ()
-        row = self.origins.setdefault(
-            Origin(stack, bool(trace and trace.truncated), thread), len(self.origins)
-        )
-        if row == self._c.sites.count:
-            _require(lib.correlate_sites_add(ffi.addressof(self._c, "sites")))
+        origin, count = (self.namer.read(self._entered, stack_key), thread), len(self.origins)
+        row = self.origins.setdefault(origin, count)
+        if row == count:
+            _require(lib.correlate_sites_add(self._sites))
         return row
 
     def times(self, end: float) -> tuple[float, ...]:
@@ -145,7 +135,7 @@ class Correlator:
     def sum_up(self, end: float) -> Any:
         """A pointer to the `struct correlate_sites`, with the blocks that are live by now."""
         _require(lib.correlate_count_live(self._c, end))
-        return ffi.addressof(self._c, "sites")
+        return self._sites
 
     @property
     def peak_time(self) -> float | None:

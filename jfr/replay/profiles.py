@@ -82,12 +82,13 @@ class ProfileReplay:
         steps[:, -1] += sums[:, count:_STEPS].sum(axis=1)
         figures = zip(steps.sum(axis=1).round().tolist(), sums[:, _EVENTS:].tolist(), strict=True)
         nothing = np.zeros(count)
-        for origin, series, (value, (events, squares)) in zip(
+        for (code, thread), series, (value, (events, squares)) in zip(
             self._rows, steps, figures, strict=True
         ):
             certain, variance = (0, squares) if is_sampled else (int(value), 0.0)
             total = Estimate(int(value), events, int(events), certain, variance)
             timeline = Timeline(nothing, series, series)
+            origin = self._namer.stack_at(code >> 1), bool(code & 1), thread
             yield History(kind, *origin, total, total, Estimate(), (), timeline, (), 0, Frees())
 
     def _end(self) -> float:
@@ -159,10 +160,8 @@ class ProfileReplay:
             np.add.at(self._sums.reshape(-1), row * (_STEPS + 2) + column, amounts)
 
     def _row(self, chunk: Chunk, stack_key: int, thread_key: int) -> int:
-        trace = chunk.stack(stack_key)
         thread = chunk.thread(thread_key) if self._query.group_by == "thread" else None
-        stack = self._namer.stack(trace) if trace else ()
-        origin = Origin(stack, bool(trace and trace.truncated), thread.name if thread else None)
+        origin = self._namer.read(chunk, stack_key), thread.name if thread else None
         return self._rows.setdefault(origin, len(self._rows))
 
 

@@ -8,6 +8,7 @@ from jfr.model.observed import Coverage, Observed
 from jfr.model.report import OF_PROCESS
 from jfr.replay.account import Account
 from jfr.replay.bundled import told_apart
+from jfr.replay.bundles import bundles_of
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
 from jfr.replay.exit_scan import ClassesByRow
@@ -17,7 +18,7 @@ from jfr.replay.inspection import read_inspection
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
 from jfr.replay.snapshots import SnapshotReader
-from jfr.replay.tally import tally
+from jfr.replay.tally import Tally
 from jfr.replay.touched import TouchedShares
 from jfr.stacks.naming import StackNamer
 
@@ -139,10 +140,12 @@ class Replay:
             self._inspection = read_inspection(chunk, facts, self._namer) or self._inspection
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:
-        counted = tally(self._malloc, MALLOC, times, self.facts.end, self._carried)
-        histories = told_apart(counted, self.facts.other_allocators)
+        facts = self.facts
+        tally = Tally(self._malloc, MALLOC, times, facts.end, self._carried)
         if not self._classes.classes():
-            return histories
+            bundles = bundles_of(tally, self._namer, self._query, facts.process())
+            return told_apart(map(tally.history, bundles), facts.other_allocators)
+        histories = told_apart(tally.histories(), facts.other_allocators)
         classes = self._classes.classes
         return [each._replace(classes=classes(row)) for row, each in enumerate(histories)]
 

@@ -68,6 +68,7 @@ def site_of(
         resident_share=resident_share,
         pinned_bytes=max(pinned.bytes, history.live.bytes) if pinned else None,
         kept_samples=history.samples,
+        stacks=max(history.bundle.stacks, 1) if history.bundle else 1,
     )
 
 

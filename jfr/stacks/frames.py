@@ -51,7 +51,7 @@ def label(frame: NamedFrame, *, with_line: bool = True, in_full: bool = False) -
 
 def is_boilerplate(frame: NamedFrame) -> bool:
     """Whether the frame only passes a call on: a thread's start, reflection, malloc's wrappers."""
-    return _is_wrapper(frame.name) or _is_plumbing(frame.name)
+    return is_wrapper(frame.name) or _is_plumbing(frame.name)
 
 
 def is_jdk(frame: NamedFrame) -> bool:
@@ -63,7 +63,7 @@ def allocating_frame(stack: Stack) -> NamedFrame | None:
 
     One without a symbol gives way to its nearest caller in the same library that has one.
     """
-    first = next((i for i, frame in enumerate(stack) if not _is_wrapper(frame.name)), None)
+    first = next((i for i, frame in enumerate(stack) if not is_wrapper(frame.name)), None)
     if first is None:
         return stack[-1] if stack else None
     same_library = takewhile(lambda frame: frame.library == stack[first].library, stack[first:])
@@ -77,8 +77,8 @@ def own_frame(stack: Stack) -> NamedFrame | None:
     """
     nearest, least = None, math.inf
     for frame in stack:
-        if (foreignness := _foreignness(frame)) < least:
-            nearest, least = frame, foreignness
+        if (distance := foreignness(frame)) < least:
+            nearest, least = frame, distance
             if not least:
                 break
     return nearest
@@ -110,6 +110,11 @@ def is_called_by_address(stack: Stack) -> bool:
     return any(frame.name.startswith(_FOREIGN_CALLS) for frame in stack)
 
 
+def traits(frame: NamedFrame) -> tuple[bool, bool]:
+    """What the two functions above look for, beyond the top of a stack."""
+    return bool(_FOR_CALLER.match(frame.name)), frame.name.startswith(_FOREIGN_CALLS)
+
+
 _FOREIGN_CALLS = (
     "com.sun.jna.",
     "com.kenai.jffi.",
@@ -128,7 +133,7 @@ def is_unnamed(frame: NamedFrame) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_wrapper(name: str) -> bool:
+def is_wrapper(name: str) -> bool:
     return _WRAPPER.fullmatch(name) is not None
 
 
@@ -138,7 +143,7 @@ def _is_plumbing(name: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _foreignness(frame: NamedFrame) -> float:
+def foreignness(frame: NamedFrame) -> float:
     if is_boilerplate(frame):
         return 7
     if frame.kind == "native":

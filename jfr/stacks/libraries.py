@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import fnmatch
+import re
+from collections.abc import Callable
+from functools import lru_cache
 import os
 from functools import cache
 from pathlib import Path
@@ -89,3 +93,19 @@ def _texts(value: object, what: str) -> tuple[str, ...]:
     if not all(isinstance(item, str) for item in items):
         raise ValueError(f"{what} must be text or a list; put text that has a colon in quotes")
     return tuple(" ".join(item.split()) for item in items if item.strip())
+
+
+@lru_cache(maxsize=4)
+def cause_matcher(known: KnownLibraries) -> Callable[[str], int | None]:
+    """A function that gives the index of the first cause that a frame's name matches."""
+    expressions = [
+        (index, re.compile("|".join(fnmatch.translate(f"{each}*") for each in cause.frames)))
+        for index, cause in enumerate(known.causes)
+        if cause.frames
+    ]
+
+    @lru_cache(maxsize=1 << 16)
+    def rule_of(name: str) -> int | None:
+        return next((index for index, regex in expressions if regex.match(name)), None)
+
+    return rule_of

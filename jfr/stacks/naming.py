@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from jfr.format.stacks import INLINED_MODIFIER, Frame, StackTrace
 from jfr.model.frames import NamedFrame, Stack, Symbolizer
 from jfr.stacks.native_names import readable_name
+from jfr.stacks.table import FrameName, StackTable
+
+if TYPE_CHECKING:
+    from jfr.read.chunk import Chunk
 
 # The numbers in a generated class's name differ from run to run.
 _GENERATED_SUFFIX = re.compile(r"(?<=\$\$Lambda)[$/.+].*|[/.+](0x[0-9a-f]+(\.\d+)?|\d+)$")
@@ -17,41 +23,55 @@ _ASYNC_PROFILER_HOOK = re.compile(
     r"(malloc|calloc|realloc|posix_memalign|aligned_alloc)_hook(_dummy)?(\(.*)?"
 )
 
-# What a recorded frame becomes, and a number that is the same where that is equal.
-_Named = tuple[int, Stack]
-
 
 class StackNamer:
-    """Names each distinct frame once. Equal stacks are one object, so `id` can stand for them."""
+    """Names each distinct frame once, and a stack only when it is asked for.
+
+    Equal stacks are one object, so `id` can stand for them.
+    """
 
     def __init__(self) -> None:
         self.symbolizer: Symbolizer | None = None
-        self._named: dict[Frame, _Named] = {}
-        self._numbers: dict[Stack, int] = {}
-        self._stacks: dict[tuple[int, ...], Stack] = {}
-        # Hashing a frame is slow, and a chunk makes each of its frames only once.
-        self._by_id: dict[int, _Named] = {}
-        self._kept: list[Frame] = []
+        self.table = StackTable()
+        self.referred_to: set[int] = set()
+        """The numbers of the stacks that `stack` has given."""
+        self._names: dict[Frame, FrameName] = {}
+        self._frames: list[Stack] = []
+        """What each recorded frame has become, by its number. Some stand for inlined ones too."""
+        self._kins: dict[Stack, int] = {}
+        self._stacks: dict[int, Stack] = {}
+
+    @property
+    def kins(self) -> list[Stack]:
+        return list(self._kins)
 
     def stack(self, trace: StackTrace) -> Stack:
-        known = self._by_id.get
-        named = [known(id(frame)) or self._look_up(frame) for frame in trace.frames]
-        numbers = tuple([number for number, _ in named])
-        if numbers not in self._stacks:
-            self._stacks[numbers] = tuple([frame for _, frames in named for frame in frames])
-        return self._stacks[numbers]
+        number = self.table.add(list(map(self._look_up, trace.frames)))
+        self.referred_to.add(number)
+        return self.stack_at(number)
+
+    def read(self, chunk: Chunk, key: int) -> int:
+        """Twice the number of a chunk's stack, plus 1 if it is truncated."""
+        return self.table.read(chunk, key, self._look_up)
+
+    def stack_at(self, number: int) -> Stack:
+        stack = self._stacks.get(number)
+        if stack is None:
+            named = map(self._frames.__getitem__, self.table.frames(number))
+            stack = self._stacks[number] = tuple(chain.from_iterable(named))
+        return stack
 
     def leave_chunk(self) -> None:
-        self._by_id, self._kept = {}, []
+        self.table.leave_chunk()
 
-    def _look_up(self, frame: Frame) -> _Named:
-        named = self._named.get(frame)
-        if named is None:
+    def _look_up(self, frame: Frame) -> FrameName:
+        name = self._names.get(frame)
+        if name is None:
             frames = self._name(frame)
-            named = self._numbers.setdefault(frames, len(self._numbers)), frames
-        self._named[frame] = self._by_id[id(frame)] = named
-        self._kept.append(frame)
-        return named
+            kin = self._kins.setdefault(frames, len(self._kins))
+            name = self._names[frame] = len(self._frames), kin
+            self._frames.append(frames)
+        return name
 
     def _name(self, frame: Frame) -> Stack:
         line = frame.line if frame.line > 0 else None

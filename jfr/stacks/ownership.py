@@ -93,6 +93,11 @@ class OwnCode:
             nearest = called[-1]  # Of a mere binding, the method that was called says most.
         return Place(stack[best], nearest)
 
+    def distance(self, frame: NamedFrame) -> int:
+        """`place` takes the first frame with the least, unless that is a library's."""
+        owner = self._owner(frame) if frame.kind == "java" else _Owner.LIBRARY
+        return 2 * owner + (owner != _Owner.LIBRARY and _is_vague(frame))
+
     def unused(self, stacks: Collection[Stack]) -> list[str]:
         """The named packages that are in no stack."""
         names = {frame.name for stack in stacks for frame in stack} if self._named else ()

@@ -338,9 +338,7 @@ const struct correlate_block *correlate_block_at(const struct correlation *c, ui
 bool correlate_count_live(struct correlation *c, double end) {
     const struct correlate_state *state = c->state;
     const bool at_peak = c->peaks != CORRELATE_NO_PEAKS;
-    if (!sites_forget_live(&c->sites)) {
-        return false;
-    }
+    sites_forget_live(&c->sites);
     for (size_t index = 0; index < state->live.used + state->freed_count; index++) {
         const struct correlate_block *block =
             index < state->live.used ? &state->live.blocks[index]
@@ -351,5 +349,5 @@ bool correlate_count_live(struct correlation *c, double end) {
             return false;
         }
     }
-    return true;
+    return !c->sites.points.has_no_memory;
 }

@@ -2,13 +2,9 @@
 // Functions that return a bool return false when memory runs out.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "correlate_steps.h"
 
 // cffi: begin
-#define CORRELATE_STEPS 64
-
 struct correlate_block {
     uint64_t address; // 0 in an entry that is not in use.
     double born;
@@ -38,26 +34,35 @@ struct correlate_frees {
     double unseen_frees;
 };
 
-// Nothing but doubles, so that the caller can read many at once.
-struct correlate_site {
+enum correlate_table {
+    CORRELATE_SIZE_CLASSES,
+    CORRELATE_THREADS
+};
+
+struct correlate_row {
     struct correlate_estimate allocated, live;
     struct correlate_frees frees;
     double byte_seconds;
     double last_freeing_collection;
-    double live_steps[CORRELATE_STEPS]; // The change in each step, until the site is read.
-    // Blocks that lived for less than a step count by their mean, and not by whether they happened
-    // to be live at its end. A thinned sample that was would make a spike that never happened.
-    double brief_byte_seconds[CORRELATE_STEPS];
-    // Of the blocks that were allocated in each step. Until the site is read, only of freed ones.
+    struct correlate_steps steps;
+    uint32_t first_cells[2]; // For each table: one more than an index, or 0.
+};
+
+// Some rows together. Nothing but doubles, so that the caller can read many at once.
+struct correlate_site {
+    struct correlate_estimate allocated, live;
+    struct correlate_frees frees;
+    double byte_seconds;
+    double live_steps[CORRELATE_STEPS];
     double largest_sizes[CORRELATE_STEPS];
-    double lifetimes[CORRELATE_STEPS]; // The freed bytes, by how many whole steps they lived.
+    double lifetimes[CORRELATE_STEPS];
     double allocated_steps[CORRELATE_STEPS];
     double counted_steps[CORRELATE_STEPS];
 };
 
 // The blocks of one site that share a thread, or a size's highest bit.
 struct correlate_cell {
-    uint32_t site, key;
+    uint32_t next, key;
     double count, bytes;
 };
 
@@ -76,10 +81,10 @@ struct correlate_sites {
     struct correlate_block *counted; // With `keeps_counted`, the blocks that the view counts.
     size_t counted_count, counted_capacity;
     double step;
-    struct correlate_site *rows;
+    struct correlate_row *rows;
     size_t count, capacity;
-    struct correlate_cells size_classes, threads;
-    double *largest_live; // CORRELATE_STEPS for each row: `largest_sizes` of the live blocks.
+    struct correlate_cells tables[2];
+    struct correlate_points points;
 };
 
 bool correlate_sites_add(struct correlate_sites *sites);
@@ -88,9 +93,15 @@ bool correlate_sites_add(struct correlate_sites *sites);
 // double as often as it takes.
 void correlate_sites_cover(struct correlate_sites *sites, double seconds);
 
-// A row as it would be if the recording ended after `steps`. Call correlate_count_live first.
-void correlate_sites_read(const struct correlate_sites *sites, size_t row, size_t steps,
-                          struct correlate_site *site);
+// The sum of some rows, if the recording ended after `steps`. Call correlate_count_live first.
+// Returns how many of them have anything that the view counts.
+size_t correlate_sites_read(const struct correlate_sites *sites, const uint32_t *rows, size_t count,
+                            size_t steps, struct correlate_site *site);
+// Adds up their cells by key, and returns how many `sums` there are. `places` has a zero for each
+// key, and is left so.
+size_t correlate_cells_read(const struct correlate_sites *sites, enum correlate_table table,
+                            const uint32_t *rows, size_t count, uint32_t *places,
+                            struct correlate_cell *sums);
 // cffi: end
 
 // The last garbage collection, and until when a free counts as coming right after it.
@@ -106,7 +117,7 @@ void sites_end_life(struct correlate_sites *sites, const struct correlate_block 
                     double time);
 
 // For a result: once for all, and then for each block that was live at `moment`.
-bool sites_forget_live(struct correlate_sites *sites);
+void sites_forget_live(struct correlate_sites *sites);
 bool sites_count_live(struct correlate_sites *sites, const struct correlate_block *block,
                       double moment);
 void sites_clear(struct correlate_sites *sites);
