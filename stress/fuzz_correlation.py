@@ -10,7 +10,7 @@ from tests.support import native_test, run
 
 def fuzz(*options: str, timeout: float | None = None) -> int:
     """How many inputs were tried. A finding raises, with the sanitizer's report."""
-    sources = ("decode/correlate*.c", "decode/values.c")
+    sources = ("decode/correlate*.c", "decode/values.c", "decode/list.c")
     fuzzer = native_test("fuzz_correlate", *sources, sanitizer="fuzzer")
     with tempfile.TemporaryDirectory() as folder:
         log = run([fuzzer, "-max_len=512", *options], cwd=folder, timeout=timeout).stderr

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from jfr.cli.exports import check_exports, takes_standard_output, write_exports, write_recordings
@@ -12,12 +14,14 @@ from jfr.streams import reader_may_leave
 
 
 def _run(request: Request) -> int:
-    from jfr.api.views import diagnose
+    from jfr.api.views import analyze
+    from jfr.model.query import Query
 
     check_exports(request)
     recordings = list(request.recordings())
-    options = {"symbolizer": debug_info(request), **code_options(request)}
-    report = diagnose(recordings, **options)
+    options: dict[str, Any] = {"symbolizer": debug_info(request), **code_options(request)}
+    query = Query(**options, keeps_bundles="html" not in request.given)
+    report = analyze(recordings, "diagnose", query)
     write_recordings(request, recordings, options)
     if used := debug_info(request):
         from jfr.report.symbols import with_symbol_notes

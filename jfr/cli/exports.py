@@ -106,7 +106,7 @@ def _with_memory(report: Report, recordings: Sequence[Recording]) -> Report:
 
     if report.memory or not report.processes[0].recording_id:
         return report
-    return replace(report, memory=analyze(recordings, "memory", Query()).memory)
+    return replace(report, memory=analyze(recordings, "memory", Query(keeps_bundles=True)).memory)
 
 
 def _targets(request: Request) -> dict[str, str]:

@@ -122,7 +122,9 @@ def _single_report(
     from jfr.api.views import analyze
     from jfr.model.query import Query
 
-    query, bases = Query(**query_options), request.options["diff"]
+    bases = request.options["diff"]
+    is_text = not (bases or request.json or set(EXPORT_OPTIONS) & set(request.given))
+    query = Query(**query_options, keeps_bundles=is_text)
     base = list(replace(request, files=bases).recordings()) if bases else None
     recordings = list(request.recordings())
     return analyze(recordings, view, query, base), recordings

@@ -14,6 +14,7 @@ from jfr.model.history import History, add_histories
 from jfr.model.observed import Group
 from jfr.model.sites import Site, Verdict
 from jfr.report.combined import in_stacks
+from jfr.report.conclusion import stack_count
 from jfr.report.sites import site_of
 from jfr.stacks.frames import allocating_frame, label, place_of
 
@@ -48,7 +49,7 @@ def _sum(name: str, members: Sequence[_Member]) -> Site:
     diagnosis = judged.diagnosis()
     alike = [site for site in sites if diagnosis and site.verdict == diagnosis.verdict]
     if diagnosis and len(sites) > 1:
-        evidence = in_stacks(diagnosis.evidence, diagnosis.verdict, len(alike), len(sites))
+        evidence = in_stacks(diagnosis.evidence, diagnosis.verdict, stack_count(alike), stack_count(sites))
         diagnosis = replace(diagnosis, evidence=evidence)
     verdict_bytes: Counter[Verdict] = Counter()
     for site in sites:

@@ -99,6 +99,10 @@ def place(site: Site) -> str:
     )
 
 
+def stack_count(sites: Sequence[Site]) -> int:
+    return sum(each.stacks for each in sites)
+
+
 def amount(estimate: Estimate) -> str:
     """The bytes, with their interval unless they are exact."""
     low, high = map(size, estimate.interval)
@@ -164,7 +168,7 @@ def _of_leaks(report: Report) -> list[str]:
         sentences = [f"Memory grew in {time}, but no site explains it.", *unexplained, *total]
     elif undecided:
         nbytes = sum(site.bytes_judged(site.verdict or "recent") for site in undecided)
-        what = f"{size(nbytes)} at {plural(len(undecided), 'site')} may or may not be a leak"
+        what = f"{size(nbytes)} at {plural(stack_count(undecided), 'site')} may or may not be a leak"
         if all(is_jvm_internal(site.stack) and site.reason != "warm-up" for site in undecided):
             what = f"the program shows no leak, but the JVM holds {size(nbytes)} more for itself"
         sentences = [f"Undecided after {time}: {what}.", *total]
@@ -174,7 +178,7 @@ def _of_leaks(report: Report) -> list[str]:
                 f"After {time}, {size(waiting_bytes)} waits for a collection.",
                 f"The most comes from {most}.",
                 *total,
-                f"Another {size(nbytes)} at {plural(len(undecided), 'site')} is undecided.",
+                f"Another {size(nbytes)} at {plural(stack_count(undecided), 'site')} is undecided.",
                 *_doubts(undecided),
                 *bounded,
             ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jfr.model.answer import GrowthFinding
 from jfr.model.memory import PART_LABELS
 from jfr.report.beyond import buffer_totals, container_evidence, heap_evidence
-from jfr.report.conclusion import is_partly_untouched, place
+from jfr.report.conclusion import stack_count, is_partly_untouched, place
 from jfr.report.findings import advice_on, describe_folder
 from jfr.report.units import plural, plural_of, rate, size
 from jfr.stacks.frames import place_of
@@ -209,7 +209,7 @@ def _evidence(growth: Growth, observed: Observed) -> Iterator[str]:
         yield from buffer_totals(snapshots, is_mapped=lead.cause.code == "mapped-files")
     first = growth.sites[0]
     if first.diagnosis and growth.reason != "fills":
-        stacks = plural(len(growth.sites), "stack")
+        stacks = plural(stack_count(growth.sites), "stack")
         said = first.diagnosis.evidence
         yield said if len(growth.sites) == 1 else f"The largest of {stacks}: {said}"
     if is_partly_untouched(growth.bytes, growth.resident_bytes):

@@ -175,7 +175,9 @@ def _site_lines(site: Site, options: TextOptions) -> Iterator[str]:
         yield from wrap(sentence, options.width, _INDENT)
     if options.histograms:
         yield from (_INDENT + line for line in _histogram(site))
-    if site.group:
+    if site.stacks > 1:
+        yield f"{_INDENT}The largest of {site.stacks:,} small stacks that end alike:"
+    elif site.group:
         yield f"{_INDENT}{'Its largest stack' if len(site.verdict_bytes) < 2 else 'That stack'}:"
     yield from (_INDENT + line for line in stack_lines(site, fold=not options.full_stacks))
 

@@ -82,7 +82,8 @@ def command(
         raise click.UsageError("--json and --html would both write to standard output")
     if html is not None and html != STANDARD_OUTPUT:
         check_target("html", html, [str(resolve(check(words, output).file, target.pid))])
-    query = Query(own=own, libraries=read_libraries(*libraries) if libraries else None)
+    known = read_libraries(*libraries) if libraries else None
+    query = Query(own=own, libraries=known, keeps_bundles=html is None)
     words += () if longest is None else (f"duration={escape(longest)}",)
     with stop_signals() as stop:
         session = record_until_settled(target, words, output, query, stop, gentle=gentle).session

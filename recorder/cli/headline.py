@@ -38,4 +38,4 @@ def _send_headline(path: Path, sender: Connection) -> None:
     from recorder.reading import read_report
 
     with contextlib.suppress(jfr.JfrError, OSError):
-        sender.send(conclusion(read_report(path, "diagnose", Query()))[0])
+        sender.send(conclusion(read_report(path, "diagnose", Query(keeps_bundles=True)))[0])

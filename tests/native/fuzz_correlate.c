@@ -93,9 +93,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     correlate(c, &order, data);
     correlate_count_live(c, 50);
     correlate_count_live(c, 100);
-    for (size_t row = 0; row < SITES; row++) {
+    for (uint32_t row = 0; row < SITES; row++) {
         struct correlate_site site;
-        correlate_sites_read(&c->sites, row, CORRELATE_STEPS, &site);
+        correlate_sites_read(&c->sites, &row, 1, CORRELATE_STEPS, &site);
         const struct correlate_estimate *live = &site.live;
         assert(isfinite(live->variance) && live->bytes >= 0 && live->count >= live->samples);
     }
