@@ -24,7 +24,7 @@ ROWS = {
             sampled.jemalloc,
         ),
         *(calls.pair, calls.instructions, calls.sample, calls.exact),
-        *(real_work.rocksdb, real_work.zstd, real_work.gzip, real_work.javac),
+        *(real_work.rocksdb, real_work.zstd, real_work.gzip, real_work.javac, real_work.diagnose),
         *(attaching.attach, attaching.stopped),
     )
 }

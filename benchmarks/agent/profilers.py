@@ -60,16 +60,18 @@ def tell_async_profiler(pid: int, request: str) -> None:
 
 
 @contextlib.contextmanager
-def attached(tool: str, pid: int, folder: Path, *words: str) -> Iterator[None]:
-    """Record a running JVM at 512k, with frees, for the length of the block. `words` are ours."""
+def attached(
+    tool: str, pid: int, folder: Path, *words: str, interval: str = "512k"
+) -> Iterator[None]:
+    """Record a running JVM, with frees, for the length of the block. `words` are ours."""
     output = folder / RECORDING
     if tool == OURS:
         import recorder
 
-        with recorder.attach(pid, output, *words, nativemem="512k"):
+        with recorder.attach(pid, output, *words, nativemem=interval):
             yield
     elif tool == PEER:
-        tell_async_profiler(pid, f"start,nativemem=512k,file={output}")
+        tell_async_profiler(pid, f"start,nativemem={interval},file={output}")
         yield
         tell_async_profiler(pid, f"stop,file={output}")
     else:

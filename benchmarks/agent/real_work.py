@@ -1,4 +1,4 @@
-"""The rows for real libraries at 512k.
+"""The rows for real libraries, at 512k and as `recorder diagnose` records them.
 
 Two JVMs differ by more than 1% through their compilers' choices alone, and two moments differ by
 far more. So twin JVMs take turns, with the profiler attached first to one and then to the other.
@@ -23,7 +23,12 @@ from benchmarks.agent.turns import numbers, own_group, take_turns, totals
 from tests.support import Target, java_command, maven_jars
 from tests.support.jdks import jdk_with
 
-LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", "com.github.luben:zstd-jni:1.5.7-28")
+# Kafka Streams brings the RocksDB that it was made for.
+FOR_KAFKA = (
+    "com.github.luben:zstd-jni:1.5.7-28",
+    "org.apache.kafka:kafka-streams-test-utils:3.9.0",
+)
+LIBRARIES = ("org.rocksdb:rocksdbjni:10.2.1:linux64", *FOR_KAFKA)
 FEWEST_FOR_PERCENTILE = 1000
 LEAST_SHARE_OF_ROUNDS = 1 / 3  # These rounds are long.
 TWINS = ("first", "second")
@@ -40,6 +45,7 @@ class Job:
     warm_up_millis: int = 2000
     untimed_millis: int = 1
     millis_a_turn: int = 1 + TURN_MILLIS
+    jars: tuple[str, ...] = LIBRARIES
 
 
 @dataclass(frozen=True)
@@ -47,13 +53,15 @@ class Tool:
     label: str
     profiler: str
     words: tuple[str, ...] = ()
-    has_target: bool = False
+    target: float | None = None
     millis_factor: int = 2
+    interval: str = "512k"
 
 
 # The cap on stack walks also counts the time in which a twin is stopped. So each `rate` is halved,
 # which allows as many walks for a second of work as in a JVM that runs all the time.
-DEFAULT = Tool(OURS, OURS, ("rate=2500",), has_target=True, millis_factor=6)
+DEFAULT = Tool(OURS, OURS, ("rate=2500",), target=1.01, millis_factor=6)
+DIAGNOSING = Tool("recorder diagnose", OURS, ("rate=500",), 1.03, millis_factor=4, interval="auto")
 THRIFTY = Tool(f"{OURS}, rate=2000", OURS, ("rate=1000",), millis_factor=4)
 UNCAPPED = Tool(f"{OURS}, rate=0", OURS, ("rate=0",))
 ASYNC = Tool(PEER, PEER)
@@ -112,11 +120,22 @@ def javac(settings: Settings) -> Iterator[Figure]:
     return _compare(job, [DEFAULT, ASYNC], settings)
 
 
+def diagnose(settings: Settings) -> Iterator[Figure]:
+    """Those libraries and Kafka Streams, as `recorder diagnose` records them."""
+    for job in (
+        Job("rocksdb", "RocksDB at auto"),
+        Job("zstd", "zstd-jni at auto", LEAST_SHARE_OF_ROUNDS),
+        Job("gzip", "gzip streams at auto", LEAST_SHARE_OF_ROUNDS),
+        Job("kafka", "Kafka Streams at auto", warm_up_millis=10_000, jars=FOR_KAFKA),
+    ):
+        yield from _compare(job, [DIAGNOSING], settings)
+
+
 def _compare(job: Job, tools: Sequence[Tool], settings: Settings) -> Iterator[Figure]:
     """async-profiler comes last, since it leaves its hooks behind."""
     with _twins(job) as twins:
         for tool in tools:
-            share = job.share_of_rounds if tool.has_target else LEAST_SHARE_OF_ROUNDS
+            share = job.share_of_rounds if tool.target else LEAST_SHARE_OF_ROUNDS
             count = math.ceil(settings.rounds * share)
             millis = settings.millis * tool.millis_factor
             openings, rounds = zip(
@@ -130,13 +149,13 @@ def _figures(
 ) -> Iterator[Figure]:
     def figure(unit: str, field: str, of: Sequence[Round], limit: float | None = None) -> Figure:
         values = [each.ratio(operator.attrgetter(field)) for each in of]
-        return Figure.of(work, tool.label, unit, values, limit if tool.has_target else None)
+        return Figure.of(work, tool.label, unit, values, limit if tool.target else None)
 
-    yield figure(SLOWDOWN, "mean", rounds, limit=1.01)
+    yield figure(SLOWDOWN, "mean", rounds, limit=tool.target)
     fewest = min(each.operations for both in rounds for each in both.plain)
     if tool in (DEFAULT, ASYNC) and fewest >= FEWEST_FOR_PERCENTILE:
         yield figure("× at the 99.9th percentile", "slow", rounds, _tail_noise(rounds))
-    if tool.has_target:
+    if tool.target:
         yield figure("× in the first 3 s", "mean", openings)
 
 
@@ -149,7 +168,7 @@ def _tail_noise(rounds: Sequence[Round]) -> float:
 
 @contextlib.contextmanager
 def _twins(job: Job) -> Iterator[dict[str, Twin]]:
-    source, jars = PROGRAMS / "RealWork.java", maven_jars(*LIBRARIES)
+    source, jars = PROGRAMS / "RealWork.java", maven_jars(*job.jars)
     jdk, heap = jdk_with("javac", minimum=17), ["-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"]
     command = java_command(jdk, source, job.name, flags=heap, jars=jars, release=17)
     with contextlib.ExitStack() as running:
@@ -171,7 +190,9 @@ def _round(job: Job, twins: Mapping[str, Twin], tool: Tool, millis: int) -> list
     targets = {name: twin.target for name, twin in twins.items()}
     phases = [(Round([], []), length) for length in (OPENING_MILLIS, millis)]
     for chosen, twin in twins.items():
-        with attached(tool.profiler, twin.target.pid, twin.folder, *tool.words):
+        with attached(
+            tool.profiler, twin.target.pid, twin.folder, *tool.words, interval=tool.interval
+        ):
             for phase, length in phases:
                 stretches = _stretches(job, targets, length)
                 phase.recorded.append(stretches.pop(chosen))

@@ -49,7 +49,10 @@ def jfrconv(*arguments: object) -> Command:
 
 def many(view: str) -> dict[str, Command]:
     file = inputs.many_stacks(100_000, 11)
-    return {"ours": [*JFR_READ, file, view], "jfr print": [require_jdk(17).home / "bin" / "jfr", "print", file]}
+    return {
+        "ours": [*JFR_READ, file, view],
+        "jfr print": [require_jdk(17).home / "bin" / "jfr", "print", file],
+    }
 
 
 def more() -> dict[str, Command]:
@@ -86,7 +89,9 @@ def dictionaries() -> dict[str, Command]:
 
 
 def folder() -> dict[str, Command]:
-    large, small = ([*FEW_FILES, *JFR_READ, inputs.rotated_files(n), "--leaks"] for n in (5000, 500))
+    large, small = (
+        [*FEW_FILES, *JFR_READ, inputs.rotated_files(n), "--leaks"] for n in (5000, 500)
+    )
     return {"ours": large, "a tenth": small}
 
 

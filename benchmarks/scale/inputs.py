@@ -56,6 +56,7 @@ def of_javac(megabytes: int) -> Path:
         flags = [
             f"-XX:StartFlightRecording=settings=profile,{events},filename=out.jfr,maxsize=0",
             f"-XX:FlightRecorderOptions=repository={folder / 'chunks'}",
+            *("-XX:TLABSize=128k", "-XX:-ResizeTLAB"),
         ]
         source, jars = PROGRAMS / "RealWork.java", maven_jars(*LIBRARIES)
         command = java_command(require_jdk(17), source, "javac", flags=flags, jars=jars, release=17)
@@ -71,7 +72,9 @@ def of_javac(megabytes: int) -> Path:
 def rotated_files(count: int) -> Path:
     def make(folder: Path) -> None:
         options = "nativemem=0,rotate=1k,flush=10ms,file=out.jfr"
-        command = java_command(require_jdk(17), "Service", "healthy", flags=QUIET_JVM, agent=options)
+        command = java_command(
+            require_jdk(17), "Service", "healthy", flags=QUIET_JVM, agent=options
+        )
         with Target(command, cwd=folder) as jvm:
             while len(os.listdir(folder)) < count:
                 time.sleep(0.05)

@@ -113,11 +113,14 @@ class Analysis:
 
     def reports_by_recording(self) -> list[Report]:
         """Each with every site. The rotated files of a recording make one."""
+        query = self._query
+        if len(self._profiles) + len(self._replays) > 1:  # They are added up stack by stack.
+            query = replace(query, keeps_bundles=False)
         if self._profiles:
             from jfr.api.profiles import profile_report
 
-            return [profile_report(each, self._query) for each in self._profiles.values()]
-        return [self._report(replay) for replay in self._replays.values()]
+            return [profile_report(each, query) for each in self._profiles.values()]
+        return [self._report(replay, query) for replay in self._replays.values()]
 
     def _feed(self, chunk: Chunk, name: str) -> None:
         if self._query.profile:
@@ -159,13 +162,13 @@ class Analysis:
         self._others = self._others or JvmReader(name)
         self._others.read(chunk)
 
-    def _report(self, replay: Replay) -> Report:
+    def _report(self, replay: Replay, query: Query) -> Report:
         # Without frees, the parts of RSS still have something to say.
         if self._view not in OF_PROCESS or not replay.facts.is_ours:
-            _check_answerable(replay, self._view, self._query)
+            _check_answerable(replay, self._view, query)
         if self._view in OF_PROCESS:
-            return _of_process(replay.observed(), self._view, self._query)
-        return _of_sites(replay.observed(), self._view, self._query)
+            return _of_process(replay.observed(), self._view, query)
+        return _of_sites(replay.observed(), self._view, query)
 
 
 def _of_sites(observed: Observed, view: ViewName, query: Query) -> Report:

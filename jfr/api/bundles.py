@@ -11,7 +11,7 @@ from jfr.model.history import History
 from jfr.model.judgements import Judgement
 from jfr.model.observed import Observed
 from jfr.model.sites import Site
-from jfr.report.verdicts import diagnosis
+from jfr.report.verdicts import diagnosis, judged_with
 
 
 def unbundled(
@@ -37,8 +37,14 @@ def _members(
     """They have its place, cause and links, and their shares of its rate."""
     assert bundle.bundle is not None
     judge = joint and judge_members(bundle, joint, site, observed)
-    scaled = cache(site.diagnosis.scaled) if site.diagnosis else None
-    for each in bundle.bundle.members():
+    scaled = None
+    if joint and site.diagnosis:
+        evidence = judged_with(site.diagnosis.evidence, site.stacks - 1)
+        shared = (
+            site.diagnosis if joint.similar_stacks else replace(site.diagnosis, evidence=evidence)
+        )
+        scaled = cache(shared.scaled)
+    for each in bundle.bundle.histories():
         said = None
         if judge and scaled and each.counted.bytes:
             share, own = judge(each)
@@ -47,6 +53,7 @@ def _members(
             site,
             stack=each.stack,
             stacks=1,
+            members=None,
             truncated=each.truncated,
             estimate=each.counted,
             allocated=each.allocated,

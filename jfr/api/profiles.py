@@ -23,7 +23,7 @@ def profile_report(replay: ProfileReplay, query: Query) -> Report:
     profile, facts = replay.profile(), replay.facts
     if query.begin and query.begin >= facts.end:
         raise JfrError(f"{replay.name} ends after {duration(facts.end)}, before the time range")
-    groups, suppressed, unused = group(replay.histories(), query)
+    groups, suppressed, unused = group(replay.histories(query), query)
     process = replace(facts.process(), interval=None, records_frees=False)
     stacks = [each.history.stack for each in groups]
     code = OwnCode(query.own, process, stacks, query.libraries or built_in())

@@ -161,6 +161,8 @@ def lost_blocks(
 
 
 def analyze(sources: Sources, view: ViewName, query: Query, base: Sources | None = None) -> Report:
+    if base is not None:  # They are compared stack by stack.
+        query = replace(query, keeps_bundles=False)
     report = _whole_report(sources, view, query)
     if base is not None:
         from jfr.combine.diff import diff

@@ -20,7 +20,7 @@ def _run(request: Request) -> int:
     check_exports(request)
     recordings = list(request.recordings())
     options: dict[str, Any] = {"symbolizer": debug_info(request), **code_options(request)}
-    query = Query(**options, keeps_bundles="html" not in request.given)
+    query = Query(**options, keeps_bundles=True)
     report = analyze(recordings, "diagnose", query)
     write_recordings(request, recordings, options)
     if used := debug_info(request):

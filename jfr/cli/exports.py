@@ -66,6 +66,13 @@ def check_exports(request: Request) -> None:
             check_target(_flag(name), target, request.files)
 
 
+def needs_each_stack(request: Request) -> bool:
+    """Whether an output needs a site for each stack, and cannot do with bundles."""
+    targets = _targets(request).keys()
+    cuts_sites = bool(request.given & {"top", "skip_size", "skip_count"})
+    return request.json or bool(targets - {"html", "collapsed"}) or (cuts_sites and bool(targets))
+
+
 def takes_standard_output(request: Request) -> bool:
     """Whether an export goes there, so that the text report must not."""
     return STANDARD_OUTPUT in _targets(request).values()

@@ -12,6 +12,7 @@ from jfr.cli.amounts import RATE, SIZE, TIME
 from jfr.cli.exports import (
     EXPORT_OPTIONS,
     check_exports,
+    needs_each_stack,
     takes_standard_output,
     write_exports,
     write_recordings,
@@ -123,8 +124,7 @@ def _single_report(
     from jfr.model.query import Query
 
     bases = request.options["diff"]
-    is_text = not (bases or request.json or set(EXPORT_OPTIONS) & set(request.given))
-    query = Query(**query_options, keeps_bundles=is_text)
+    query = Query(**query_options, keeps_bundles=not needs_each_stack(request))
     base = list(replace(request, files=bases).recordings()) if bases else None
     recordings = list(request.recordings())
     return analyze(recordings, view, query, base), recordings

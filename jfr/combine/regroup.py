@@ -49,7 +49,9 @@ def _sum(name: str, members: Sequence[_Member]) -> Site:
     diagnosis = judged.diagnosis()
     alike = [site for site in sites if diagnosis and site.verdict == diagnosis.verdict]
     if diagnosis and len(sites) > 1:
-        evidence = in_stacks(diagnosis.evidence, diagnosis.verdict, stack_count(alike), stack_count(sites))
+        evidence = in_stacks(
+            diagnosis.evidence, diagnosis.verdict, stack_count(alike), stack_count(sites)
+        )
         diagnosis = replace(diagnosis, evidence=evidence)
     verdict_bytes: Counter[Verdict] = Counter()
     for site in sites:

@@ -3,17 +3,41 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 
-from jfr.export.stacks import drawn_stack, sites_with_rest
+from jfr.export.stacks import NO_STACK, TRUNCATED, drawn_stack, named_frames, sites_with_rest
 from jfr.format.text import printable
+from jfr.model.frames import Stack
 from jfr.model.report import Report
 
 
 def render(report: Report) -> bytes:
     """A line for each stack: function names from the outermost, then bytes."""
-    name_of = cache(lambda name: printable(name).replace(";", ":"))
-    totals: Counter[str] = Counter()
+    totals: Counter[bytes] = Counter()
+    for stack, size in _stacks(report):
+        totals[stack] += size
+    lines = ((stack, b" %d\n" % size) for stack, size in totals.most_common() if size)
+    return b"".join([part for line in lines for part in line])
+
+
+def _stacks(report: Report) -> Iterator[tuple[bytes, int]]:
+    name_of = cache(lambda name: printable(name).replace(";", ":").encode())
+
+    def text(stack: Stack) -> bytes:
+        return b";".join([name_of(frame.name) for frame in reversed(stack)])
+
+    recorded: dict[int, list[bytes]] = {}
     for site in sites_with_rest(report):
-        totals[";".join(name_of(frame.name) for frame in reversed(drawn_stack(site)))] += site.bytes
-    return "".join(f"{stack} {size}\n" for stack, size in totals.most_common() if size).encode()
+        if not site.members:
+            yield text(drawn_stack(site)), site.bytes
+            continue
+        frames = site.members.recorded.frames
+        if id(frames) not in recorded:
+            recorded[id(frames)] = [text(named_frames(each)) for each in frames]
+        texts = recorded[id(frames)]
+        for (numbers, is_cut), size in zip(
+            site.members.stacks(), site.members.bytes(), strict=True
+        ):
+            names = [texts[number] for number in reversed(numbers)] or [text((NO_STACK,))]
+            yield b";".join([text((TRUNCATED,)), *names] if is_cut and numbers else names), size

@@ -16,6 +16,7 @@ from jfr.stacks.frames import is_unnamed, label, place_of
 
 TRUNCATED = NamedFrame("[truncated]", "native")
 NO_STACK = NamedFrame("[no stack]", "native")
+MANY_CALLERS = NamedFrame("[many callers]", "native")
 UNLISTED = NamedFrame("[sites not listed]", "native")
 
 
@@ -25,8 +26,15 @@ def drawn_stack(site: Site) -> Stack:
         return (NamedFrame(site.group, "native"),)
     if not site.stack:
         return (NO_STACK,)
-    stack = tuple(map(_named, site.stack)) if any(map(is_unnamed, site.stack)) else site.stack
+    stack = named_frames(site.stack)
+    if site.stacks > 1:
+        shared = site.stack.index(site.place) + 1 if site.place in site.stack else 1
+        return (*stack[:shared], MANY_CALLERS)
     return (*stack, TRUNCATED) if site.truncated else stack
+
+
+def named_frames(stack: Stack) -> Stack:
+    return tuple(map(_named, stack)) if any(map(is_unnamed, stack)) else stack
 
 
 def _named(frame: NamedFrame) -> NamedFrame:

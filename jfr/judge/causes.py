@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import fnmatch
 import re
-from collections.abc import Callable
-from functools import lru_cache
 
 from jfr.model.frames import Stack
 from jfr.model.history import History

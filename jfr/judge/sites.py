@@ -106,10 +106,12 @@ def _judge_together(
         steps = _steps_of_growth(joint, case)
         parts = {index: sum(histories[index].timeline.series[2][steps]) for index in members}
         whole = sum(parts.values())
+        stacks = {index: histories[index].stacks for index in members}
+        every = sum(stacks.values())
         for index in thin.intersection(members):
             if parts[index]:
                 judgements[index] = joint.scaled(parts[index] / whole)._replace(
-                    similar_stacks=len(members) - 1
+                    similar_stacks=every - stacks[index]
                 )
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jfr.model.estimate import Estimate
 from jfr.model.frames import Stack
 from jfr.model.kinds import Kind
+from jfr.model.members import Members
 from jfr.model.sites import BlockClass, Sample, SizeClass, Timeline
 from jfr.model.sums import add_classes, add_histograms, add_series, add_threads
 
@@ -110,8 +111,10 @@ class Bundle(NamedTuple):
 
     stacks: int
     """Those that have something that the view counts."""
-    members: Callable[[], Iterator[History]]
-    """It works only until the next chunk is read."""
+    histories: Callable[[], Iterator[History]]
+    """Of each stack. It works only until the next chunk is read."""
+    members: Members | None = None
+    """Only if the report is to keep its bundles."""
 
 
 class History(NamedTuple):
@@ -138,6 +141,10 @@ class History(NamedTuple):
     samples: tuple[Sample, ...] = ()
     bundle: Bundle | None = None
     """If it is the sum of one. Its stack is then that of the largest member."""
+
+    @property
+    def stacks(self) -> int:
+        return max(self.bundle.stacks, 1) if self.bundle else 1
 
 
 def add_histories(histories: Sequence[History]) -> History:

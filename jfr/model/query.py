@@ -37,6 +37,7 @@ class QueryOptions(TypedDict, total=False):
     own: str | Iterable[str]
     libraries: KnownLibraries | None
     profile: str | None
+    keeps_bundles: bool
 
 
 @dataclass(frozen=True)

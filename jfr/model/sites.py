@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from jfr.model.holders import Holder
+    from jfr.model.members import Members
 
     Series = array[float] | NDArray[np.float64]
 
@@ -200,6 +201,7 @@ class Site:
     """What `estimate` is the sum of. Only kept to write a view as a recording."""
     stacks: int = 1
     """More than one only for a bundle, which has the stack of its largest."""
+    members: Members | None = field(default=None, compare=False, repr=False)
 
     @property
     def bytes(self) -> int:

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from jfr.errors import JfrError, MissingExtraError
 from jfr.format import builtin
-from jfr.format.stacks import StackTrace
+from jfr.format.stacks import Frame, StackTrace
 from jfr.format.times import FOREVER, Instant, exact_nanos
 from jfr.format.types import PRIMITIVES, Field, Type
 from jfr.read.columns import Batch, batches_in, dtype_of, fields_of
-from jfr.read.describe import describe, simplify
+from jfr.read.describe import describe, describe_frame, simplify
 from jfr.read.globs import listed
 from jfr.read.paths import head_of
 from jfr.read.record import TYPE_KEY, Record
 from jfr.read.selection import Period, event_types
+from jfr.read.stack_table import FrameName, StackTable
 
 try:
     import pyarrow as pa
@@ -118,11 +121,37 @@ def _array(batch: Batch, name: str, kind: Any, style: TableStyle) -> Any:
         return pa.nulls(batch.size, kind)
     if "." in name or (style.java_names and field.type == builtin.CLASS):
         return _taken(*batch.along(name, java_names=style.java_names), kind)
+    if kind == _DICTIONARY and field.type == batch.chunk.stacks.stack_type:
+        return _stack_texts(batch, name)
     if kind in (_DICTIONARY, _FRAMES):
         return _taken(*batch.constants(name), kind)
     if dtype_of(field).kind != "O" and kind != pa.string():
         return pa.array(batch.array(name)).cast(kind)
     return pa.array([_plain(each, kind) for each in batch.objects(name)], kind)
+
+
+def _stack_texts(batch: Batch, name: str) -> Any:
+    """As `describe` gives them, but each frame is described once."""
+    keys, codes = np.unique(batch.columns[name][batch.rows], return_inverse=True)
+    chunk, table = batch.chunk, StackTable()
+    numbers: dict[str, int] = {}
+
+    def number(frame: Frame) -> FrameName:
+        found = numbers.setdefault(_text(describe_frame(frame)), len(numbers))
+        return found, found
+
+    is_known = np.array([chunk.stored_stack(key) is not None for key in keys.tolist()], bool)
+    stacks = np.zeros(len(keys), np.int64)
+    stacks[is_known] = table.read_many(chunk, keys[is_known].tolist(), number)
+    distinct, which = np.unique(stacks[is_known], return_inverse=True)
+    stacks[is_known] = which
+    lines = [each.encode() for each in numbers]
+    texts = [
+        b"\n".join([*map(lines.__getitem__, table.frames(code >> 1)), *[b"..."] * (code & 1)])
+        for code in distinct.tolist()
+    ]
+    indices = pa.array(stacks[codes], pa.int32(), mask=~is_known[codes])
+    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.binary()).view(pa.string()))
 
 
 def _taken(values: list[Any], codes: Any, kind: Any) -> Any:

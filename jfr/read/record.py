@@ -55,9 +55,9 @@ class Record:
         """`make(self)`, worked out once for all equal records of a chunk."""
         known: dict[Any, _Derived] = self._layout.derived
         try:
-            return known[self._values]
+            return known[make, self._values]
         except KeyError:
-            return known.setdefault(self._values, make(self))
+            return known.setdefault((make, self._values), make(self))
         except TypeError:  # it holds an array, which cannot be hashed
             return make(self)
 

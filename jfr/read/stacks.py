@@ -54,23 +54,28 @@ def frame_of(record: Any) -> Frame:
 
 
 def _frame(record: Record | None) -> Frame:
-    method = _part(record, "method")
-    owner = _part(method, "type")
-    frame_type = _get(record, "type", "") or _get(_part(record, "type"), "description", "Unknown")
-    loader = _part(owner, "classLoader")
-    loader_class = _get(_part(loader, "type"), "name", "")
-    frame = Frame(
-        class_name=_get(owner, "name", "").replace("/", "."),
-        method=_get(method, "name", UNKNOWN),
-        line=_get(record, "lineNumber", -1),
-        type=frame_type,
-        descriptor=_get(method, "descriptor", "()V"),
-        bytecode_index=_get(record, "bytecodeIndex", -1),
-        loader=_get(loader, "name", "") or None,
-        modifiers=_get(method, "modifiers", 0),
-        hidden=_get(method, "hidden", False),
-    )
+    method, kind = _part(record, "method"), _part(record, "type")
+    of_method = method._derive(_of_method) if isinstance(method, Record) else _of_method(None)
+    owner, name, descriptor, loader, modifiers, hidden, loader_class = of_method
+    kind = kind if kind and isinstance(kind, str) else _get(kind, "description", "Unknown")
+    line, index = _get(record, "lineNumber", -1), _get(record, "bytecodeIndex", -1)
+    frame = Frame(owner, name, line, kind, descriptor, index, loader, modifiers, hidden)
     return replace(frame, source_file=loader_class) if loader_class and frame.is_native else frame
+
+
+def _of_method(method: Record | None) -> tuple[str, str, str, str | None, int, bool, str]:
+    owner = _part(method, "type")
+    name, loader, loader_class = (
+        owner._derive(_of_class) if isinstance(owner, Record) else _of_class(None)
+    )
+    own_name, descriptor = _get(method, "name", UNKNOWN), _get(method, "descriptor", "()V")
+    modifiers, hidden = _get(method, "modifiers", 0), _get(method, "hidden", False)
+    return name, own_name, descriptor, loader, modifiers, hidden, loader_class
+
+
+def _of_class(owner: Record | None) -> tuple[str, str | None, str]:
+    name, loader = _get(owner, "name", "").replace("/", "."), _part(owner, "classLoader")
+    return name, _get(loader, "name", "") or None, _get(_part(loader, "type"), "name", "")
 
 
 def stack_of(record: Record | None) -> StackTrace | None:
@@ -102,11 +107,12 @@ class Stacks:
             stack = self._stacks[key] = self._build(key)
         return stack
 
-    def frame(self, field: Field, stored: bytes) -> Frame:
-        """One element of a stack's frames."""
-        raw = self._resolver.pools.decoder.decode(field, stored)
+    def frames(self, field: Field, count: int, stored: bytes) -> list[Frame]:
+        """Up to 16,383 elements of a stack's frames, which lie one after the other."""
+        length = bytes([count & 0x7F | 0x80, count >> 7])
+        raw = self._resolver.pools.decoder.decode(field, length + stored)
         convert = self._resolver.converter(field)
-        return frame_of(convert(raw) if convert else raw)
+        return [_frame(e if isinstance(e, Record) else None) for e in (convert or list)(raw)]
 
     def _build(self, key: int) -> StackTrace | None:
         pools = self._resolver.pools

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from jfr.format.times import FOREVER
 from jfr.model.estimate import Estimate
-from jfr.model.history import Frees, History
+from jfr.model.history import Bundle, Frees, History
 from jfr.model.kinds import Kind
 from jfr.model.profiles import Profile
 from jfr.model.sites import Timeline
 from jfr.read.columns import Array, Batch
 from jfr.read.decoder import is_number
+from jfr.replay.bundles import bundled_histories
 from jfr.replay.correlator import Origin
 from jfr.replay.facts import Facts
 from jfr.replay.profile_kinds import Recipe, Weighed, nothing_to_profile, recipes_for
@@ -74,22 +76,13 @@ class ProfileReplay:
         count = min(_STEPS, math.ceil((last - self._begin) / self._step - 1e-6))
         return (*(self._begin + self._step * index for index in range(1, count)), last)
 
-    def histories(self) -> Iterator[History]:
+    def histories(self, query: Query) -> Iterator[History]:
         is_sampled = bool(self._recipe and self._recipe.is_sampled)
         kind = Kind(name=self._wanted, noun="sample" if is_sampled else "event", part="")
-        count, sums = len(self.times()), self._sums[: len(self._rows)]
-        steps = sums[:, :count].copy()
-        steps[:, -1] += sums[:, count:_STEPS].sum(axis=1)
-        figures = zip(steps.sum(axis=1).round().tolist(), sums[:, _EVENTS:].tolist(), strict=True)
-        nothing = np.zeros(count)
-        for (code, thread), series, (value, (events, squares)) in zip(
-            self._rows, steps, figures, strict=True
-        ):
-            certain, variance = (0, squares) if is_sampled else (int(value), 0.0)
-            total = Estimate(int(value), events, int(events), certain, variance)
-            timeline = Timeline(nothing, series, series)
-            origin = self._namer.stack_at(code >> 1), bool(code & 1), thread
-            yield History(kind, *origin, total, total, Estimate(), (), timeline, (), 0, Frees())
+        rows = _Rows(self._namer, list(self._rows), self._sums, len(self.times()), kind, is_sampled)
+        if query.keeps_bundles:
+            return bundled_histories(rows, self._namer, query, self.facts.process())
+        return rows.histories(range(len(self._rows)))
 
     def _end(self) -> float:
         return self.facts.end if self._query.end is None else min(self.facts.end, self._query.end)
@@ -148,9 +141,11 @@ class ProfileReplay:
         else:
             distinct, which = np.unique(stacks, return_inverse=True)
             keys = [(each, 0) for each in distinct.tolist()]
-        for key in keys:
-            if key not in rows:
-                rows[key] = self._row(batch.chunk, *key)
+        new = [key for key in keys if key not in rows]
+        for key, code in zip(
+            new, self._namer.read_many(batch.chunk, [e for e, _ in new]), strict=True
+        ):
+            rows[key] = self._row(batch.chunk, code, key[1])
         if len(self._rows) > len(self._sums):
             room = np.zeros((2 * len(self._rows) - len(self._sums), _STEPS + 2))
             self._sums = np.concatenate([self._sums, room])
@@ -159,10 +154,56 @@ class ProfileReplay:
         for column, amounts in ((step, values), (_EVENTS, 1.0), (_SQUARES, values * values)):
             np.add.at(self._sums.reshape(-1), row * (_STEPS + 2) + column, amounts)
 
-    def _row(self, chunk: Chunk, stack_key: int, thread_key: int) -> int:
+    def _row(self, chunk: Chunk, code: int, thread_key: int) -> int:
         thread = chunk.thread(thread_key) if self._query.group_by == "thread" else None
-        origin = self._namer.read(chunk, stack_key), thread.name if thread else None
+        origin = code, thread.name if thread else None
         return self._rows.setdefault(origin, len(self._rows))
+
+
+class _Rows:
+    """The sums of a profile that ends after so many steps."""
+
+    def __init__(
+        self,
+        namer: StackNamer,
+        origins: list[Origin],
+        sums: Array,
+        steps: int,
+        kind: Kind,
+        is_sampled: bool,
+    ) -> None:
+        self.origins, self._namer, self._kind, self._is_sampled = origins, namer, kind, is_sampled
+        sums = sums[: len(origins)]
+        self._steps = sums[:, :steps].copy()
+        self._steps[:, -1] += sums[:, steps:_STEPS].sum(axis=1)
+        self._figures = np.column_stack([self._steps.sum(axis=1), sums[:, _EVENTS:]])
+        self._nothing = np.zeros(steps)
+
+    def bytes_by_row(self) -> tuple[Array, Array]:
+        return self._figures[:, 0], self._figures[:, 0]
+
+    def counted_steps(self, rows: Array) -> Array:
+        return self._steps[rows]
+
+    def histories(self, rows: Iterable[int]) -> Iterator[History]:
+        return (self.history((row,)) for row in rows)
+
+    def history(self, rows: Sequence[int]) -> History:
+        series, figures, bundle = self._steps[rows[0]], self._figures[rows[0]], None
+        if len(rows) > 1:
+            series, figures = (
+                e[np.asarray(rows)].sum(axis=0) for e in (self._steps, self._figures)
+            )
+            bundle = Bundle(len(rows), partial(self.histories, rows))
+        value, events, squares = figures.tolist()
+        certain, variance = (0, squares) if self._is_sampled else (round(value), 0.0)
+        total = Estimate(round(value), events, int(events), certain, variance)
+        code, thread = self.origins[rows[0]]
+        origin = self._kind, self._namer.stack_at(code >> 1), bool(code & 1), thread
+        timeline = Timeline(self._nothing, series, series)
+        return History(
+            *origin, total, total, Estimate(), (), timeline, (), 0, Frees(), bundle=bundle
+        )
 
 
 def _values(batch: Batch, part: Weighed) -> Array:

@@ -8,7 +8,7 @@ from jfr.model.observed import Coverage, Observed
 from jfr.model.report import OF_PROCESS
 from jfr.replay.account import Account
 from jfr.replay.bundled import told_apart
-from jfr.replay.bundles import bundles_of
+from jfr.replay.bundles import bundled_histories
 from jfr.replay.carried import CarriedHistory
 from jfr.replay.correlator import Correlator
 from jfr.replay.exit_scan import ClassesByRow
@@ -143,8 +143,8 @@ class Replay:
         facts = self.facts
         tally = Tally(self._malloc, MALLOC, times, facts.end, self._carried)
         if not self._classes.classes():
-            bundles = bundles_of(tally, self._namer, self._query, facts.process())
-            return told_apart(map(tally.history, bundles), facts.other_allocators)
+            bundled = bundled_histories(tally, self._namer, self._query, facts.process())
+            return told_apart(bundled, facts.other_allocators)
         histories = told_apart(tally.histories(), facts.other_allocators)
         classes = self._classes.classes
         return [each._replace(classes=classes(row)) for row, each in enumerate(histories)]

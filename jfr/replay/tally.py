@@ -61,7 +61,6 @@ class Tally:
         return (self.history((row,)) for row in range(len(self.origins)))
 
     def bytes_by_row(self) -> tuple[Any, Any]:
-        """What the view counts, and what was allocated or carried over."""
         import numpy as np
 
         row = ffi.typeof("struct correlate_row")
@@ -70,8 +69,15 @@ class Tally:
         allocated, live = (figures[:, _AT[name]] for name in ("allocated", "live"))
         return allocated if self._counts_allocated else live, np.maximum(allocated, live)
 
+    def counted_steps(self, rows: Any) -> Any:
+        import numpy as np
+
+        figures = np.empty((len(rows), len(self._times)))
+        given, out = ffi.from_buffer("uint32_t[]", rows), ffi.from_buffer("double[]", figures)
+        lib.correlate_counted_read(self._sites, given, len(rows), len(self._times), out)
+        return figures
+
     def history(self, rows: Sequence[int]) -> History:
-        """It has the stack of the first."""
         count, carried = len(rows), self._carried
         given = ffi.from_buffer("uint32_t[]", rows) if isinstance(rows, memoryview) else rows
         counting = lib.correlate_sites_read(self._sites, given, count, len(self._times), self._site)

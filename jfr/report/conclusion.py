@@ -168,7 +168,9 @@ def _of_leaks(report: Report) -> list[str]:
         sentences = [f"Memory grew in {time}, but no site explains it.", *unexplained, *total]
     elif undecided:
         nbytes = sum(site.bytes_judged(site.verdict or "recent") for site in undecided)
-        what = f"{size(nbytes)} at {plural(stack_count(undecided), 'site')} may or may not be a leak"
+        what = (
+            f"{size(nbytes)} at {plural(stack_count(undecided), 'site')} may or may not be a leak"
+        )
         if all(is_jvm_internal(site.stack) and site.reason != "warm-up" for site in undecided):
             what = f"the program shows no leak, but the JVM holds {size(nbytes)} more for itself"
         sentences = [f"Undecided after {time}: {what}.", *total]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jfr.model.answer import GrowthFinding
 from jfr.model.memory import PART_LABELS
 from jfr.report.beyond import buffer_totals, container_evidence, heap_evidence
-from jfr.report.conclusion import stack_count, is_partly_untouched, place
+from jfr.report.conclusion import is_partly_untouched, place, stack_count
 from jfr.report.findings import advice_on, describe_folder
 from jfr.report.units import plural, plural_of, rate, size
 from jfr.stacks.frames import place_of

@@ -68,7 +68,8 @@ def site_of(
         resident_share=resident_share,
         pinned_bytes=max(pinned.bytes, history.live.bytes) if pinned else None,
         kept_samples=history.samples,
-        stacks=max(history.bundle.stacks, 1) if history.bundle else 1,
+        stacks=history.stacks,
+        members=history.bundle.members if history.bundle else None,
     )
 
 
@@ -91,6 +92,8 @@ def story(site: Site) -> list[str]:
             f"Seen in {spread.processes} of the processes, growing in {spread.growing_in}; "
             f"the worst is {spread.worst}."
         )
+    if site.stacks > 1:
+        said.append(f"It is the sum of {site.stacks:,} small stacks that end alike.")
     return [*said, *filter(None, [untouched_label(site)]), *site.details]
 
 

@@ -15,7 +15,7 @@ from jfr.symbols.symbolizer import DebugInfo, is_installed, lacks_source, librar
 
 def with_symbol_notes(report: Report, used: DebugInfo) -> Report:
     """The report, with notes on why native frames of its sites have no lines."""
-    frames = (frame for site in report.sites for frame in site.stack)
+    frames = {id(frame): frame for site in report.sites for frame in site.stack}.values()
     libraries = (each for process in report.processes for each in process.libraries)
     return replace(report, notes=(*report.notes, *symbol_notes(frames, libraries, used)))
 

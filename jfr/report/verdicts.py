@@ -17,9 +17,7 @@ def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
             f"It rose by {size(judgement.bytes)} in {duration(judgement.seconds)}, but a program "
             f"that warms up or fills a pool also gains {plural_of(kind.noun)}."
         )
-    if judgement.similar_stacks:
-        others = plural(judgement.similar_stacks, "similar stack")
-        evidence = f"Judged with {others}: {evidence[0].lower()}{evidence[1:]}"
+    evidence = judged_with(evidence, judgement.similar_stacks)
     needed = judgement.seconds_needed and float(math.ceil(judgement.seconds_needed))
     if needed:
         evidence += f" Record for about {duration(needed)} longer to tell."
@@ -32,6 +30,12 @@ def diagnosis(judgement: Judgement, kind: Kind) -> Diagnosis:
         interval=judgement.interval,
         seconds_needed=needed,
     )
+
+
+def judged_with(evidence: str, others: int) -> str:
+    if not others:
+        return evidence
+    return f"Judged with {plural(others, 'similar stack')}: {evidence[0].lower()}{evidence[1:]}"
 
 
 def _evidence(found: Judgement, blocks: str) -> str:

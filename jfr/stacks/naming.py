@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from jfr.format.stacks import INLINED_MODIFIER, Frame, StackTrace
 from jfr.model.frames import NamedFrame, Stack, Symbolizer
+from jfr.read.stack_table import FrameName, StackTable
 from jfr.stacks.native_names import readable_name
-from jfr.stacks.table import FrameName, StackTable
 
 if TYPE_CHECKING:
     from jfr.read.chunk import Chunk
@@ -36,7 +37,7 @@ class StackNamer:
         self.referred_to: set[int] = set()
         """The numbers of the stacks that `stack` has given."""
         self._names: dict[Frame, FrameName] = {}
-        self._frames: list[Stack] = []
+        self.frames: list[Stack] = []
         """What each recorded frame has become, by its number. Some stand for inlined ones too."""
         self._kins: dict[Stack, int] = {}
         self._stacks: dict[int, Stack] = {}
@@ -54,10 +55,13 @@ class StackNamer:
         """Twice the number of a chunk's stack, plus 1 if it is truncated."""
         return self.table.read(chunk, key, self._look_up)
 
+    def read_many(self, chunk: Chunk, keys: Sequence[int]) -> list[int]:
+        return self.table.read_many(chunk, keys, self._look_up)
+
     def stack_at(self, number: int) -> Stack:
         stack = self._stacks.get(number)
         if stack is None:
-            named = map(self._frames.__getitem__, self.table.frames(number))
+            named = map(self.frames.__getitem__, self.table.frames(number))
             stack = self._stacks[number] = tuple(chain.from_iterable(named))
         return stack
 
@@ -69,8 +73,8 @@ class StackNamer:
         if name is None:
             frames = self._name(frame)
             kin = self._kins.setdefault(frames, len(self._kins))
-            name = self._names[frame] = len(self._frames), kin
-            self._frames.append(frames)
+            name = self._names[frame] = len(self.frames), kin
+            self.frames.append(frames)
         return name
 
     def _name(self, frame: Frame) -> Stack:

@@ -26,7 +26,7 @@ _POSITION_BITS = 32
 
 def route_keys(namer: StackNamer, code: OwnCode, query: Query) -> Any:
     """For each stack of the table, a hash of its route."""
-    kins, ends = namer.table.arrays()
+    kins, ends = namer.table.arrays(of_kins=True)
     named = namer.kins
     scorers: list[Callable[[NamedFrame], float]] = [
         code.distance,

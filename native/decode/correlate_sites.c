@@ -55,7 +55,7 @@ static void add_to_estimate(struct correlate_estimate *sums, const struct correl
 }
 
 static struct correlate_cell *new_cell(struct correlate_cells *table, uint32_t site, uint32_t key,
- uint32_t *first) {
+                                       uint32_t *first) {
     struct correlate_cell *cells =
         array_reserve(table->cells, table->count, &table->capacity, sizeof *cells);
     table->cells = cells != NULL ? cells : table->cells;
@@ -218,7 +218,7 @@ static void add_frees(struct correlate_frees *sums, const struct correlate_frees
 }
 
 size_t correlate_sites_read(const struct correlate_sites *sites, const uint32_t *rows, size_t count,
-                          size_t steps, struct correlate_site *site) {
+                            size_t steps, struct correlate_site *site) {
     double every[CORRELATE_SERIES * CORRELATE_STEPS] = {0};
     *site = (struct correlate_site){0};
     size_t counting = 0;
@@ -231,7 +231,7 @@ size_t correlate_sites_read(const struct correlate_sites *sites, const uint32_t 
         site->byte_seconds += row->byte_seconds;
         steps_read(&sites->points, &row->steps, every);
     }
-    const double(*series)[CORRELATE_STEPS] = (void *)every;
+    const double (*series)[CORRELATE_STEPS] = (void *)every;
     const size_t counted = sites->counts_allocated ? CORRELATE_ALLOCATED : CORRELATE_COUNTED;
     for (size_t step = 0; step < CORRELATE_STEPS; step++) {
         site->live_steps[step] = series[CORRELATE_LIVE][step];
@@ -252,6 +252,17 @@ size_t correlate_sites_read(const struct correlate_sites *sites, const uint32_t 
         site->live_steps[step] += series[CORRELATE_BRIEF_BYTE_SECONDS][step] / sites->step;
     }
     return counting;
+}
+
+void correlate_counted_read(const struct correlate_sites *sites, const uint32_t *rows, size_t count,
+                            size_t steps, double *figures) {
+    for (size_t index = 0; index < count; index++) {
+        double every[CORRELATE_SERIES][CORRELATE_STEPS] = {0};
+        steps_read(&sites->points, &sites->rows[rows[index]].steps, (double *)every);
+        double *counted = every[sites->counts_allocated ? CORRELATE_ALLOCATED : CORRELATE_COUNTED];
+        end_after(counted, steps);
+        memcpy(&figures[index * steps], counted, steps * sizeof *figures);
+    }
 }
 
 size_t correlate_cells_read(const struct correlate_sites *sites, enum correlate_table table,

@@ -97,6 +97,9 @@ void correlate_sites_cover(struct correlate_sites *sites, double seconds);
 // Returns how many of them have anything that the view counts.
 size_t correlate_sites_read(const struct correlate_sites *sites, const uint32_t *rows, size_t count,
                             size_t steps, struct correlate_site *site);
+// The `counted_steps` of each of them in turn.
+void correlate_counted_read(const struct correlate_sites *sites, const uint32_t *rows, size_t count,
+                            size_t steps, double *figures);
 // Adds up their cells by key, and returns how many `sums` there are. `places` has a zero for each
 // key, and is left so.
 size_t correlate_cells_read(const struct correlate_sites *sites, enum correlate_table table,

@@ -1,4 +1,4 @@
-// Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac.
+// Repeats one operation of a real library: RealWork rocksdb|zstd|gzip|javac|kafka.
 // "run UNTIMED_MILLIS MILLIS" answers "done OPERATIONS NANOS".
 // "tail" answers "done NANOS": the 99.9th percentile of the latencies since the last "tail".
 // "thread" answers "done ID", of the thread that does the work.
@@ -12,10 +12,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Properties;
 import java.util.Random;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import javax.tools.ToolProvider;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.state.Stores;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 
@@ -34,6 +42,7 @@ public class RealWork {
             case "zstd" -> zstd();
             case "gzip" -> gzip();
             case "javac" -> javac();
+            case "kafka" -> Kafka.counting();
             default -> throw new IllegalArgumentException(args[0]);
         };
         System.out.println("ready");
@@ -128,6 +137,23 @@ public class RealWork {
                 throw new IllegalStateException("javac failed");
             }
         };
+    }
+
+    /** Counts one record by its key, in a store that RocksDB keeps. */
+    private static final class Kafka {
+        static Operation counting() {
+            var text = Serdes.String();
+            StreamsBuilder builder = new StreamsBuilder();
+            builder.stream("orders", Consumed.with(text, text))
+                    .groupByKey()
+                    .count(Materialized.<String, Long>as(Stores.persistentKeyValueStore("counts"))
+                            .withLoggingDisabled());
+            Properties settings = new Properties();
+            settings.put(StreamsConfig.STATE_DIR_CONFIG, "state");
+            var orders = new TopologyTestDriver(builder.build(), settings)
+                    .createInputTopic("orders", text.serializer(), text.serializer());
+            return () -> orders.pipeInput("key" + RANDOM.nextInt(20_000), "shipped");
+        }
     }
 
     private static byte[] text(int size) {

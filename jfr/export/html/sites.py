@@ -7,12 +7,21 @@ from typing import Any
 import numpy as np
 
 from jfr.export.numbering import Numbering
-from jfr.export.stacks import drawn_stack, location, site_label, sites_with_rest
+from jfr.export.stacks import (
+    NO_STACK,
+    TRUNCATED,
+    drawn_stack,
+    location,
+    named_frames,
+    site_label,
+    sites_with_rest,
+)
 from jfr.format.text import printable
 from jfr.model.frames import NamedFrame
+from jfr.model.members import Members
 from jfr.model.report import Report
 from jfr.model.sites import Site, Timeline
-from jfr.report.conclusion import untouched_label
+from jfr.report.conclusion import stack_count, untouched_label
 from jfr.report.sites import story
 from jfr.stacks.frames import allocating_frame, label, place_of
 
@@ -24,12 +33,24 @@ def site_tables(report: Report) -> dict[str, Any]:
     frames: Numbering[NamedFrame] = Numbering()
     sentences: Numbering[str] = Numbering()
     functions: Numbering[tuple[str, str, str | None]] = Numbering()
-    sites = [_site(site, frames, sentences) for site in sites_with_rest(report)]
+    recorded: Numbering[tuple[int, ...]] = Numbering()
+    known: dict[int, list[int]] = {}
+    sites = []
+    for site in sites_with_rest(report):
+        sites.append(_site(site, frames, sentences))
+        if members := site.members:
+            named = members.recorded.frames
+            if id(named) not in known:
+                known[id(named)] = [
+                    recorded[tuple(frames[f] for f in named_frames(e))] for e in named
+                ]
+            sites[-1]["members"] = _members(members, known[id(named)], recorded, frames)
     if report.unlisted:
-        sites[-1]["standsFor"] = len(report.unlisted)
+        sites[-1]["standsFor"] = stack_count(report.unlisted)
     powers = {power for site in sites for power, _, _ in site["histogram"]} or {0}
     return {
         "sites": sites,
+        "recorded": list(recorded),
         "powers": [min(powers), max(powers)],
         "sentences": [printable(sentence) for sentence in sentences],
         "frames": [
@@ -52,12 +73,13 @@ def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) 
     own = place_of(site)
     low, high = site.estimate.interval
     cause, change, spread = site.cause, site.change, site.spread
+    is_many = site.group is not None or site.stacks > 1
     return {
         "label": sentences[site_label(site, own)],
-        "standsFor": 1,
+        "standsFor": site.stacks,
         "via": sentences[_via(site, own)],
         "stack": [frames[frame] for frame in drawn_stack(site)],
-        "example": None if site.group is None else [frames[frame] for frame in site.stack],
+        "example": [frames[frame] for frame in site.stack] if is_many else None,
         "own": own and frames[own],
         "bytes": site.bytes,
         "low": low,
@@ -86,6 +108,25 @@ def _site(site: Site, frames: Numbering[NamedFrame], sentences: Numbering[str]) 
         ],
         "threads": [(printable(name), held) for name, held in site.threads[:_MOST_THREADS]],
         **_series(site.timeline),
+    }
+
+
+def _members(
+    members: Members,
+    numbers: list[int],
+    recorded: Numbering[tuple[int, ...]],
+    frames: Numbering[NamedFrame],
+) -> dict[str, Any]:
+    """For the flame graph. Their stacks are of `recorded`, whose entries are lists of frames."""
+    cut, none = ([recorded[frames[each],]] for each in (TRUNCATED, NO_STACK))
+    return {
+        "stacks": [
+            [numbers[each] for each in stack] + cut * is_cut if stack else none
+            for stack, is_cut in members.stacks()
+        ],
+        "positions": members.counted.stacks.tolist(),
+        "steps": members.counted.steps.tolist(),
+        "counted": members.counted.bytes.tolist(),
     }
 
 

@@ -3,8 +3,9 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "children/relatives.h"
+#include "children/spawns.h"
 #include "output/pool.h"
-#include "process/pace.h"
+#include "process/calm.h"
 #include "process/process.h"
 #include "resources/polled.h"
 
@@ -31,6 +32,8 @@ static struct polled_list children;
 // Of the thread that polls.
 static struct relatives *relatives;
 static struct pace pace;
+static struct watched_total beyond_process;
+static int64_t moved_at;
 
 static struct child *child_at(size_t index) {
     return polled_at(&children, index);
@@ -100,7 +103,9 @@ static void poll_children(bool last) {
     int64_t now = clock_ticks();
     int64_t gap = (now < YOUNG ? 250 : 950) * MILLISECOND;
     const struct cgroup *cgroup = process_cgroup();
-    bool is_due = last || pace.last_run == 0 || pace_is_due(&pace, now, gap);
+    moved_at = spawns_are_waiting() ? now : moved_at;
+    bool is_due =
+        last || pace.last_run == 0 || calm_is_due(&pace, now, gap, process_calm_since(moved_at));
     if (relatives == NULL || cgroup == NULL || !is_due) {
         return;
     }
@@ -109,6 +114,11 @@ static void poll_children(bool last) {
     bool is_in_group = relatives_update(relatives, cgroup, &event);
     process_take_container(&event, is_in_group);
     publish_all();
+    int64_t bytes = event.shared_memory + event.kernel + event.children;
+    if (total_has_moved(&beyond_process, bytes, bytes + event.own_anonymous) ||
+        !event.is_complete) {
+        moved_at = now;
+    }
     pace_charge(&pace, now, thread_cpu_time() - began, LOOKING_PARTS);
 }
 
@@ -161,6 +171,8 @@ static bool start(const struct options *options, struct failure *failure) {
     (void)failure;
     children = (struct polled_list){.item_size = sizeof(struct child)};
     pace = (struct pace){0};
+    beyond_process = (struct watched_total){0};
+    moved_at = 0;
     spawns_start();
     relatives = relatives_new();
     return true;

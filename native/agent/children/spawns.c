@@ -180,6 +180,13 @@ void spawns_for_each_new(process_visitor *visit, void *context) {
     lock_release(LOCK_POLLED);
 }
 
+bool spawns_are_waiting(void) {
+    lock_acquire(LOCK_POLLED);
+    bool has_any = polled_count(&spawns) > 0;
+    lock_release(LOCK_POLLED);
+    return has_any;
+}
+
 void spawns_forget(int64_t looked_at) {
     lock_acquire(LOCK_POLLED);
     for (size_t i = 0; i < polled_count(&spawns); i++) {

@@ -26,6 +26,7 @@ struct origin spawns_of_child(pid_t pid, const struct process_facts *facts);
 bool spawns_of_orphan(pid_t pid, const struct process_facts *facts, struct origin *origin);
 // Visits each known number once. `visit` may not make a system call that waits.
 void spawns_for_each_new(process_visitor *visit, void *context);
+bool spawns_are_waiting(void);
 // Drops the calls whose processes were all there to be found at this time, by inspect_now.
 void spawns_forget(int64_t looked_at);
 

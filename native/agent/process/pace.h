@@ -14,6 +14,7 @@
 struct pace {
     int64_t last_run;
     int64_t paid_until;
+    int64_t price; // The time that the last run had to pay for.
 };
 
 static inline bool pace_is_due(const struct pace *pace, int64_t now, int64_t least_gap) {
@@ -23,7 +24,8 @@ static inline bool pace_is_due(const struct pace *pace, int64_t now, int64_t lea
 // The job takes one part in `parts` of the time.
 static inline void pace_charge(struct pace *pace, int64_t now, int64_t cost, int64_t parts) {
     pace->last_run = now;
-    pace->paid_until = (pace->paid_until > now ? pace->paid_until : now) + cost * parts;
+    pace->price = cost * parts;
+    pace->paid_until = (pace->paid_until > now ? pace->paid_until : now) + pace->price;
 }
 
 static inline int64_t thread_cpu_time(void) {

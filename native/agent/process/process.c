@@ -7,6 +7,7 @@
 #include "options/options.h"
 #include "output/writer.h"
 #include "process/allocator.h"
+#include "process/calm.h"
 #include "process/census.h"
 #include "process/cgroup.h"
 #include "process/charge.h"
@@ -14,7 +15,6 @@
 #include "process/jdk_events.h"
 #include "process/lines.h"
 #include "process/milestones.h"
-#include "process/pace.h"
 #include "process/tmpfs.h"
 
 // Of one core, the totals may take 0.1% and the census 0.2%. Under nativemem=auto someone waits for
@@ -40,6 +40,8 @@ struct watcher {
     struct allocator_totals totals;
     struct snapshot latest;
     struct pace totals_pace, census_pace;
+    struct watched_total rss, in_use;
+    int64_t moved_at;
     bool spares_glibc;
     int64_t next_limit, next_folders, cost, hurried_until;
 
@@ -52,6 +54,16 @@ static struct watcher *watcher;
 
 static int64_t parts_now(int64_t usual) {
     return clock_ticks() < watcher->hurried_until ? usual / HURRY : usual;
+}
+
+static void watch(struct watched_total *total, int64_t bytes) {
+    if (total_has_moved(total, bytes, watcher->latest.counters.rss)) {
+        watcher->moved_at = clock_ticks();
+    }
+}
+
+int64_t process_calm_since(int64_t moved_at) {
+    return watcher != NULL && watcher->hurried_until > moved_at ? watcher->hurried_until : moved_at;
 }
 
 static void take_totals(void) {
@@ -67,6 +79,7 @@ static void take_totals(void) {
     pace_charge(&watcher->totals_pace, latest->totals.start_time, thread_cpu_time() - began,
                 parts_now(TOTALS_PARTS));
     if (latest->has_totals) {
+        watch(&watcher->in_use, latest->totals.in_use);
         lock_acquire(LOCK_SNAPSHOTS);
         emit_allocator_totals(&watcher->unwritten, &latest->totals);
         lock_release(LOCK_SNAPSHOTS);
@@ -90,6 +103,7 @@ static void take_counters(int64_t now) {
     struct counters counters;
     if (counters_read(&counters)) {
         event->rss = (int64_t)counters.rss;
+        watch(&watcher->rss, event->rss);
         event->swap = (int64_t)counters.swap;
         event->threads = (int64_t)counters.threads;
         struct jdk_events for_jmc = jdk_events_take(&counters, now);
@@ -164,8 +178,10 @@ static void poll_process(bool last) {
     int64_t census_gap = (now < YOUNG ? 250 : 950) * MILLISECOND;
     // A census is only as good as its totals are fresh, so it waits for them.
     bool first = watcher->census_pace.last_run == 0;
-    bool totals_due = last || pace_is_due(&watcher->totals_pace, now, totals_gap);
-    bool census_due = last || first || pace_is_due(&watcher->census_pace, now, census_gap);
+    int64_t moved_at = process_calm_since(watcher->moved_at);
+    bool totals_due = last || calm_is_due(&watcher->totals_pace, now, totals_gap, moved_at);
+    bool census_due =
+        last || first || calm_is_due(&watcher->census_pace, now, census_gap, moved_at);
     census_due &= totals_due || first;
     bool counters_due = census_due || now - watcher->latest.counters.start_time >= SECOND;
     if (!totals_due && !counters_due) {

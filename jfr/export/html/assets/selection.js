@@ -6,6 +6,26 @@ async function loadData() {
   return new Response(text).json();
 }
 
+/** What the flame graph draws of a site: itself, or each stack of a bundle. */
+function strandsOf(site, { recorded }) {
+  if (!site.members) return [site];
+  const { stacks, positions, steps, counted } = site.members;
+  const strands = stacks.map((entries) => {
+    const stack = [];
+    for (const entry of entries) stack.push(...recorded[entry]);
+    return { bundle: site, stack, bytes: 0, steps: [], counted: [] };
+  });
+  positions.forEach((position, index) => {
+    const strand = strands[position];
+    strand.bytes += counted[index];
+    strand.steps.push(steps[index]);
+    strand.counted.push(counted[index]);
+  });
+  return strands.filter((strand) => strand.bytes);
+}
+
+const siteOf = (strand) => strand.bundle ?? strand;
+
 class Selection {
   /** Indexes into `data.edges`, or null for all time. */
   range = null;
@@ -20,6 +40,7 @@ class Selection {
   sort = null;
 
   #listeners = [];
+  #strands;
   #functionOfFrame;
   #frameTexts;
   #sentenceTexts;
@@ -28,6 +49,7 @@ class Selection {
     this.data = data;
     this.#functionOfFrame = data.frames.map((frame) => frame.function);
     data.sites.forEach((site, index) => (site.index = index));
+    this.#strands = data.sites.flatMap((site) => strandsOf(site, data));
     this.#narrow();
     this.#find();
   }
@@ -68,15 +90,16 @@ class Selection {
 
   /** `drawn` is what the flame graph has, and `zoomed` the part of it under the clicked frame. */
   #narrow() {
-    const { sites } = this.data;
+    const sites = this.#strands;
     for (const site of sites) {
       site.chosenBytes = this.bytesOf(site);
       // What has fallen or gone keeps the room that it had in the base.
       site.room = site.chosenBytes + (this.range ? 0 : Math.max(0, -(site.change?.bytes ?? 0)));
     }
     this.drawn = sites.filter(
-      (site) =>
-        (!this.range || site.chosenBytes) && (!this.verdict || site.verdict === this.verdict),
+      (strand) =>
+        (!this.range || strand.chosenBytes) &&
+        (!this.verdict || siteOf(strand).verdict === this.verdict),
     );
     this.zoomed = this.drawn.filter((site) =>
       this.zoom.every((wanted, level) => this.functionAt(site, level) === wanted),
@@ -96,15 +119,24 @@ class Selection {
     this.frameMatches = needle ? matching(this.#frameTexts) : [];
     const sentenceMatches = needle ? matching(this.#sentenceTexts) : [];
     const isInFrames = (stack) => stack.some((frame) => this.frameMatches[frame]);
-    for (const site of this.drawn) {
-      site.isFound =
+    for (const strand of this.drawn) {
+      const site = siteOf(strand);
+      strand.isFound =
         !needle ||
         [site.label, site.via, site.cause?.[0]].some((sentence) => sentenceMatches[sentence]) ||
-        isInFrames(site.stack) ||
-        isInFrames(site.example ?? []) ||
+        isInFrames(strand.stack) ||
+        isInFrames(strand.example ?? []) ||
         site.threads.some(([name]) => name.toLowerCase() === needle);
     }
-    this.listed = this.zoomed.filter((site) => site.isFound);
+    const found = this.zoomed.filter((strand) => strand.isFound);
+    this.listed = [...new Set(found.map(siteOf))];
+    // A bundle's row counts only those of its stacks that were chosen.
+    for (const site of this.listed) if (site.members) site.chosenBytes = site.chosenStacks = 0;
+    for (const { bundle, chosenBytes } of found) {
+      if (!bundle) continue;
+      bundle.chosenBytes += chosenBytes;
+      bundle.chosenStacks++;
+    }
   }
 }
 

@@ -64,9 +64,8 @@ class SiteTable {
 
     const headings = this.columns.map((one) => this.#heading(one, one === column, ascending));
     byId("sites-head").replaceChildren(html("tr", {}, headings));
-    const [shown, all] = [listed, data.sites].map((sites) =>
-      sum(sites.map((site) => site.standsFor)),
-    );
+    const shown = sum(listed.map((site) => site.chosenStacks ?? site.standsFor));
+    const all = sum(data.sites.map((site) => site.standsFor));
     const some = shown < all ? `${formatCount(shown)} of ` : "";
     byId("sites-status").textContent =
       `${some}${plural(all, "stack")}, ${formatAmount(chosenTotal(listed))}${range ? " in range" : ""}`;

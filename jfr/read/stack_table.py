@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MOST_STACKS = 4_000_000
 _NO_FIELD = 2**32 - 1
+_FRAMES_AT_ONCE = 4096
 
 #: A frame's number, and one that it shares with the frames that people take for the same.
 FrameName = tuple[int, int]
@@ -28,7 +29,7 @@ class StackTable:
         self._c = ffi.gc(self._memory, lib.jfr_stack_table_clear)
         self._chunk: Chunk | None = None
         self._frame: Field | None = None
-        """How the chunk stores a frame. None where its stacks are of no known shape."""
+        """How the chunk stores frames. None where its stacks are of no known shape."""
 
     def __len__(self) -> int:
         return int(self._c.stacks.ends.count)
@@ -52,11 +53,21 @@ class StackTable:
             return 2 * number + bool(trace and trace.truncated)
         code: int = lib.jfr_stack_read(c, stored, len(stored))
         if code == lib.JFR_STACK_NEEDS_NAMES:
-            unnamed = _strings(c.stored_frames, c.names.count)
-            names = [name(chunk.stacks.frame(self._frame, each)) for each in unnamed]
-            _checked(lib.jfr_stack_add_names(c, names, len(names)) - 1)
+            self._name_frames(chunk, self._frame, name)
             code = lib.jfr_stack_read(c, stored, len(stored))
         return code if 0 <= code < 2 * MOST_STACKS else _checked(code >> 1)
+
+    def read_many(
+        self, chunk: Chunk, keys: Sequence[int], name: Callable[[Frame], FrameName]
+    ) -> list[int]:
+        """As `read` for each, and faster, since all their new frames are decoded at once."""
+        if chunk is not self._chunk:
+            self._enter(chunk)
+        if self._frame:
+            c, read = self._c, lib.jfr_stack_read
+            for stored in filter(None, map(chunk.stored_stack, keys)):
+                read(c, stored, len(stored))
+        return [self.read(chunk, key, name) for key in keys]
 
     def leave_chunk(self) -> None:
         lib.jfr_stack_leave_chunk(self._c)
@@ -68,13 +79,23 @@ class StackTable:
         items = ffi.cast("uint32_t *", self._c.frames.items)
         return ffi.unpack(items + begin, end - begin) if end > begin else []
 
-    def arrays(self) -> tuple[Any, Any]:
-        """The kins of all stacks in a row, and where each stack ends. Valid until one is added."""
+    def arrays(self, *, of_kins: bool) -> tuple[Any, Any]:
+        """The frames of all stacks in a row, and where each ends. Valid until a stack is added."""
         import numpy as np
 
         stacks = self._c.stacks
-        kins = np.frombuffer(ffi.buffer(stacks.bytes.items, stacks.bytes.count), np.uint32)
-        return kins, np.frombuffer(ffi.buffer(stacks.ends.items, 8 * len(self)), np.int64) // 4
+        items = stacks.bytes.items if of_kins else self._c.frames.items
+        frames = np.frombuffer(ffi.buffer(items, stacks.bytes.count), np.uint32)
+        return frames, np.frombuffer(ffi.buffer(stacks.ends.items, 8 * len(self)), np.int64) // 4
+
+    def _name_frames(self, chunk: Chunk, field: Field, name: Callable[[Frame], FrameName]) -> None:
+        c = self._c
+        while (first := c.names.count) < c.stored_frames.ends.count:
+            count = min(c.stored_frames.ends.count - first, _FRAMES_AT_ONCE)
+            ends = ffi.cast("uint64_t *", c.stored_frames.ends.items)
+            stored = ffi.buffer(c.stored_frames.bytes.items, ends[first + count - 1])
+            frames = chunk.stacks.frames(field, count, stored[ends[first - 1] if first else 0 :])
+            _checked(lib.jfr_stack_add_names(c, list(map(name, frames)), count) - 1)
 
     def _enter(self, chunk: Chunk) -> None:
         self.leave_chunk()
@@ -85,17 +106,9 @@ class StackTable:
         for index, field in enumerate(declared.fields if declared else ()):
             if field.name == "frames" and field.array:
                 c.schema, c.stack_type = decoder.c, decoder.indexes[chunk.stacks.stack_type]
-                c.frames_field, self._frame = index, Field("", field.type, field.pooled)
+                c.frames_field, self._frame = index, field
             elif field.name == "truncated" and field.type == "boolean":
                 c.truncated_field = _NO_FIELD if field.array or field.pooled else index
-
-
-def _strings(interner: Any, first: int) -> list[bytes]:
-    stored = ffi.buffer(interner.bytes.items, interner.bytes.count)
-    every = ffi.cast("uint64_t *", interner.ends.items)
-    ends = ffi.unpack(every + first, interner.ends.count - first)
-    begins = [every[first - 1] if first else 0, *ends]
-    return [stored[begin:end] for begin, end in zip(begins, ends, strict=False)]
 
 
 def _checked(number: int) -> int:
