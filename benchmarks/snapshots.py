@@ -1,25 +1,24 @@
 """What the snapshots of a process cost, and how soon `recorder trace` shows a call.
 
-The cost is the processor time that the agent measures around its snapshots. The first ten seconds
-have more of them, so the share is given for the whole recording and for the time after that.
+The cost is the processor time of the agent's own threads, by the kernel's count. A young recording
+has more snapshots, so the share is given for each half of the time.
 """
 
 import contextlib
 import statistics
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import click
 
 import jfr
 import recorder
-from tests.support import Target, c_program, default_jdk
+from tests.support import Target, c_program, default_jdk, java_command
 from tests.support.commands import RECORDER
 from tests.support.growth import grow_command, started
 
-SETTLED_SECONDS = 10
-TYPES = ("AllocatorTotals", "ProcessMemory", "ResidentParts", "MappedFolder")
 
 
 def start_targets(folder: Path, running: contextlib.ExitStack) -> dict[str, Target]:
@@ -29,10 +28,12 @@ def start_targets(folder: Path, running: contextlib.ExitStack) -> dict[str, Targ
             target.ask(line, "done")
         return target
 
+    service = java_command(default_jdk(), "Service", "healthy")
     pile = running.enter_context(started([c_program("map_calls"), "pile", 60_000], cwd=folder))
     pile.ask("", "done")
     return {
         "An idle JVM": jvm(),
+        "A JVM that makes 50 zlib streams a second": running.enter_context(started(service)),
         "A JVM of 1.5 GiB with 200 threads": jvm(
             "heap 700 0", "malloc 400 0", "holes 200 0", "threads 200 0"
         ),
@@ -40,29 +41,17 @@ def start_targets(folder: Path, running: contextlib.ExitStack) -> dict[str, Targ
     }
 
 
-def print_cost(name: str, path: Path) -> None:
+def agent_seconds(pid: int) -> float:
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    ours = (each for each in tasks if (each / "comm").read_text().startswith("jfr-"))
+    return sum(int((each / "schedstat").read_text().split()[0]) for each in ours) / 1e9
+
+
+def print_cost(name: str, path: Path, used: list[float], seconds: float) -> None:
     with jfr.open(path) as recording:
-        costs = sorted(
-            (event.raw("startTime") / 1e9, event.raw("snapshotCost") / 1e9)
-            for event in recording.events("profiler.ResidentParts")
-        )
-        size = sum(
-            tally.size
-            for chunk in recording.chunks()
-            for type_name, tally in chunk.tallies().items()
-            if type_name.removeprefix("profiler.") in TYPES
-        )
-    end, total = costs[-1]
-    # The snapshot at the end is taken whatever it costs, so it says nothing of the pace.
-    paced = [each for each in costs[:-1] if each[0] > SETTLED_SECONDS]
-    later = "too few snapshots"
-    if len(paced) > 1:
-        later = f"{(paced[-1][1] - paced[0][1]) / (paced[-1][0] - paced[0][0]):.2%}"
-    last = (total - costs[-2][1]) * 1000
-    print(
-        f"| {name} | {total / end:.2%} | {later} | {last:.1f} ms | {len(costs)} "
-        f"| {size / end * 3600 / 1e6:.2f} MB |"
-    )
+        count = recording.counts()["profiler.ResidentParts"]
+    shares = " | ".join(f"{(b - a) / seconds * 2:.3%}" for a, b in pairwise([0, *used]))
+    print(f"| {name} | {shares} | {count} | {path.stat().st_size / seconds * 3600 / 1e6:.2f} MB |")
 
 
 def print_trace_delay(rounds: int = 100) -> None:
@@ -86,7 +75,7 @@ def print_trace_delay(rounds: int = 100) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--seconds", default=50, show_default=True, help="The length of each recording.")
+@click.option("--seconds", default=360, show_default=True, help="The length of each recording.")
 def main(seconds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as running:
         targets = start_targets(Path(scratch), running)
@@ -94,11 +83,15 @@ def main(seconds: int) -> None:
         with contextlib.ExitStack() as recordings:
             for name, target in targets.items():
                 recordings.enter_context(recorder.attach(target.pid, paths[name]))
-            time.sleep(seconds)
-        print("| Process | Of one core | After 10 s | The last one | Snapshots | File an hour |")
-        print("|---|---|---|---|---|---|")
+            used: dict[str, list[float]] = {name: [] for name in targets}
+            for _ in range(2):
+                time.sleep(seconds / 2)
+                for name, target in targets.items():
+                    used[name].append(agent_seconds(target.pid))
+        print("| Process | First half | Second half | Snapshots | File an hour |")
+        print("|---|---|---|---|---|")
         for name, path in paths.items():
-            print_cost(name, path)
+            print_cost(name, path, used[name], seconds)
     print_trace_delay()
 
 

@@ -8,8 +8,11 @@ import pytest
 from click.testing import CliRunner
 from selenium.webdriver import Keys
 
+import jfr
 from jfr.cli.command import build_command
+from jfr.replay import bundles
 from jfr.report.units import size
+from tests.support.branching import ROUTES, write_branching
 from tests.support.synthetic import KIB, MIB
 from tests.support.webdriver import Tab, start_browser
 from tests.support.webshop import BURST, LEAK, SERVICE, write_webshop
@@ -298,7 +301,7 @@ def random_options(seed):
     )
 
 
-@pytest.mark.parametrize("options", map(random_options, range(12)))
+@pytest.mark.parametrize("options", [random_options(seed) for seed in range(12)])
 def test_every_part_of_the_page_agrees_with_the_json(show, rendered, options):
     tab, truth = show(options), rendered(options)[1]
     total, about = truth["total_bytes"], functools.partial(pytest.approx, rel=0.01)
@@ -322,3 +325,15 @@ def test_every_part_of_the_page_agrees_with_the_json(show, rendered, options):
         change = truth["change_bytes"]
         assert number(headline["Change"][0]) == about(change)
         assert sum(map(number, column(tab, "Change"))) == pytest.approx(change, abs=total / 100)
+
+
+def test_a_bundle_is_one_row_whose_stacks_are_all_drawn_and_found(driver, tmp_path, monkeypatch):
+    recording, page = write_branching(tmp_path / "out.jfr"), tmp_path / "page.html"
+    chosen = jfr.leaks(recording, include="*.Left.step7")
+    monkeypatch.setattr(bundles, "MOST_STACKS_ALONE", 50)
+    page.write_bytes(jfr.html_report(jfr.leaks(recording, keeps_bundles=True)))
+    tab = Tab(driver, page, 1280, "")
+    assert len(listed(tab)) < 20
+    tab.one("#search").send_keys("Left.step7")
+    status = f"{len(chosen.sites)} of {2 * ROUTES} stacks, {size(chosen.total.bytes)}"
+    assert tab.texts("#sites-status") == [status]
