@@ -42,7 +42,7 @@ MOVED = {
     "analysis.selection": "combine.selection",
     "analysis.series": "model.sums",
     "analysis.tables": "model.sums",
-    "analysis.tally": "replay.tally",
+    "analysis.tally": "replay.row_sums",
     "analysis.trackers": "model.history replay.resource",
     "analysis.trend": "judge.trend",
     "analysis.turnover": "judge.totals",

@@ -1,5 +1,6 @@
 """Jars by their coordinates. Maven fetches them, so the machine's mirror settings apply."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +13,7 @@ COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>local</groupId><artifactId>jars</artifactId><version>1</version>
 <dependencies>{}</dependencies></project>"""
+QUICK_START = "-XX:TieredStopAtLevel=1"
 PARTS = ("groupId", "artifactId", "version", "classifier")
 
 
@@ -24,7 +26,9 @@ def fetch_jars(*coordinates: str) -> list[Path]:
             raise ProvisionError(f"{name} comes from Maven Central, and mvn is not installed")
         (folder / "pom.xml").write_text(POM.format("".join(map(_dependency, coordinates))))
         command = ["mvn", "--batch-mode", "--quiet", f"-DoutputDirectory={folder}", COPY]
-        done = subprocess.run(command, cwd=folder, text=True, capture_output=True)
+        options = f"{QUICK_START} {os.environ.get('MAVEN_OPTS', '')}"
+        environment = os.environ | {"MAVEN_OPTS": options}
+        done = subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True)
         if done.returncode:
             raise ProvisionError(f"could not fetch {name}:\n{done.stdout}{done.stderr}")
 

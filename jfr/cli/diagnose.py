@@ -18,7 +18,7 @@ def _run(request: Request) -> int:
     from jfr.model.query import Query
 
     check_exports(request)
-    recordings = list(request.recordings())
+    recordings = request.recordings()
     options: dict[str, Any] = {"symbolizer": debug_info(request), **code_options(request)}
     query = Query(**options, keeps_bundles=True)
     report = analyze(recordings, "diagnose", query)

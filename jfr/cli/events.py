@@ -26,7 +26,7 @@ def _run(request: Request) -> None:
     if not patterns:
         raise click.UsageError("--events needs a type or a glob; '*' gives every event")
     check_exports(request)
-    recordings = list(request.recordings())
+    recordings = request.recordings()
     names = {each.name for each in event_types(recordings, patterns)}
     # Decided by what was asked where that can be, so that a script always gets the same shape.
     with_type = len(names) > 1 or len(patterns) > 1 or any(each in patterns[0] for each in "*?[")

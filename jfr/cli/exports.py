@@ -98,7 +98,7 @@ def write_recordings(
             from jfr.api.saving import view_as_recording
             from jfr.model.query import Query
 
-            recordings = recordings or list(request.recordings())
+            recordings = recordings or request.recordings()
             query = replace(Query(**options), group_by="stack")
             view = cast("ViewName", request.view)
             content = view_as_recording(recordings, view, query, weighted=name == "jfr")

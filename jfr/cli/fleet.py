@@ -83,7 +83,7 @@ def fleet_report(
     is_whole = not (report.skipped or options["where"] or options["diff"] or options["scheduler"])
     is_local = not any("://" in each for each in request.files)
     wants_rss = options["html"] and len(report.processes) == 1 and is_whole and is_local
-    return report, list(request.recordings()) if wants_rss else []
+    return report, request.recordings() if wants_rss else []
 
 
 def _is_condition(base: str) -> bool:

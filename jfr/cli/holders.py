@@ -15,7 +15,7 @@ def _run(request: Request) -> None:
     from jfr.api.views import holders
 
     check_exports(request)
-    recordings = list(request.recordings())
+    recordings = request.recordings()
     report = holders(recordings, symbolizer=debug_info(request), **code_options(request))
     write_exports(request, report)
     if not takes_standard_output(request):

@@ -16,7 +16,7 @@ def _run(request: Request) -> None:
     from jfr.api.views import explain_memory
 
     check_exports(request)
-    recordings = list(request.recordings())
+    recordings = request.recordings()
     code = code_options(request)
     report = explain_memory(recordings, **code)
     # Only the page lists the sites, and so needs their source lines.

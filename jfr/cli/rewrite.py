@@ -12,7 +12,7 @@ def _run(request: Request) -> None:
     from jfr.read.selection import Period
     from jfr.write.rewrite import rewrite
 
-    options, recordings = request.options, list(request.recordings())
+    options, recordings = request.options, request.recordings()
     period = Period.after_start(recordings, options["begin"], options["end"])
     copied = rewrite(
         recordings,

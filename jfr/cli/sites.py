@@ -125,8 +125,8 @@ def _single_report(
 
     bases = request.options["diff"]
     query = Query(**query_options, keeps_bundles=not needs_each_stack(request))
-    base = list(replace(request, files=bases).recordings()) if bases else None
-    recordings = list(request.recordings())
+    base = replace(request, files=bases).recordings() if bases else None
+    recordings = request.recordings()
     return analyze(recordings, view, query, base), recordings
 
 

@@ -47,12 +47,16 @@ class Request:
             on_progress=self.progress.update,
         )
 
-    def recordings(self) -> Iterator[Recording]:
-        """Each file in turn. A glob that the shell left alone is expanded."""
+    def recordings(self) -> list[Recording]:
+        from jfr.read.recording import gathered
+
+        return gathered(map(self.open, self._paths()))
+
+    def _paths(self) -> Iterator[str]:
+        """A glob that the shell left alone is expanded."""
         for file in self.files:
             matched = [] if os.path.lexists(file) else sorted(glob.glob(file, recursive=True))
-            for each in matched or [file]:
-                yield self.open(each)
+            yield from matched or [file]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from jfr.stacks.naming import StackNamer
 from jfr.symbols.symbolizer import DebugInfo, lacks_source
 from jfr.write.constants import Constants
 from jfr.write.encoder import Encoder
-from jfr.write.members import Members, method_members
+from jfr.write.members import FieldValues, method_members
 from jfr.write.repair import encoded_pools, rewrite
 
 _Row = tuple[int, int, int, int]
@@ -105,7 +105,7 @@ class _Embedder:
         return () if sources == (frame,) else sources
 
 
-def _as_recorded(frame: Frame, source: NamedFrame) -> Members:
+def _as_recorded(frame: Frame, source: NamedFrame) -> FieldValues:
     modifiers = frame.modifiers | source.modifiers
     return method_members(
         replace(frame, method=source.name, source_file=source.file, modifiers=modifiers)

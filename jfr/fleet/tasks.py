@@ -14,6 +14,7 @@ from jfr.fleet.keys import Condition, all_hold, group_name, values_of
 from jfr.fleet.plan import Job, skipped
 from jfr.model.query import Query
 from jfr.model.report import Report, Skipped, ViewName
+from jfr.read.recording import gathered
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def answer(question: Question, jobs: Sequence[Job]) -> Done:
     for job in jobs:
         try:
             with ExitStack() as stack:
-                recordings = [stack.enter_context(opened(location)) for location in job]
+                recordings = gathered(stack.enter_context(opened(location)) for location in job)
                 analysis = Analysis(question.view, **vars(question.query))
                 analysis.read(recordings)
                 reports = analysis.reports_by_recording()

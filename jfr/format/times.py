@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta, timezone
+from functools import lru_cache
 from typing import Any
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_UTC = timezone.utc
+_EPOCH = datetime(1970, 1, 1, tzinfo=_UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 #: What the JDK writes for a time or a span that has no value, and for a span without end.
@@ -21,9 +23,10 @@ class Instant(datetime):
     @classmethod
     def from_nanos(cls, epoch_nanos: int) -> Instant:
         """Raises OverflowError outside the years 1 to 9999."""
-        micros, nanosecond = divmod(epoch_nanos, 1000)
-        instant = _INSTANT_EPOCH + timedelta(microseconds=micros)
-        instant.nanosecond = nanosecond
+        nanos = epoch_nanos % 1_000_000_000
+        year, month, day, hour, minute, second = _calendar(epoch_nanos // 1_000_000_000)
+        instant = cls(year, month, day, hour, minute, second, nanos // 1000, _UTC)
+        instant.nanosecond = nanos % 1000
         return instant
 
     @property
@@ -43,9 +46,8 @@ class Duration(timedelta):
     @classmethod
     def from_nanos(cls, nanos: int) -> Duration:
         """Raises OverflowError beyond a billion days."""
-        micros, nanosecond = divmod(nanos, 1000)
-        duration = cls(microseconds=micros)
-        duration.nanosecond = nanosecond
+        duration = cls(0, 0, nanos // 1000)
+        duration.nanosecond = nanos % 1000
         return duration
 
     @property
@@ -56,7 +58,11 @@ class Duration(timedelta):
         return self.from_nanos, (self.nanos,)
 
 
-_INSTANT_EPOCH = Instant(1970, 1, 1, tzinfo=timezone.utc)
+@lru_cache(maxsize=4096)
+def _calendar(epoch_seconds: int) -> tuple[int, int, int, int, int, int]:
+    """Adding to a subclass of datetime is slow, and events come many to the second."""
+    moment = _EPOCH + timedelta(0, epoch_seconds)
+    return moment.year, moment.month, moment.day, moment.hour, moment.minute, moment.second
 
 
 def epoch_nanos(moment: datetime) -> int:

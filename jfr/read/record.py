@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from jfr.format.types import Type
+from jfr.format.types import Field, Type
 from jfr.read.equality import are_equal, hash_of
 
 #: Where several types share a table or a stream, this column or key names each event's type.
@@ -33,9 +33,10 @@ class Record:
     Records are equal if their types' names and their values are, whichever chunk they are from.
     """
 
-    __slots__ = ("_hash", "_layout", "_plain_hash", "_twin", "_values")
+    __slots__ = ("_hash", "_layout", "_plain_hash", "_stored", "_twin", "_values")
     _hash: int | None
     _plain_hash: int | None
+    _stored: bytes
     _twin: object
 
     def __init__(self, layout: Layout, values: tuple[Any, ...]) -> None:
@@ -82,6 +83,10 @@ class Record:
         if name == "_twin":
             self._twin = object()
             return self._twin
+        if name == "_values":
+            decoder = self._layout.resolver.pools.decoder
+            self._values = decoder.decode(Field("", self.jfr_type.name), self._stored)
+            return self._values
         if name in Record.__slots__ or name.startswith("__"):
             raise AttributeError(name)
         if name not in self._layout.fields:
@@ -119,6 +124,13 @@ class Record:
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={_shallow(self[name])}" for name in self._layout.fields)
         return f"{self.jfr_type.name}({shown})"
+
+
+def stored_record(layout: Layout, stored: bytes) -> Record:
+    """A constant that is decoded when a field is first asked for, as most stacks never are."""
+    record = Record.__new__(Record)
+    record._layout, record._stored = layout, stored
+    return record
 
 
 class _Detached(Record):

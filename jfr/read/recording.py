@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 # The rest are summed up in one.
 _MOST_WARNINGS = 5
+# Far below the usual limit on descriptors. The others are opened for each pass.
+_MOST_OPEN = 64
 
 
 class Recording:
@@ -53,6 +55,7 @@ class Recording:
         self._members: list[str | Storage] = []
         """Files are opened one at a time, so there may be any number."""
         self._storage: Storage | None = None
+        self._path = source_name(source) if _is_file(source) else None
         if isinstance(source, list | tuple) or _is_folder(source):
             for each in source if isinstance(source, list | tuple) else [source]:
                 self._members += self._members_of(cast("Source", each))
@@ -177,19 +180,25 @@ class Recording:
     def _members_of(self, source: Source) -> Sequence[str | Storage]:
         if _is_folder(source):
             return recordings_in(source_name(source))
-        if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+        if _is_file(source):
             return [source_name(source)]
         return [self._open(source, source_name(source))]
+
+    def _close_until_read(self) -> None:
+        if self._storage and self._path:
+            self._storage.close()
+            self._storage, self._members = None, [self._path]
 
     def _storages(self) -> Iterator[tuple[Storage, int, int]]:
         """Each file, with the bytes before it and the bytes of all."""
         if self._storage:
             yield self._storage, 0, self._storage.size()
         for index, member in enumerate(self._members):
+            name = self.name if self._path else str(member)
             try:
-                storage = self._open(member, member) if isinstance(member, str) else member
+                storage = self._open(member, name) if isinstance(member, str) else member
             except JfrError as error:
-                self._report(DamageWarning(str(member), 0, f"skipped: {error}"))
+                self._report(DamageWarning(name, 0, f"skipped: {error}"))
             else:
                 size = storage.size()  # taken for the size of all, which are not open yet
                 yield storage, index * size, len(self._members) * size
@@ -224,6 +233,20 @@ def _is_folder(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and os.path.isdir(source)
 
 
+def _is_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and os.path.isfile(source)
+
+
+def gathered(opening: Iterable[Recording]) -> list[Recording]:
+    """Any number of recordings that are opened in turn, with few descriptors."""
+    recordings: list[Recording] = []
+    for each in opening:
+        if len(recordings) >= _MOST_OPEN:
+            each._close_until_read()
+        recordings.append(each)
+    return recordings
+
+
 def open_recording(
     source: Source | Sequence[Source],
     *,
@@ -248,7 +271,6 @@ def open_each(sources: Sources) -> Iterator[list[Recording]]:
     """From one source or a list of them. Those that were open already stay open."""
     listed: Any = sources if isinstance(sources, list | tuple) else [sources]
     with ExitStack() as opened:
-        yield [
-            each if isinstance(each, Recording) else opened.enter_context(Recording(each))
-            for each in listed
-        ]
+        unopened = (each for each in listed if not isinstance(each, Recording))
+        ours = iter(gathered(opened.enter_context(Recording(each)) for each in unopened))
+        yield [each if isinstance(each, Recording) else next(ours) for each in listed]

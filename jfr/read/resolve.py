@@ -10,12 +10,22 @@ from typing import Any
 from jfr.format.header import Clock
 from jfr.format.text import PooledString
 from jfr.format.times import FOREVER, NO_VALUE, Duration, Instant
-from jfr.format.types import INTEGER_BITS, NANOS_IN, SPANS, STRING_TYPE, Field, Type, Unit
+from jfr.format.types import INTEGER_BITS, NANOS_IN, PRIMITIVES, SPANS, STRING_TYPE, Field, Type, Unit
 from jfr.read.limits import MAX_INDIRECTION
 from jfr.read.pools import Pools
-from jfr.read.record import Layout, Record
+from jfr.read.record import Layout, Record, stored_record
 
 Converter = Callable[[Any], Any]
+
+
+class _Constants(dict[int, Any]):
+    """Those of one type. One that is known is found without a call into Python."""
+
+    def __init__(self, resolve: Callable[[int], Any]) -> None:
+        self._resolve = resolve
+
+    def __missing__(self, key: int) -> Any:
+        return self._resolve(key)
 
 
 class Resolver:
@@ -28,25 +38,13 @@ class Resolver:
         self.clock = clock
         self._types = pools.decoder.types
         self._layouts: dict[int, Layout] = {}
-        self._constants: dict[tuple[str, int], Any] = {}
+        self._constants: dict[str, _Constants] = {}
         self._converters: dict[str, Converter | None] = {}
         self._depth = 0
 
     def constant(self, type_name: str, key: int) -> Any:
         """The constant with a key, or None if it is missing or stands only for itself."""
-        value = self._constants.get((type_name, key), self)
-        if value is not self:
-            return value
-        if self._depth >= MAX_INDIRECTION or key not in self.pools.encoded(type_name):
-            return None
-        self._constants[type_name, key] = None
-        self._depth += 1
-        try:
-            value = self._convert(type_name, self.pools.raw(type_name, key))
-        finally:
-            self._depth -= 1
-        self._constants[type_name, key] = value
-        return value
+        return self._constants_of(type_name)[key]
 
     def layout(self, declared: Type) -> Layout:
         if declared.id not in self._layouts:
@@ -62,9 +60,29 @@ class Resolver:
             return lambda elements: list(map(convert, elements))
         return convert
 
+    def _constants_of(self, type_name: str) -> _Constants:
+        if type_name not in self._constants:
+            self._constants[type_name] = _Constants(partial(self._resolve, type_name))
+        return self._constants[type_name]
+
+    def _resolve(self, type_name: str, key: int) -> Any:
+        stored = self.pools.encoded(type_name).get(key)
+        if stored is None or self._depth >= MAX_INDIRECTION:
+            return None
+        known, declared = self._constants[type_name], self._types[type_name]
+        if declared.name not in PRIMITIVES and not declared.simple:
+            return known.setdefault(key, stored_record(self.layout(declared), stored))
+        known[key] = None
+        self._depth += 1
+        try:
+            known[key] = self._convert(type_name, self.pools.raw(type_name, key))
+        finally:
+            self._depth -= 1
+        return known[key]
+
     def _element_converter(self, field: Field) -> Converter | None:
         if field.pooled:
-            return partial(self.constant, field.type)
+            return self._constants_of(field.type).__getitem__
         if field.type in INTEGER_BITS:
             return self._integer_converter(field)
         if field.type in _PLAIN:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from jfr.replay.correlator import Correlator
 from jfr.replay.order import COLLECTION, OrderedChunk
-from jfr.replay.tally import Tally
+from jfr.replay.row_sums import RowSums
 
 if TYPE_CHECKING:
     from jfr.model.history import History
@@ -54,7 +54,7 @@ class Account:
         for key in sorted(correlator.keys):
             if block := correlator.block_at(key):
                 keys[block.site].append(key)
-        for row, history in enumerate(Tally(correlator, self.resource, times, end).histories()):
+        for row, history in enumerate(RowSums(correlator, self.resource, times, end).histories()):
             if tracker and row in keys:
                 yield history._replace(description=tracker.describe(keys[row]))
             else:

@@ -18,7 +18,7 @@ from jfr.replay.inspection import read_inspection
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
 from jfr.replay.snapshots import SnapshotReader
-from jfr.replay.tally import Tally
+from jfr.replay.row_sums import RowSums
 from jfr.replay.touched import TouchedShares
 from jfr.stacks.naming import StackNamer
 
@@ -141,11 +141,11 @@ class Replay:
 
     def _malloc_histories(self, times: tuple[float, ...]) -> list[History]:
         facts = self.facts
-        tally = Tally(self._malloc, MALLOC, times, facts.end, self._carried)
+        sums = RowSums(self._malloc, MALLOC, times, facts.end, self._carried)
         if not self._classes.classes():
-            bundled = bundled_histories(tally, self._namer, self._query, facts.process())
+            bundled = bundled_histories(sums, self._namer, self._query, facts.process())
             return told_apart(bundled, facts.other_allocators)
-        histories = told_apart(tally.histories(), facts.other_allocators)
+        histories = told_apart(sums.histories(), facts.other_allocators)
         classes = self._classes.classes
         return [each._replace(classes=classes(row)) for row, each in enumerate(histories)]
 

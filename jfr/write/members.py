@@ -10,7 +10,7 @@ from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
 from jfr.read.record import Record
 from jfr.read.stacks import class_of, method_of, stack_of, thread_of
 
-Members = Mapping[str, Any]
+FieldValues = Mapping[str, Any]
 
 #: For each type: the class of its plain values, and what makes one from a record that was read.
 PLAIN: dict[str, tuple[type, Any]] = {
@@ -21,7 +21,7 @@ PLAIN: dict[str, tuple[type, Any]] = {
 }
 
 
-def members_of(value: Any, type_name: str) -> Members:
+def members_of(value: Any, type_name: str) -> FieldValues:
     """A dictionary is taken to hold them already."""
     if isinstance(value, dict):
         return value
@@ -36,7 +36,7 @@ def members_of(value: Any, type_name: str) -> Members:
     return _members(value)
 
 
-def _members(value: Any) -> Members:
+def _members(value: Any) -> FieldValues:
     match value:
         case Thread():
             return {
@@ -61,15 +61,15 @@ def _members(value: Any) -> Members:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-def method_members(frame: Frame) -> Members:
+def method_members(frame: Frame) -> FieldValues:
     name = frame.class_name if frame.is_native else frame.class_name.replace(".", "/")
     owner = _class(name, frame.loader, source=frame.source_file if frame.is_native else None)
     return _method(owner, frame.method, frame.descriptor, frame.modifiers, frame.hidden)
 
 
 def _method(
-    owner: Members, name: str, descriptor: str, modifiers: int, hidden: bool = False
-) -> Members:
+    owner: FieldValues, name: str, descriptor: str, modifiers: int, hidden: bool = False
+) -> FieldValues:
     if not descriptor.startswith("(") or ")" not in descriptor:
         raise ValueError(f"{descriptor!r} is no method descriptor, such as '()V'")
     return {
@@ -81,7 +81,7 @@ def _method(
     }
 
 
-def _class(name: str, loader: str | None, modifiers: int = 0, source: str | None = None) -> Members:
+def _class(name: str, loader: str | None, modifiers: int = 0, source: str | None = None) -> FieldValues:
     has_loader = source or loader is not None
     of_loader = {"type": {"name": source} if source else None, "name": loader}
     return {"classLoader": of_loader if has_loader else None, "name": name, "modifiers": modifiers}

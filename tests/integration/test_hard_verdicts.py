@@ -21,7 +21,8 @@ def test_a_leak_with_hardly_a_sample_is_seen_in_the_totals(jdk, tmp_path):
     # Without a compiler, nothing else takes memory in so short a recording.
     [recording] = record_paced(jdk, tmp_path, "SlowBuffers", "", flags=["-Xint"], steps=600)
     report, memory = jfr.leaks(recording), jfr.explain_memory(recording)
-    assert conclusion(report)[0].startswith(("Leak: ", "Memory grew")), text_report(report)
+    said = ("Leak: ", "Probable leak: ", "Memory grew")
+    assert conclusion(report)[0].startswith(said), text_report(report)
     assert all(site.verdict != "steady" for site in report.sites if is_at(site, "SlowBuffers"))
     assert memory.memory.part("malloc_in_use").growing, text_report(memory)
     assert memory.memory.limit.seconds_left_low > 0

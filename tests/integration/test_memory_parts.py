@@ -68,7 +68,9 @@ def test_the_jvms_parts_agree_with_native_memory_tracking(version, collector, tm
 
 
 def test_a_slow_leak_leads_a_heap_that_grows_much_faster(jdk, tmp_path):
-    with started(grow_command(jdk, tmp_path)) as target:
+    # What survived collections would be a leak too, and the faster one.
+    never_collected = ["-XX:+UseSerialGC", "-Xms1g", "-Xmn900m"]
+    with started(grow_command(jdk, tmp_path, never_collected)) as target:
         report = record(
             target, tmp_path / "out.jfr", *["heap 24 1", "malloc 1 60"] * 20, nativemem="16k"
         )

@@ -31,7 +31,7 @@ class System:
 
     @property
     def compiler(self) -> tuple[str, ...]:
-        return (*cross_toolchain(self.platform).command, "-fno-sanitize=all")
+        return cross_toolchain(self.platform).command
 
     def command(self, program: Path, env: dict[str, object]) -> list[object]:
         """An emulator is told the variables, or it would preload the agent into itself."""

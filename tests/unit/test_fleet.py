@@ -15,7 +15,8 @@ from jfr.events.carried import LiveBlock
 from jfr.events.recorder import Statistics
 from jfr.fleet.run import analyze_fleet
 from jfr.model.estimate import Estimate
-from tests.support import jfr_json, jfr_read
+from tests.support import jfr_json, jfr_read, run
+from tests.support.commands import JFR_READ
 from tests.support.fleet import CACHE, LEAK, POOL, service, write_fleet
 from tests.support.synthetic import KIB, Script, by_name, ticks
 
@@ -193,3 +194,18 @@ def test_duckdb_reads_the_table_of_sites(fleet, tmp_path):
     columns = "caller, processes, growing_in, worst_process"
     query = f"select {columns} from '{tmp_path}/sites.parquet' where verdict = 'growing'"
     assert duckdb.sql(query).fetchall() == [("shop.Cart.add", 6, 2, "pid 6 on host")]
+
+
+@pytest.mark.parametrize("view", ["--leaks", "--diagnose", "--summary"])
+def test_there_may_be_more_rotated_files_than_descriptors(tmp_path, view):
+    live = []
+    for index in range(150):
+        script = Script(index + 1)
+        for block in live:
+            script.add(LiveBlock(ticks(index), *list(vars(block).values())[1:], block.startTime, 0))
+        script.malloc(index + 0.5, 10, LEAK, address=16 * (index + 1))
+        live.append(script.events[-1])
+        script.write(tmp_path / f"{index}.jfr", pid=1, file_index=index, begin=index)
+    words = [*JFR_READ, tmp_path / "*.jfr", view, "--json"]
+    assert run(["prlimit", "--nofile=100", *words]).stdout == run(words).stdout
+    assert jfr.leaks(sorted(tmp_path.iterdir())).total_bytes == 1500

@@ -173,9 +173,7 @@ def test_public_recordings_match_their_counts(tmp_path):
         cannot_run_here("there is no corpus of public recordings in ../shared")
     for path in sorted([*CORPUS.glob("*.jfr"), *CORPUS.glob("*.jfr.gz")]):
         counts = path.with_name(f"{path.name}.counts.tsv")
-        if not counts.exists():
-            with pytest.raises(jfr.FormatError, match=r"format 0\.9"):
-                jfr.open(path)
+        if not counts.exists():  # Format 0.9, which is compared with JMC's reading of it.
             continue
         rows = [line.split("\t") for line in counts.read_text().splitlines()]
         expected = {name: int(count) for name, count in rows if count.isdigit()}

@@ -3,6 +3,8 @@
 import os
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -19,7 +21,7 @@ class NativeBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         sys.path.insert(0, self.root)
         from tools import BUILD, ROOT
         from tools.build import toolchain
-        from tools.build.agent import build_agent
+        from tools.build.agent import build_agent, generate_schema
         from tools.build.compiler import BuildError
         from tools.build.declarations import declare_decoder, declare_recorder
         from tools.build.decoder import build_decoder
@@ -38,8 +40,10 @@ class NativeBuildHook(BuildHookInterface):  # type: ignore[type-arg]
         into = ROOT if version == "editable" else BUILD / "wheel"
         try:
             built = [declare_decoder(into), declare_recorder(into)]
-            built += [build_decoder(reader, into=into)]
-            built += [build_agent(each, into=into, strict=bool(release)) for each in agents]
+            generate_schema()
+            with ThreadPoolExecutor(2) as pool:  # One compiles while the other links.
+                builds = pool.map(partial(build_agent, into=into, strict=bool(release)), agents)
+                built += [*builds, build_decoder(reader, into=into)]
         except BuildError as error:
             sys.exit(str(error))
         build_data.update(pure_python=False, tag=f"py3-none-{tag}")

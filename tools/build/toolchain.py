@@ -39,7 +39,9 @@ def cross_toolchain(target: str) -> Toolchain:
     arch, libc = target.split("-")
     triple = f"{arch}-linux-{'musl' if libc == 'musl' else f'gnu.{OLDEST_GLIBC}'}"
     # Released builds should not name the folder that they were made in.
-    options = ("-target", triple, f"-ffile-prefix-map={ROOT}=.")
+    options: tuple[str, ...] = ("-target", triple, f"-ffile-prefix-map={ROOT}=.")
+    # Zig first builds its runtime for each way of linking, and by default a sanitizer's too.
+    options += ("-O2", "-fno-sanitize=all")
     return Toolchain(target, target, (str(_zig()), "cc", *options))
 
 

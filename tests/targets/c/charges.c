@@ -47,7 +47,7 @@ int main(int count, char **arguments) {
     if (pipe(ends) != 0) {
         abort();
     }
-    int file = count > 2 ? creat(arguments[2], 0600) : memfd_create("charges", 0);
+    int file = count > 2 ? open(arguments[2], O_RDWR | O_CREAT, 0600) : memfd_create("charges", 0);
     struct timespec due;
     clock_gettime(CLOCK_MONOTONIC, &due);
     for (int i = 0; i < STEPS; i++) {
@@ -62,6 +62,9 @@ int main(int count, char **arguments) {
         due.tv_sec += due.tv_nsec / 1000000000;
         due.tv_nsec %= 1000000000;
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    }
+    // The machine may have reclaimed some of the cache meanwhile.
+    for (off_t at = 0; count > 2 && pread(file, zeros, STEP, at) > 0; at += STEP) {
     }
     return 0;
 }

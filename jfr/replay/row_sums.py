@@ -30,7 +30,7 @@ _MANY_FREES = 16  # The sizes of fewer could rise by chance.
 _NOTHING = Estimate()
 
 
-class Tally:
+class RowSums:
     """For a recording that ends at `end`, or has come that far. Valid until it goes on."""
 
     def __init__(
