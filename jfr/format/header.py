@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Callable
 from typing import NamedTuple
 
 MAGIC = b"FLR\0"
@@ -35,6 +36,12 @@ class Clock(NamedTuple):
     def epoch_nanos(self, ticks: int) -> int:
         """The moment of a time stamp, in nanoseconds since 1970."""
         return self.start_nanos + self.span_nanos(ticks - self.start_ticks)
+
+    def to_epoch_nanos(self) -> Callable[[int], int]:
+        """`epoch_nanos`, for many time stamps."""
+        if self.ticks_per_second == NANOS_PER_SECOND:
+            return (self.start_nanos - self.start_ticks).__add__
+        return self.epoch_nanos
 
     def ticks_at(self, epoch_nanos: int) -> int:
         """The first time stamp that is not before a moment."""

@@ -23,6 +23,7 @@ from jfr.read.stack_table import FrameName, StackTable
 
 try:
     import pyarrow as pa
+    import pyarrow.compute as pc
 except ImportError as error:
     raise MissingExtraError.of("Arrow and Parquet output", "arrow") from error
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _STRUCT_DEPTH = 2
+_CUT = "..."
 _FRAMES = pa.list_(
     pa.struct(
         {"name": pa.string(), "line": pa.int32(), "kind": pa.string(), "library": pa.string()}
@@ -72,8 +74,9 @@ def arrow_reader(
 
     def batches() -> Iterator[Any]:
         for recording in recordings:
+            stacks = _StackTexts()
             for batch in batches_in(recording, names, wanted, period):
-                arrays = [_array(batch, name, kind, style) for name, kind in columns.items()]
+                arrays = [_array(batch, *column, style, stacks) for column in columns.items()]
                 yield pa.RecordBatch.from_arrays(arrays, schema=schema)
 
     return pa.RecordBatchReader.from_batches(schema, batches())
@@ -113,7 +116,7 @@ def _common_type(kinds: set[Any]) -> Any:
     return pa.string()
 
 
-def _array(batch: Batch, name: str, kind: Any, style: TableStyle) -> Any:
+def _array(batch: Batch, name: str, kind: Any, style: TableStyle, stacks: _StackTexts) -> Any:
     field = batch.columns.fields.get(head_of(name))
     if field is None:
         if name == TYPE_KEY:
@@ -122,7 +125,7 @@ def _array(batch: Batch, name: str, kind: Any, style: TableStyle) -> Any:
     if "." in name or (style.java_names and field.type == builtin.CLASS):
         return _taken(*batch.along(name, java_names=style.java_names), kind)
     if kind == _DICTIONARY and field.type == batch.chunk.stacks.stack_type:
-        return _stack_texts(batch, name)
+        return stacks.array(batch, name)
     if kind in (_DICTIONARY, _FRAMES):
         return _taken(*batch.constants(name), kind)
     if dtype_of(field).kind != "O" and kind != pa.string():
@@ -130,28 +133,39 @@ def _array(batch: Batch, name: str, kind: Any, style: TableStyle) -> Any:
     return pa.array([_plain(each, kind) for each in batch.objects(name)], kind)
 
 
-def _stack_texts(batch: Batch, name: str) -> Any:
+class _StackTexts:
     """As `describe` gives them, but each frame is described once."""
-    keys, codes = np.unique(batch.columns[name][batch.rows], return_inverse=True)
-    chunk, table = batch.chunk, StackTable()
-    numbers: dict[str, int] = {}
 
-    def number(frame: Frame) -> FrameName:
-        found = numbers.setdefault(_text(describe_frame(frame)), len(numbers))
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {_CUT: 0}
+        self._table = StackTable(self._number)
+
+    def array(self, batch: Batch, name: str) -> Any:
+        keys, rows = np.unique(batch.columns[name][batch.rows], return_inverse=True)
+        chunk = batch.chunk
+        is_known = np.array([chunk.stored_stack(key) is not None for key in keys.tolist()], bool)
+        self._table.forget_stacks()
+        codes = np.array(self._table.read_many(chunk, keys[is_known].tolist()), np.int64)
+        distinct, which = np.unique(codes, return_inverse=True)
+        positions = np.zeros(len(keys), np.int32)
+        positions[is_known] = which
+        indices = pa.array(positions[rows], mask=~is_known[rows])
+        return pa.DictionaryArray.from_arrays(indices, self._texts(distinct))
+
+    def _number(self, frame: Frame) -> FrameName:
+        found = self._numbers.setdefault(_text(describe_frame(frame)), len(self._numbers))
         return found, found
 
-    is_known = np.array([chunk.stored_stack(key) is not None for key in keys.tolist()], bool)
-    stacks = np.zeros(len(keys), np.int64)
-    stacks[is_known] = table.read_many(chunk, keys[is_known].tolist(), number)
-    distinct, which = np.unique(stacks[is_known], return_inverse=True)
-    stacks[is_known] = which
-    lines = [each.encode() for each in numbers]
-    texts = [
-        b"\n".join([*map(lines.__getitem__, table.frames(code >> 1)), *[b"..."] * (code & 1)])
-        for code in distinct.tolist()
-    ]
-    indices = pa.array(stacks[codes], pa.int32(), mask=~is_known[codes])
-    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.binary()).view(pa.string()))
+    def _texts(self, codes: Any) -> Any:
+        if not len(codes):
+            return pa.array([], pa.string())
+        frames, ends = self._table.arrays(of_kins=False)
+        lists = pa.LargeListArray.from_arrays(np.append(0, ends), frames).take(codes >> 1)
+        ends, is_cut = lists.offsets.to_numpy()[1:], codes & 1
+        numbers = np.insert(lists.values.to_numpy(), ends[is_cut == 1], self._numbers[_CUT])
+        lines = pa.array(self._numbers, pa.string()).take(numbers)
+        edges = np.append(0, ends + is_cut.cumsum())
+        return pc.binary_join(pa.LargeListArray.from_arrays(edges, lines), "\n")
 
 
 def _taken(values: list[Any], codes: Any, kind: Any) -> Any:

@@ -87,6 +87,12 @@ class Tables:
             for index, each in enumerate(decoder.ordered)
             if each.name in selection and each.is_event
         }
+        self.need_window = any(
+            field.name in names and not is_number(field)
+            for index, names in self._wanted.items()
+            for field in decoder.ordered[index].fields
+        )
+        """Whether a column points into the bytes at hand, and must be taken before the next."""
         columns = sum(map(len, self._wanted.values())) + 1
         self._capacity = max(min(_MOST_ROWS, _MOST_VALUES // columns, size // 2), 1)
         self._discard = allocate("int64_t[]", self._capacity)
@@ -95,12 +101,18 @@ class Tables:
         for index in self._wanted:
             self._renew(index)
 
-    def take(self, window: bytes) -> Iterator[Columns]:
+    def take(self, window: bytes) -> Iterator[dict[str, Columns]]:
+        batch: dict[str, Columns] = {}
         for index in self._wanted:
             if rows := self.c[index].rows:
-                declared = self._decoder.ordered[index]
-                yield Columns(self._decoder, declared, self._memory[index][0], rows, window)
+                declared, memory = self._decoder.ordered[index], self._memory[index][0]
+                if declared.name in batch:  # two class loaders declared the same name
+                    yield batch
+                    batch = {}
+                batch[declared.name] = Columns(self._decoder, declared, memory, rows, window)
                 self._renew(index)
+        if batch:
+            yield batch
 
     def _renew(self, index: int) -> None:
         memory = {name: allocate("int64_t[]", self._capacity) for name in self._wanted[index]}

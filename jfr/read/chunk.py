@@ -147,15 +147,10 @@ class Chunk:
         def decode(walk: Any) -> int:
             return int(lib.jfr_decode_columns(self._decoder.c, walk, tables.c))
 
-        for step in self.walk(decode, selection):
-            batch: dict[str, Columns] = {}
-            for columns in tables.take(step.window):
-                if columns.type.name in batch:  # two class loaders declared the same name
-                    yield batch
-                    batch = {}
-                batch[columns.type.name] = columns
-            if batch:
-                yield batch
+        for window, is_full, _ in self.walk(decode, selection):
+            if is_full or tables.need_window:
+                yield from tables.take(window)
+        yield from tables.take(b"")
 
     def runs(
         self, names: Container[str] | None = None, ticks: range | None = None

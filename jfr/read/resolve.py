@@ -92,7 +92,7 @@ class Resolver:
     def _integer_converter(self, field: Field) -> Converter | None:
         unit, mask = field.unit, (1 << INTEGER_BITS[field.type]) - 1
         if unit is Unit.TICKS:
-            return partial(_moment, self.clock.epoch_nanos)
+            return partial(_moment, self.clock.to_epoch_nanos())
         if unit is Unit.EPOCH_MILLIS:
             return partial(_moment, NANOS_IN[unit].__mul__)
         if unit is Unit.SPAN_TICKS:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from jfr.errors import JfrError
 from jfr.format.types import Field
 from jfr.lib import ffi, lib
+from jfr.read.stacks import FrameParts, frame_from
 
 if TYPE_CHECKING:
     from jfr.format.stacks import Frame
@@ -24,7 +25,9 @@ FrameName = tuple[int, int]
 class StackTable:
     """Stacks whose frames are all of one kin are one stack, with the frames that it first had."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: Callable[[Frame], FrameName]) -> None:
+        self._name = name
+        self._names: dict[FrameParts, FrameName] = {}
         self._memory = ffi.new("struct jfr_stack_table *")
         self._c = ffi.gc(self._memory, lib.jfr_stack_table_clear)
         self._chunk: Chunk | None = None
@@ -42,36 +45,40 @@ class StackTable:
         numbers, kins = [number for number, _ in names], [kin for _, kin in names]
         return _checked(lib.jfr_stack_add(self._c, numbers, kins, len(names)))
 
-    def read(self, chunk: Chunk, key: int, name: Callable[[Frame], FrameName]) -> int:
+    def read(self, chunk: Chunk, key: int) -> int:
         """Twice the number of a chunk's stack, plus 1 if it is truncated."""
         if chunk is not self._chunk:
             self._enter(chunk)
         c, stored = self._c, chunk.stored_stack(key)
         if stored is None or self._frame is None:
             trace = chunk.stack(key)
-            number = self.add([name(frame) for frame in trace.frames] if trace else [])
+            number = self.add(list(map(self._name, trace.frames)) if trace else [])
             return 2 * number + bool(trace and trace.truncated)
         code: int = lib.jfr_stack_read(c, stored, len(stored))
         if code == lib.JFR_STACK_NEEDS_NAMES:
-            self._name_frames(chunk, self._frame, name)
+            self._name_frames(chunk, self._frame)
             code = lib.jfr_stack_read(c, stored, len(stored))
         return code if 0 <= code < 2 * MOST_STACKS else _checked(code >> 1)
 
-    def read_many(
-        self, chunk: Chunk, keys: Sequence[int], name: Callable[[Frame], FrameName]
-    ) -> list[int]:
+    def read_many(self, chunk: Chunk, keys: Sequence[int]) -> list[int]:
         """As `read` for each, and faster, since all their new frames are decoded at once."""
         if chunk is not self._chunk:
             self._enter(chunk)
-        if self._frame:
-            c, read = self._c, lib.jfr_stack_read
-            for stored in filter(None, map(chunk.stored_stack, keys)):
-                read(c, stored, len(stored))
-        return [self.read(chunk, key, name) for key in keys]
+        stored = list(map(chunk.stored_stack, keys)) if self._frame else []
+        c, read = self._c, lib.jfr_stack_read
+        codes = [read(c, each, len(each)) if each else -1 for each in stored] or [-1] * len(keys)
+        return [
+            code if 0 <= code < 2 * MOST_STACKS else self.read(chunk, key)
+            for code, key in zip(codes, keys, strict=True)
+        ]
 
     def leave_chunk(self) -> None:
         lib.jfr_stack_leave_chunk(self._c)
         self._chunk = None
+
+    def forget_stacks(self) -> None:
+        """Their numbers start again. The frames keep theirs."""
+        lib.jfr_stack_forget(self._c)
 
     def frames(self, stack: int) -> list[int]:
         ends = ffi.cast("uint64_t *", self._c.stacks.ends.items)
@@ -88,14 +95,18 @@ class StackTable:
         frames = np.frombuffer(ffi.buffer(items, stacks.bytes.count), np.uint32)
         return frames, np.frombuffer(ffi.buffer(stacks.ends.items, 8 * len(self)), np.int64) // 4
 
-    def _name_frames(self, chunk: Chunk, field: Field, name: Callable[[Frame], FrameName]) -> None:
+    def _name_frames(self, chunk: Chunk, field: Field) -> None:
         c = self._c
         while (first := c.names.count) < c.stored_frames.ends.count:
             count = min(c.stored_frames.ends.count - first, _FRAMES_AT_ONCE)
             ends = ffi.cast("uint64_t *", c.stored_frames.ends.items)
             stored = ffi.buffer(c.stored_frames.bytes.items, ends[first + count - 1])
             frames = chunk.stacks.frames(field, count, stored[ends[first - 1] if first else 0 :])
-            _checked(lib.jfr_stack_add_names(c, list(map(name, frames)), count) - 1)
+            names = [self._names.get(each) or self._name_new(each) for each in frames]
+            _checked(lib.jfr_stack_add_names(c, names, count) - 1)
+
+    def _name_new(self, parts: FrameParts) -> FrameName:
+        return self._names.setdefault(parts, self._name(frame_from(parts)))
 
     def _enter(self, chunk: Chunk) -> None:
         self.leave_chunk()

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from jfr.format.stacks import Frame, JavaClass, JavaMethod, StackTrace, Thread
-from jfr.format.types import Field
+from jfr.format.types import PRIMITIVES, Field
+from jfr.read.decoder import is_number
 from jfr.read.record import Record
 from jfr.read.resolve import Resolver
 
 _Value = TypeVar("_Value")
 UNKNOWN = "[unknown]"
+
+#: All that a frame is made from, whichever chunk it is in. Far cheaper to make and hash than one.
+FrameParts = tuple[Any, ...]
 
 
 def _get(record: Any, name: str, default: _Value) -> _Value:
@@ -54,13 +59,37 @@ def frame_of(record: Any) -> Frame:
 
 
 def _frame(record: Record | None) -> Frame:
-    method, kind = _part(record, "method"), _part(record, "type")
-    of_method = method._derive(_of_method) if isinstance(method, Record) else _of_method(None)
-    owner, name, descriptor, loader, modifiers, hidden, loader_class = of_method
-    kind = kind if kind and isinstance(kind, str) else _get(kind, "description", "Unknown")
-    line, index = _get(record, "lineNumber", -1), _get(record, "bytecodeIndex", -1)
+    return frame_from(_parts_of(record))
+
+
+def frame_from(parts: FrameParts) -> Frame:
+    (owner, name, descriptor, loader, modifiers, hidden, loader_class), kind, line, index = parts
     frame = Frame(owner, name, line, kind, descriptor, index, loader, modifiers, hidden)
     return replace(frame, source_file=loader_class) if loader_class and frame.is_native else frame
+
+
+def _parts_of(record: Any) -> FrameParts:
+    return tuple(make(_part(record, name)) for name, make in _PARTS.items())
+
+
+def _method_part(method: Any) -> tuple[Any, ...]:
+    return method._derive(_of_method) if isinstance(method, Record) else _of_method(None)
+
+
+def _kind_part(kind: Any) -> str:
+    return kind if kind and isinstance(kind, str) else _get(kind, "description", "Unknown")
+
+
+def _number_part(number: Any) -> int:
+    return number if isinstance(number, int) else -1
+
+
+_PARTS: dict[str, Callable[[Any], Any]] = {
+    "method": _method_part,
+    "type": _kind_part,
+    "lineNumber": _number_part,
+    "bytecodeIndex": _number_part,
+}
 
 
 def _of_method(method: Record | None) -> tuple[str, str, str, str | None, int, bool, str]:
@@ -107,12 +136,26 @@ class Stacks:
             stack = self._stacks[key] = self._build(key)
         return stack
 
-    def frames(self, field: Field, count: int, stored: bytes) -> list[Frame]:
+    def frames(self, field: Field, count: int, stored: bytes) -> Iterable[FrameParts]:
         """Up to 16,383 elements of a stack's frames, which lie one after the other."""
-        length = bytes([count & 0x7F | 0x80, count >> 7])
-        raw = self._resolver.pools.decoder.decode(field, length + stored)
-        convert = self._resolver.converter(field)
-        return [_frame(e if isinstance(e, Record) else None) for e in (convert or list)(raw)]
+        decoder = self._resolver.pools.decoder
+        raw = decoder.decode(field, bytes([count & 0x7F | 0x80, count >> 7]) + stored)
+        declared = decoder.types[field.type]
+        is_struct = not (field.pooled or declared.simple or declared.name in PRIMITIVES)
+        if not (is_struct and all(map(is_number, declared.fields))):
+            return map(_parts_of, (self._resolver.converter(field) or list)(raw))
+        fields = self._resolver.layout(declared).fields
+
+        def column(name: str) -> Iterable[Any]:
+            make = _PARTS[name]
+            if name not in fields:
+                return [make(None)] * count
+            index, convert = fields[name]
+            values = [row[index] for row in raw]
+            made = {each: make(convert(each) if convert else each) for each in set(values)}
+            return map(made.__getitem__, values)
+
+        return zip(*map(column, _PARTS), strict=True)
 
     def _build(self, key: int) -> StackTrace | None:
         pools = self._resolver.pools

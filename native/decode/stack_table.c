@@ -79,6 +79,11 @@ bool jfr_stack_add_names(struct jfr_stack_table *table, const struct jfr_frame_n
     return true;
 }
 
+void jfr_stack_forget(struct jfr_stack_table *table) {
+    jfr_interner_clear(&table->stacks);
+    jfr_list_free(&table->frames);
+}
+
 void jfr_stack_leave_chunk(struct jfr_stack_table *table) {
     jfr_interner_clear(&table->stored_frames);
     jfr_list_free(&table->names);
@@ -87,8 +92,7 @@ void jfr_stack_leave_chunk(struct jfr_stack_table *table) {
 
 void jfr_stack_table_clear(struct jfr_stack_table *table) {
     jfr_stack_leave_chunk(table);
-    jfr_interner_clear(&table->stacks);
-    jfr_list_free(&table->frames);
+    jfr_stack_forget(table);
     jfr_list_free(&table->numbers);
     jfr_list_free(&table->kins);
 }

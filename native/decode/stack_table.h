@@ -36,6 +36,7 @@ int64_t jfr_stack_add(struct jfr_stack_table *table, const uint32_t *numbers, co
                       size_t count);
 bool jfr_stack_add_names(struct jfr_stack_table *table, const struct jfr_frame_name *names,
                          size_t count);
+void jfr_stack_forget(struct jfr_stack_table *table);
 void jfr_stack_leave_chunk(struct jfr_stack_table *table);
 void jfr_stack_table_clear(struct jfr_stack_table *table);
 // cffi: end
