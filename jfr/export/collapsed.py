@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from jfr.export.stacks import NO_STACK, TRUNCATED, drawn_stack, named_frames, sites_with_rest
 from jfr.format.text import printable
-from jfr.model.frames import Stack
+from jfr.model.frames import NamedFrame, Stack
 from jfr.model.report import Report
+from jfr.stacks.frames import PerFrame
 
 
 def render(report: Report) -> bytes:
@@ -22,10 +22,10 @@ def render(report: Report) -> bytes:
 
 
 def _stacks(report: Report) -> Iterator[tuple[bytes, int]]:
-    name_of = cache(lambda name: printable(name).replace(";", ":").encode())
+    names_of = PerFrame(_name)
 
     def text(stack: Stack) -> bytes:
-        return b";".join([name_of(frame.name) for frame in reversed(stack)])
+        return b";".join(names_of(stack[::-1]))
 
     recorded: dict[int, list[bytes]] = {}
     for site in sites_with_rest(report):
@@ -39,5 +39,9 @@ def _stacks(report: Report) -> Iterator[tuple[bytes, int]]:
         for (numbers, is_cut), size in zip(
             site.members.stacks(), site.members.bytes(), strict=True
         ):
-            names = [texts[number] for number in reversed(numbers)] or [text((NO_STACK,))]
-            yield b";".join([text((TRUNCATED,)), *names] if is_cut and numbers else names), size
+            names = list(map(texts.__getitem__, reversed(numbers))) or [_name(NO_STACK)]
+            yield b";".join([_name(TRUNCATED), *names] if is_cut and numbers else names), size
+
+
+def _name(frame: NamedFrame) -> bytes:
+    return printable(frame.name).replace(";", ":").encode()

@@ -143,7 +143,7 @@ class _StackTexts:
     def array(self, batch: Batch, name: str) -> Any:
         keys, rows = np.unique(batch.columns[name][batch.rows], return_inverse=True)
         chunk = batch.chunk
-        is_known = np.array([chunk.stored_stack(key) is not None for key in keys.tolist()], bool)
+        is_known = np.array([each is not None for each in chunk.stored_stacks(keys.tolist())], bool)
         self._table.forget_stacks()
         codes = np.array(self._table.read_many(chunk, keys[is_known].tolist()), np.int64)
         distinct, which = np.unique(codes, return_inverse=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol
 
@@ -171,6 +171,9 @@ class Chunk:
 
     def stored_stack(self, key: int) -> bytes | None:
         return self._stored_stacks.get(_signed(key))
+
+    def stored_stacks(self, signed_keys: Iterable[int]) -> list[bytes | None]:
+        return list(map(self._stored_stacks.get, signed_keys))
 
     @cached_property
     def _stored_stacks(self) -> dict[int, bytes]:

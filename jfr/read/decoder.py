@@ -33,6 +33,7 @@ _KINDS = {
     STRING_TYPE: lib.JFR_STRING,
 }
 _BITS, _DOUBLE = struct.Struct("q"), struct.Struct("d")
+_TAPE, _VALUES = ffi.typeof("struct jfr_tape *"), ffi.typeof("int64_t[]")
 
 allocate = ffi.new_allocator(should_clear_after_alloc=False)
 
@@ -41,13 +42,13 @@ class Tape:
     """A `struct jfr_tape` with its memory."""
 
     def __init__(self, capacity: int) -> None:
-        self.c = ffi.new("struct jfr_tape *")
+        self.c = ffi.new(_TAPE)
         self.reserve(capacity)
 
     def reserve(self, capacity: int) -> None:
         if capacity > MAX_VALUES:
             raise FormatError(f"an event holds over {MAX_VALUES} values, which is the limit")
-        self._memory = allocate("int64_t[]", capacity)
+        self._memory = allocate(_VALUES, capacity)
         self.c.values, self.c.capacity, self.c.count = self._memory, capacity, 0
 
     def take(self) -> list[int]:
@@ -58,7 +59,7 @@ class Tape:
     @classmethod
     def fill(cls, decode: Callable[[Any], bool], guess: int) -> list[int] | None:
         """All that a C function puts on a tape, or None if it finds its input malformed."""
-        tape = cls(min(guess, 1 << 12))
+        tape = cls(min(guess, 1 << 20))
         if not decode(tape.c):
             return None
         if tape.c.count > tape.c.capacity:

@@ -31,7 +31,8 @@ class Pools:
                 region.warn(checkpoint.offset, f"constants beyond {limit} MiB were left out")
                 return
             data = region.read(checkpoint.offset, checkpoint.size)
-            index = Tape.fill(partial(lib.jfr_index_pools, self.decoder.c, data, len(data)), 1024)
+            find = partial(lib.jfr_index_pools, self.decoder.c, data, len(data))
+            index = Tape.fill(find, len(data))
             if index is None:
                 region.warn(checkpoint.offset, "a checkpoint is malformed; its constants are lost")
                 continue

@@ -64,9 +64,15 @@ class StackTable:
         """As `read` for each, and faster, since all their new frames are decoded at once."""
         if chunk is not self._chunk:
             self._enter(chunk)
-        stored = list(map(chunk.stored_stack, keys)) if self._frame else []
-        c, read = self._c, lib.jfr_stack_read
-        codes = [read(c, each, len(each)) if each else -1 for each in stored] or [-1] * len(keys)
+        if self._frame is None:
+            return [self.read(chunk, key) for key in keys]
+        c, read, stored = self._c, lib.jfr_stack_read, chunk.stored_stacks(keys)
+        codes = [read(c, each, len(each)) if each else -1 for each in stored]
+        self._name_frames(chunk, self._frame)
+        codes = [
+            read(c, each, len(each)) if each and code < 0 else code
+            for each, code in zip(stored, codes, strict=True)
+        ]
         return [
             code if 0 <= code < 2 * MOST_STACKS else self.read(chunk, key)
             for code, key in zip(codes, keys, strict=True)

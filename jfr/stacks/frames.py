@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import takewhile
+from typing import Generic, TypeVar
 
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.sites import Site
 from jfr.stacks.libraries import built_in
 from jfr.stacks.native_names import without_templates
+
+_Value = TypeVar("_Value")
 
 #: The method of the frame that stands for the handler which last received a pooled buffer.
 RECEIVED = "<received>"
@@ -35,6 +39,26 @@ _PLUMBING = re.compile(
     r"|(_*clone3?|start_thread|thread_start|_start|__libc_start_\w+|thread_native_entry"
     r"|java_start|Thread::call_run|JavaThread::(run|thread_main_inner)|call_stub)$|JavaCalls::"
 )
+
+
+class PerFrame(Generic[_Value]):
+    """A function's values for the frames of many stacks, which share their frames' objects."""
+
+    def __init__(self, function: Callable[[NamedFrame], _Value]) -> None:
+        self._function = function
+        self._values: dict[int, _Value] = {}
+        self._kept: list[NamedFrame] = []
+        """So that no other frame gets the `id` of one."""
+
+    def __call__(self, stack: Stack) -> list[_Value]:
+        try:
+            return list(map(self._values.__getitem__, map(id, stack)))
+        except KeyError:
+            for frame in stack:
+                if id(frame) not in self._values:
+                    self._values[id(frame)] = self._function(frame)
+                    self._kept.append(frame)
+            return self(stack)
 
 
 def label(frame: NamedFrame, *, with_line: bool = True, in_full: bool = False) -> str:

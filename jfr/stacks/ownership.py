@@ -6,12 +6,13 @@ import re
 from collections.abc import Collection, Iterator
 from enum import IntEnum
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from jfr.model.frames import NamedFrame, Stack
 from jfr.model.libraries import KnownLibraries
 from jfr.model.processes import RecordedProcess
-from jfr.stacks.frames import RECEIVED, is_boilerplate, is_jdk, native_top, own_frame
+from jfr.stacks.frames import RECEIVED, PerFrame, is_boilerplate, is_jdk, native_top, own_frame
 from jfr.stacks.sources import LoadedFrom, source_key, sources_of
 
 # The start of a package that names its owner: com.shop, io.github.ann, uk.co.shop, or just shop.
@@ -57,6 +58,8 @@ class OwnCode:
         self._named, self._libraries = named, known.packages + known.bindings
         self._bindings = known.bindings
         self._owners: dict[str, _Owner] = {}
+        self._distances = PerFrame(self.distance)
+        self._ranks_as_library = PerFrame(self._rank_as_library)
         self._roots: set[str] = set()
         self._wrappers: set[str] = set()
         self._sources = sources_of(process.java_code)
@@ -67,27 +70,17 @@ class OwnCode:
         self._wrappers = {_package(each.class_name) for each in _native_methods(stacks)}
 
     def place(self, stack: Stack) -> Place:
-        best, best_rank = 0, (_Owner.LIBRARY, False)
-        for index, frame in enumerate(stack):
-            if (
-                frame.kind == "java"
-                and (rank := (self._owner(frame), _is_vague(frame))) < best_rank
-            ):
-                best, best_rank = index, rank
-                if rank == (_Owner.USER, False):
-                    break
-        if best_rank[0] == _Owner.LIBRARY:
+        distances = self._distances(stack)
+        least = min(distances, default=2 * _Owner.LIBRARY)
+        owner = least // 2
+        if owner == _Owner.LIBRARY:
             nearest = own_frame(stack)
             return Place(nearest, None, nearest is not None and nearest.kind == "java")
-        if best_rank[0] == _Owner.DEPENDENCY and self._roots:
+        best = distances.index(least)
+        if owner == _Owner.DEPENDENCY and self._roots:
             return Place(stack[best], None, is_library=True)
-        called = [
-            frame
-            for frame in stack[:best]
-            if frame.kind == "java"
-            and not (is_jdk(frame) or is_boilerplate(frame))
-            and self._owner(frame) > best_rank[0]
-        ]
+        ranks = self._ranks_as_library(stack[:best])
+        called = list(compress(stack, map(owner.__lt__, ranks)))
         nearest = own_frame(tuple(called))
         if nearest and (not nearest.line or nearest.name.startswith(self._bindings)):
             nearest = called[-1]  # Of a mere binding, the method that was called says most.
@@ -102,6 +95,11 @@ class OwnCode:
         """The named packages that are in no stack."""
         names = {frame.name for stack in stacks for frame in stack} if self._named else ()
         return [each for each in self._named if not any(_is_in(name, each) for name in names)]
+
+    def _rank_as_library(self, frame: NamedFrame) -> int:
+        """Only a frame with a higher one than the user's can be named beside it."""
+        is_named = frame.kind == "java" and not (is_jdk(frame) or is_boilerplate(frame))
+        return self._owner(frame) if is_named else _Owner.USER
 
     def _owner(self, frame: NamedFrame) -> _Owner:
         owner = self._owners.get(frame.name)

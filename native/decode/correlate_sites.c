@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "correlate_table.h"
+#include "cursor.h"
 
 static const double SHORTEST_STEP = 1e-6;
 static const double ROUNDING = 1e-9;
@@ -33,16 +34,16 @@ void correlate_sites_cover(struct correlate_sites *sites, double seconds) {
     }
 }
 
-static size_t step_of(const struct correlate_sites *sites, double time) {
+static inline size_t step_of(const struct correlate_sites *sites, double time) {
     double steps = (time - sites->begin) / sites->step;
     if (steps >= CORRELATE_STEPS) {
         return CORRELATE_STEPS - 1;
     }
-    return steps > 0 ? (size_t)steps : 0;
+    return steps > 0 ? (unsigned)steps : 0;
 }
 
-static void add_at(struct correlate_sites *sites, uint32_t row, enum correlate_series series,
-                   double time, double value) {
+ALWAYS_INLINE void add_at(struct correlate_sites *sites, uint32_t row, enum correlate_series series,
+                          double time, double value) {
     steps_add(&sites->points, &sites->rows[row].steps, series, step_of(sites, time), value);
 }
 
