@@ -71,7 +71,7 @@ def of_javac(megabytes: int) -> Path:
 
 def rotated_files(count: int) -> Path:
     def make(folder: Path) -> None:
-        options = "nativemem=0,rotate=1k,flush=10ms,file=out.jfr"
+        options = "nativemem=64k,rotate=1k,flush=10ms,file=out.jfr"
         command = java_command(
             require_jdk(17), "Service", "healthy", flags=QUIET_JVM, agent=options
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, Protocol
 
 from jfr.errors import DamageWarning
@@ -13,7 +13,7 @@ from jfr.format.stacks import StackTrace, Thread
 from jfr.format.types import Type
 from jfr.lib import ffi, lib
 from jfr.read.batches import Columns, Selection, Tables
-from jfr.read.decoder import Tape, is_number
+from jfr.read.decoder import Decoder, Tape, is_number
 from jfr.read.globs import matches
 from jfr.read.metadata import Metadata
 from jfr.read.pools import Pools
@@ -82,11 +82,7 @@ class Chunk:
 
     def event_types(self, *patterns: str) -> list[Type]:
         """The declared event types that match a glob; all of them if there is none."""
-        return [
-            each
-            for each in self._decoder.ordered
-            if each.is_event and (not patterns or matches(each.name, patterns))
-        ]
+        return list(_event_types(self._decoder, patterns))
 
     def tallies(self) -> dict[str, Tally]:
         """Check and count every event, once. Later passes read only where their types lie."""
@@ -256,6 +252,12 @@ class ChunkSource(Protocol):
     def chunks(self) -> Iterator[Chunk]: ...
 
     def types(self) -> dict[str, Type]: ...
+
+
+@lru_cache(maxsize=256)
+def _event_types(decoder: Decoder, patterns: tuple[str, ...]) -> list[Type]:
+    events = (each for each in decoder.ordered if each.is_event)
+    return [each for each in events if not patterns or matches(each.name, patterns)]
 
 
 def _choice(declared: Type, is_wanted: bool, ticks: range | None) -> tuple[bool, int, int, int]:
