@@ -20,7 +20,6 @@ from tests.support.commands import RECORDER
 from tests.support.growth import grow_command, started
 
 
-
 def start_targets(folder: Path, running: contextlib.ExitStack) -> dict[str, Target]:
     def jvm(*lines: str) -> Target:
         target = running.enter_context(started(grow_command(default_jdk(), folder)))

@@ -75,7 +75,7 @@ def rotated_files(count: int) -> Path:
         command = java_command(
             require_jdk(17), "Service", "healthy", flags=QUIET_JVM, agent=options
         )
-        with Target(command, cwd=folder) as jvm:
+        with Target(command, cwd=folder):
             while len(os.listdir(folder)) < count:
                 time.sleep(0.05)
 

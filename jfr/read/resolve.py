@@ -10,7 +10,16 @@ from typing import Any
 from jfr.format.header import Clock
 from jfr.format.text import PooledString
 from jfr.format.times import FOREVER, NO_VALUE, Duration, Instant
-from jfr.format.types import INTEGER_BITS, NANOS_IN, PRIMITIVES, SPANS, STRING_TYPE, Field, Type, Unit
+from jfr.format.types import (
+    INTEGER_BITS,
+    NANOS_IN,
+    PRIMITIVES,
+    SPANS,
+    STRING_TYPE,
+    Field,
+    Type,
+    Unit,
+)
 from jfr.read.limits import MAX_INDIRECTION
 from jfr.read.pools import Pools
 from jfr.read.record import Layout, Record, stored_record

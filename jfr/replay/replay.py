@@ -17,8 +17,8 @@ from jfr.replay.grouping import group
 from jfr.replay.inspection import read_inspection
 from jfr.replay.kinds import MALLOC, OTHER_KINDS
 from jfr.replay.order import OrderedChunk
-from jfr.replay.snapshots import SnapshotReader
 from jfr.replay.row_sums import RowSums
+from jfr.replay.snapshots import SnapshotReader
 from jfr.replay.touched import TouchedShares
 from jfr.stacks.naming import StackNamer
 

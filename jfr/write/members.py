@@ -81,7 +81,9 @@ def _method(
     }
 
 
-def _class(name: str, loader: str | None, modifiers: int = 0, source: str | None = None) -> FieldValues:
+def _class(
+    name: str, loader: str | None, modifiers: int = 0, source: str | None = None
+) -> FieldValues:
     has_loader = source or loader is not None
     of_loader = {"type": {"name": source} if source else None, "name": loader}
     return {"classLoader": of_loader if has_loader else None, "name": name, "modifiers": modifiers}

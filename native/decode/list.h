@@ -19,7 +19,8 @@ void jfr_list_free(struct jfr_list *list);
 
 // The place of one more item, or NULL without memory.
 static inline void *list_add(struct jfr_list *list, size_t item_size) {
-    if (list->count == list->capacity && !jfr_list_reserve(list, item_size, 1)) {
+    bool is_full = list->items == NULL || list->count == list->capacity;
+    if (is_full && !jfr_list_reserve(list, item_size, 1)) {
         return NULL;
     }
     return (char *)list->items + item_size * list->count++;

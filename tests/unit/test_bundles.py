@@ -41,7 +41,13 @@ def figures(report):
 @pytest.mark.parametrize("view", [jfr.leaks, jfr.allocs, jfr.peak])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"include": "*.Left.step3"}, {"exclude": "*.Left.step1"}, {"begin": 5}, {"own": "com.web"}],
+    [
+        {},
+        {"include": "*.Left.step3"},
+        {"exclude": "*.Left.step1"},
+        {"begin": 5},
+        {"own": "com.web"},
+    ],
 )
 def test_each_stack_keeps_its_own_figures(both, recording, view, options):
     alone, bundled = both(lambda: view(recording, **options))
@@ -58,7 +64,9 @@ def test_groups_have_the_same_bytes(both, recording, group_by):
 
 def test_the_answer_is_the_same(both, recording):
     alone, bundled = both(lambda: jfr.leaks(recording, keeps_bundles=True))
-    assert len(bundled.sites) < 20 < ROUTES < len(alone.sites) == sum(s.stacks for s in bundled.sites)
+    assert (
+        len(bundled.sites) < 20 < ROUTES < len(alone.sites) == sum(s.stacks for s in bundled.sites)
+    )
     for report in alone, bundled:
         headline, place = text_report(report).splitlines()[:2]
         assert headline.startswith("Leak: 16.0 MiB in 20.0 s")
