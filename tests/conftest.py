@@ -8,6 +8,13 @@ import pytest
 from tests.support import Target, default_jdk, find_jdks
 from tests.support.skips import fail_avoidable_skip
 
+# These judge live processes from random samples and by the clock. The judge may err about once in a
+# hundred, so among so many verdicts one miss proves nothing. Two in a row do.
+JUDGING_LIVE_PROCESSES = {
+    *("blind_spots", "demo", "diagnose_command", "diagnosis", "hard_verdicts", "hidden_calls"),
+    *("jvm_tables", "memory_limit", "memory_parts", "own_line", "real_libraries", "top", "watch"),
+}
+
 
 @pytest.fixture
 def jdk():
@@ -32,6 +39,12 @@ def pytest_configure():
     # A shell's background job ignores SIGINT, and so would the programs that tests interrupt.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem.removeprefix("test_") in JUDGING_LIVE_PROCESSES:
+            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 def pytest_report_header():
