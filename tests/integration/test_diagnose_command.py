@@ -82,6 +82,7 @@ def test_an_early_end_gives_what_is_known(jvm, launch, tmp_path, ending):
     assert isinstance(ending, str) or is_idle(jvm)
 
 
+@pytest.mark.flaky(reruns=0)
 def test_the_recording_ends_even_if_the_command_is_killed(jvm, launch, tmp_path):
     command = launch([*RECORDER, "diagnose", "--jvm", jvm.pid, "-d", "1s"])
     command.wait_for("Recording process")
@@ -89,6 +90,7 @@ def test_the_recording_ends_even_if_the_command_is_killed(jvm, launch, tmp_path)
     wait_until(lambda: jfr_json(tmp_path / "out.jfr")["complete"])
 
 
+@pytest.mark.flaky(reruns=0)
 def test_wrong_input_is_refused_before_the_process_is_touched(jvm, tmp_path):
     for words, status, said in [
         (["--own", "no package"], 2, "no Java package"),

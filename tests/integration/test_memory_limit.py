@@ -36,6 +36,7 @@ def test_the_limit_and_the_time_to_it_agree_with_what_the_kernel_charges(group, 
     assert limit["seconds_left"] == pytest.approx(room / BYTES_PER_SECOND, rel=0.1)
 
 
+@pytest.mark.flaky(reruns=0)
 def test_an_inspection_beside_the_process_takes_no_memory_that_it_needs(group, jdk, tmp_path):
     folder, _ = group
     inside = ["sh", "-c", JOIN_AND_RUN, folder]
