@@ -17,9 +17,7 @@ Selection = Mapping[str, Iterable[str] | None]
 
 # No power of two, so that the columns of a row do not compete for one cache set.
 _MOST_ROWS = 32_760
-_MOST_VALUES = 1 << 23
-# A chunk of the JDK's usual size is one batch, so that each of its constants is looked up once.
-_SMALL_CHUNK_BYTES, _SMALL_CHUNK_FACTOR = 32 << 20, 8
+_MOST_VALUES = 1 << 21
 
 
 class Columns:
@@ -82,7 +80,7 @@ def _is_float(field: Field) -> bool:
 class Tables:
     """The `struct jfr_table`s of one pass. Each batch takes its memory away with it."""
 
-    def __init__(self, decoder: Decoder, selection: Selection, size: int) -> None:
+    def __init__(self, decoder: Decoder, selection: Selection, size: int, scale: int) -> None:
         self._decoder = decoder
         self._wanted = {
             index: _wanted_names(each, selection[each.name])
@@ -96,8 +94,7 @@ class Tables:
         )
         """Whether a column points into the bytes at hand, and must be taken before the next."""
         columns = sum(map(len, self._wanted.values())) + 1
-        rows = _MOST_ROWS * (_SMALL_CHUNK_FACTOR if size <= _SMALL_CHUNK_BYTES else 1)
-        self._capacity = max(min(rows, _MOST_VALUES // columns, size // 2), 1)
+        self._capacity = max(min(scale * min(_MOST_ROWS, _MOST_VALUES // columns), size // 2), 1)
         self._discard = allocate("int64_t[]", self._capacity)
         self._memory: dict[int, tuple[dict[str, Any], Any]] = {}
         self.c = ffi.new("struct jfr_table[]", len(decoder.ordered))

@@ -131,14 +131,15 @@ class Chunk:
                 layout, build = makers[index]
                 yield Record(layout, build(values, window))
 
-    def batches(self, selection: Selection) -> Iterator[dict[str, Columns]]:
+    def batches(self, selection: Selection, *, scale: int = 1) -> Iterator[dict[str, Columns]]:
         """Raw columns of several types in one pass, in flat memory. This is the fast way.
 
-        A batch covers one stretch of the file, and leaves out types with no event there.
+        A batch covers one stretch of the file, and leaves out types with no event there. With
+        `scale`, it may be that many times as large.
         """
         if not any(name in self.types for name in selection):
             return
-        tables = Tables(self._decoder, selection, self.region.size)
+        tables = Tables(self._decoder, selection, self.region.size, scale)
 
         def decode(walk: Any) -> int:
             return int(lib.jfr_decode_columns(self._decoder.c, walk, tables.c))

@@ -29,6 +29,8 @@ Array = NDArray[Any]
 _OTHER_NUMBERS = {"boolean": "bool", "float": "float32", "double": "float64"}
 # A little inside what 64 bits of nanoseconds hold, to leave room for a float's rounding.
 _LARGEST_NANOS = 9.2e18
+# A chunk of the JDK's usual size is one batch, so that each of its constants is described once.
+_SMALL_CHUNK_BYTES, _SMALL_CHUNK_SCALE = 32 << 20, 8
 
 
 def dtype_of(field: Field) -> np.dtype[Any]:
@@ -116,7 +118,8 @@ def batches_in(
     wanted = None if fields is None else ["startTime", *map(head_of, fields)]
     for chunk in recording.chunks():
         ticks = period.ticks(chunk.clock)
-        for batch in chunk.batches(dict.fromkeys(type_names, wanted)):
+        scale = _SMALL_CHUNK_SCALE if chunk.region.size <= _SMALL_CHUNK_BYTES else 1
+        for batch in chunk.batches(dict.fromkeys(type_names, wanted), scale=scale):
             for columns in batch.values():
                 rows: Array | slice = slice(None)
                 if ticks is not None:
