@@ -42,7 +42,7 @@ BEGIN, END = "<!-- ./dev bench agent: begin -->", "<!-- ./dev bench agent: end -
 @click.option("--cpu-time", is_flag=True, help="Time the loop by CPU time, on a busy machine.")
 @click.option("--write", is_flag=True, help="Put each row's latest figures into the docs.")
 def main(rows: tuple[str, ...], rounds: int, millis: int, cpu_time: bool, write: bool) -> None:
-    """Measure the given rows, or all of them (about 45 minutes). Run it on an idle machine."""
+    """Measure the given rows, or all of them (about an hour). Run it on an idle machine."""
     settings = Settings(rounds, millis, cpu_time)
     is_publishable = rounds >= FEWEST_ROUNDS and not cpu_time
     if write and not is_publishable:
