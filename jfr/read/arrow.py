@@ -138,15 +138,15 @@ class _StackTexts:
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {_CUT: 0}
-        self._table = StackTable(self._number)
+        self._table = StackTable()
 
     def array(self, batch: Batch, name: str) -> Any:
         keys, rows = np.unique(batch.columns[name][batch.rows], return_inverse=True)
         chunk = batch.chunk
         is_known = np.array([each is not None for each in chunk.stored_stacks(keys.tolist())], bool)
         self._table.forget_stacks()
-        codes = np.array(self._table.read_many(chunk, keys[is_known].tolist()), np.int64)
-        distinct, which = np.unique(codes, return_inverse=True)
+        codes = self._table.read_many(chunk, keys[is_known].tolist(), self._number)
+        distinct, which = np.unique(np.array(codes, np.int64), return_inverse=True)
         positions = np.zeros(len(keys), np.int32)
         positions[is_known] = which
         indices = pa.array(positions[rows], mask=~is_known[rows])

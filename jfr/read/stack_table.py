@@ -20,13 +20,14 @@ _FRAMES_AT_ONCE = 4096
 
 #: A frame's number, and one that it shares with the frames that people take for the same.
 FrameName = tuple[int, int]
+#: Always the same for one table. Its owner passes it each time, or the two would form a cycle.
+_Naming = Callable[["Frame"], FrameName]
 
 
 class StackTable:
     """Stacks whose frames are all of one kin are one stack, with the frames that it first had."""
 
-    def __init__(self, name: Callable[[Frame], FrameName]) -> None:
-        self._name = name
+    def __init__(self) -> None:
         self._names: dict[FrameParts, FrameName] = {}
         self._memory = ffi.new("struct jfr_stack_table *")
         self._c = ffi.gc(self._memory, lib.jfr_stack_table_clear)
@@ -45,36 +46,36 @@ class StackTable:
         numbers, kins = [number for number, _ in names], [kin for _, kin in names]
         return _checked(lib.jfr_stack_add(self._c, numbers, kins, len(names)))
 
-    def read(self, chunk: Chunk, key: int) -> int:
+    def read(self, chunk: Chunk, key: int, name: _Naming) -> int:
         """Twice the number of a chunk's stack, plus 1 if it is truncated."""
         if chunk is not self._chunk:
             self._enter(chunk)
         c, stored = self._c, chunk.stored_stack(key)
         if stored is None or self._frame is None:
             trace = chunk.stack(key)
-            number = self.add(list(map(self._name, trace.frames)) if trace else [])
+            number = self.add(list(map(name, trace.frames)) if trace else [])
             return 2 * number + bool(trace and trace.truncated)
         code: int = lib.jfr_stack_read(c, stored, len(stored))
         if code == lib.JFR_STACK_NEEDS_NAMES:
-            self._name_frames(chunk, self._frame)
+            self._name_frames(chunk, self._frame, name)
             code = lib.jfr_stack_read(c, stored, len(stored))
         return code if 0 <= code < 2 * MOST_STACKS else _checked(code >> 1)
 
-    def read_many(self, chunk: Chunk, keys: Sequence[int]) -> list[int]:
+    def read_many(self, chunk: Chunk, keys: Sequence[int], name: _Naming) -> list[int]:
         """As `read` for each, and faster, since all their new frames are decoded at once."""
         if chunk is not self._chunk:
             self._enter(chunk)
         if self._frame is None:
-            return [self.read(chunk, key) for key in keys]
+            return [self.read(chunk, key, name) for key in keys]
         c, read, stored = self._c, lib.jfr_stack_read, chunk.stored_stacks(keys)
         codes = [read(c, each, len(each)) if each else -1 for each in stored]
-        self._name_frames(chunk, self._frame)
+        self._name_frames(chunk, self._frame, name)
         codes = [
             read(c, each, len(each)) if each and code < 0 else code
             for each, code in zip(stored, codes, strict=True)
         ]
         return [
-            code if 0 <= code < 2 * MOST_STACKS else self.read(chunk, key)
+            code if 0 <= code < 2 * MOST_STACKS else self.read(chunk, key, name)
             for code, key in zip(codes, keys, strict=True)
         ]
 
@@ -101,18 +102,15 @@ class StackTable:
         frames = np.frombuffer(ffi.buffer(items, stacks.bytes.count), np.uint32)
         return frames, np.frombuffer(ffi.buffer(stacks.ends.items, 8 * len(self)), np.int64) // 4
 
-    def _name_frames(self, chunk: Chunk, field: Field) -> None:
-        c = self._c
+    def _name_frames(self, chunk: Chunk, field: Field, name: _Naming) -> None:
+        c, known = self._c, self._names
         while (first := c.names.count) < c.stored_frames.ends.count:
             count = min(c.stored_frames.ends.count - first, _FRAMES_AT_ONCE)
             ends = ffi.cast("uint64_t *", c.stored_frames.ends.items)
             stored = ffi.buffer(c.stored_frames.bytes.items, ends[first + count - 1])
             frames = chunk.stacks.frames(field, count, stored[ends[first - 1] if first else 0 :])
-            names = [self._names.get(each) or self._name_new(each) for each in frames]
+            names = [known.get(e) or known.setdefault(e, name(frame_from(e))) for e in frames]
             _checked(lib.jfr_stack_add_names(c, names, count) - 1)
-
-    def _name_new(self, parts: FrameParts) -> FrameName:
-        return self._names.setdefault(parts, self._name(frame_from(parts)))
 
     def _enter(self, chunk: Chunk) -> None:
         self.leave_chunk()

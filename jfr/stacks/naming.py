@@ -33,7 +33,7 @@ class StackNamer:
 
     def __init__(self) -> None:
         self.symbolizer: Symbolizer | None = None
-        self.table = StackTable(self._look_up)
+        self.table = StackTable()
         self.referred_to: set[int] = set()
         """The numbers of the stacks that `stack` has given."""
         self._names: dict[Frame, FrameName] = {}
@@ -53,10 +53,10 @@ class StackNamer:
 
     def read(self, chunk: Chunk, key: int) -> int:
         """Twice the number of a chunk's stack, plus 1 if it is truncated."""
-        return self.table.read(chunk, key)
+        return self.table.read(chunk, key, self._look_up)
 
     def read_many(self, chunk: Chunk, keys: Sequence[int]) -> list[int]:
-        return self.table.read_many(chunk, keys)
+        return self.table.read_many(chunk, keys, self._look_up)
 
     def stack_at(self, number: int) -> Stack:
         stack = self._stacks.get(number)

@@ -1,5 +1,7 @@
 """numpy columns, raw batches and Arrow tables."""
 
+import gc
+import os
 import sys
 import tracemalloc
 
@@ -10,6 +12,8 @@ import pytest
 import jfr
 from jfr.format.times import FOREVER, NO_VALUE
 from jfr.format.types import Field, Type, Unit
+from jfr.read.stack_table import StackTable
+from tests.support.branching import write_branching
 from tests.support.recordings import (
     MAIN,
     STACK,
@@ -121,3 +125,19 @@ def test_without_pyarrow_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "jfr.read.arrow", raising=False)
     with pytest.raises(jfr.JfrError, match=r"pip install '\.\[arrow\]'"):
         jfr.open(written([malloc(0)])).to_arrow("Malloc")
+
+
+def test_a_table_of_stacks_leaves_no_open_file_to_the_collector(tmp_path):
+    path = write_branching(tmp_path / "out.jfr")
+
+    def tables():
+        return sum(type(each) is StackTable for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = len(os.listdir("/proc/self/fd")), tables()
+        jfr.open([path]).to_arrow("Malloc")
+        assert (len(os.listdir("/proc/self/fd")), tables()) == before
+    finally:
+        gc.enable()
