@@ -9,7 +9,7 @@ import yaml
 
 from tests.support import c_program, jfr_json, recorder, require_program, run
 from tests.support.attaching import BLOCK, ready, refusal
-from tests.support.commands import RECORDER
+from tests.support.commands import RECORDER, TIMEOUT
 
 
 def last_line(result):
@@ -59,6 +59,7 @@ def test_leak(tmp_path):
 def test_a_signal_is_passed_on_and_gives_no_made_up_result(launch):
     heap = ready(launch([*RECORDER, "heap", "-j", "--", c_program("attached")]))
     heap.process.terminate()
+    heap.process.wait(TIMEOUT)  # The end of its input would end the program before the signal does.
     heap.finish(status=128 + signal.SIGTERM)
     assert "was ended by signal 15" in heap.lines[-1] and "{" not in heap.output
 
