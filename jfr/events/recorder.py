@@ -27,7 +27,7 @@ class RecordingEvent:
 @event("profiler.Statistics", label="Agent Statistics", category=RECORDER)
 @dataclass(frozen=True)
 class Statistics:
-    """Totals since the recording began; at each flush."""
+    """Totals since the recording began; at each flush. `memory` may be 10 s old."""
 
     startTime: Ticks
     samples: int = 0

@@ -37,6 +37,15 @@ void parts_poll(bool last) {
     CALL_EACH(started_count, poll, last)
 }
 
+bool parts_are_restless(void) {
+    for (size_t i = 0; i < started_count; i++) {
+        if (parts[i]->is_restless != NULL && parts[i]->is_restless()) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void parts_begin_chunk(struct buffer *out) {
     CALL_EACH(started_count, begin_chunk, out)
 }

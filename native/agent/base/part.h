@@ -17,9 +17,11 @@ struct part {
     void (*begin_sampling)(void);
     void (*end_sampling)(void);
 
-    // For slow work, which must not hold up a flush: on the control thread about ten times a
-    // second, and once more (`last`), on the writer thread, before the final flush.
+    // For slow work, which must not hold up a flush: on the control thread, and once more
+    // (`last`), on the writer thread, before the final flush.
     void (*poll)(bool last);
+    // Polls come ten times a second while any part says so, and otherwise once a second.
+    bool (*is_restless)(void);
 
     // On the writer thread, in this order. `carry_over` opens each file but the first, and states
     // what held at the end of the file before it.
@@ -44,6 +46,7 @@ bool parts_start(const struct part *const *parts, size_t count, const struct opt
 void parts_begin_sampling(void);
 void parts_end_sampling(void);
 void parts_poll(bool last);
+bool parts_are_restless(void);
 void parts_begin_chunk(struct buffer *out);
 void parts_carry_over(struct buffer *out);
 void parts_flush(struct buffer *out, bool last);

@@ -117,6 +117,11 @@ void recording_poll(void) {
     }
 }
 
+bool recording_may_rest(int64_t nanos) {
+    bool ends_soon = options.duration && clock_ticks() + nanos >= (int64_t)options.duration;
+    return state == STATE_RUNNING && !ends_soon && !parts_are_restless();
+}
+
 void recording_after_fork(void) {
     notice_clear();
     parts_after_fork();

@@ -20,6 +20,8 @@ void recording_cancel(void);
 void recording_finish_file(void);
 // On the control thread: the parts' slow work, then the duration and any write failure.
 void recording_poll(void);
+// Whether the next poll may wait for that long.
+bool recording_may_rest(int64_t nanos);
 // In the child of a fork: the parent's recording is not this process's.
 void recording_after_fork(void);
 

@@ -16,10 +16,9 @@
 #include <poll.h>
 #include <string.h>
 
-enum {
-    TICK_MILLIS = 100,
-    TICKS_PER_INSPECTION = 10
-};
+#define TICK (100 * MILLISECOND)
+#define RESTING_TICK SECOND
+#define INSPECTION_PERIOD (950 * MILLISECOND)
 #define START_EXPECTED_FOR (10 * SECOND)
 // The thread may be waiting for a lock that the caller holds, such as the loader's.
 #define ANSWER_PATIENCE (2 * SECOND)
@@ -36,8 +35,7 @@ static struct {
     enum order order;
     struct wakeup ordered, answered;
     int64_t expects_start_until;
-    int64_t next_tick;
-    unsigned ticks;
+    int64_t next_tick, next_inspection;
     size_t next_waiter;
 } server;
 
@@ -96,8 +94,9 @@ static void serve_client(void) {
     socket_answer_and_close(DESCRIPTOR_CLIENT, text);
 }
 
-static void tick(void) {
-    if (++server.ticks % TICKS_PER_INSPECTION == 0) {
+static void tick(int64_t now) {
+    if (now >= server.next_inspection) {
+        server.next_inspection = now + INSPECTION_PERIOD;
         if (thread_program_has_ended()) {
             recording_finish();
             server.order = ORDER_SHUT_DOWN; // Our threads alone keep the process from ending.
@@ -106,6 +105,7 @@ static void tick(void) {
         }
     }
     recording_poll();
+    server.next_tick = now + (recording_may_rest(RESTING_TICK) ? RESTING_TICK : TICK);
 }
 
 // False when the thread is to end.
@@ -121,26 +121,28 @@ static bool obey(enum order order) {
     return goes_on;
 }
 
-static void await_work(int listener, unsigned orders_seen) {
+// False if no client has called. An accept that finds none costs more than the rest of a tick.
+static bool await_work(int listener, unsigned orders_seen) {
     int64_t left = server.next_tick - clock_monotonic();
     if (listener >= 0) {
-        poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1,
-             left > 0 ? (int)(left / MILLISECOND) + 1 : 0);
-    } else {
-        wakeup_wait(&server.ordered, orders_seen, left);
+        return poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1,
+                    left > 0 ? (int)(left / MILLISECOND) + 1 : 0) != 0;
     }
+    wakeup_wait(&server.ordered, orders_seen, left);
+    return true;
 }
 
 static void run(void) {
+    bool may_have_client = true;
     for (bool goes_on = true; goes_on;) {
-        bool is_tick = clock_monotonic() >= server.next_tick;
+        int64_t now = clock_monotonic();
+        bool is_tick = now >= server.next_tick;
         if (is_tick) {
-            server.next_tick = clock_monotonic() + TICK_MILLIS * MILLISECOND;
             loader_poll();
         }
         bare_lock_acquire(&control_lock, LOCK_CONTROL);
         if (is_tick) {
-            tick();
+            tick(now);
         }
         server.has_thread = goes_on = obey(server.order);
         if (!goes_on) {
@@ -150,15 +152,19 @@ static void run(void) {
             server.order = ORDER_NONE;
             wakeup_send(&server.answered);
         }
-        bool has_client = goes_on && socket_accept();
-        bool lacks_descriptors = !has_client && (errno == EMFILE || errno == ENFILE);
+        bool has_client = goes_on && may_have_client && socket_accept();
+        bool lacks_descriptors =
+            may_have_client && !has_client && (errno == EMFILE || errno == ENFILE);
         int listener = lacks_descriptors ? -1 : descriptor_number(DESCRIPTOR_LISTENER);
         unsigned orders_seen = wakeup_read(&server.ordered);
         bare_lock_release(&control_lock, LOCK_CONTROL);
         if (has_client) {
             serve_client();
+            if (server.next_tick > now + TICK) { // It may have begun another recording.
+                server.next_tick = now + TICK;
+            }
         } else if (goes_on) {
-            await_work(listener, orders_seen);
+            may_have_client = await_work(listener, orders_seen);
         }
     }
 }

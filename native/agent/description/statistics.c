@@ -10,14 +10,26 @@
 
 #include <string.h>
 
-// Flushes can come far more often than this, and each would ask the kernel for our memory.
+// Flushes can come far more often than this.
 #define LEAST_PERIOD (400 * MILLISECOND)
+// Asking the kernel for our memory costs as much as the rest of a flush.
+#define LONGEST_MEMORY_PERIOD (10 * SECOND)
 
 static struct statistics_event last_written;
 static size_t notices_written;
+static int64_t next_memory;
 
-static void write_statistics(struct buffer *out) {
+static int64_t own_memory(bool must_be_fresh) {
+    int64_t now = clock_ticks();
+    if (!must_be_fresh && now < next_memory) {
+        return last_written.memory;
+    }
+    next_memory = now + (now / 8 < LONGEST_MEMORY_PERIOD ? now / 8 : LONGEST_MEMORY_PERIOD);
     size_t memory;
+    return memory_resident(&memory) ? (int64_t)memory : INT64_MIN; // JFR's "unknown".
+}
+
+static void write_statistics(struct buffer *out, bool bounds_chunk) {
     last_written = (struct statistics_event){
         .start_time = clock_ticks(),
         .samples = sample_counts.samples,
@@ -30,7 +42,7 @@ static void write_statistics(struct buffer *out) {
         .unseen_frees = sample_counts.unseen_frees,
         .interval = (int64_t)rate_interval(),
         .highest_interval = (int64_t)rate_highest_interval(),
-        .memory = memory_resident(&memory) ? (int64_t)memory : INT64_MIN, // JFR's "unknown".
+        .memory = own_memory(bounds_chunk),
     };
     emit_statistics(out, &last_written);
 }
@@ -45,7 +57,7 @@ static void write_new_notices(struct buffer *out) {
 static void begin_chunk(struct buffer *out) {
     notices_written = 0;
     write_new_notices(out);
-    write_statistics(out);
+    write_statistics(out, true);
 }
 
 static void flush(struct buffer *out, bool last) {
@@ -53,7 +65,7 @@ static void flush(struct buffer *out, bool last) {
     bool has_news = (int64_t)resources_declined_samples() != last_written.declined_samples ||
                     (int64_t)rate_highest_interval() != last_written.highest_interval;
     if (last || has_news || clock_ticks() - last_written.start_time >= LEAST_PERIOD) {
-        write_statistics(out);
+        write_statistics(out, last);
     }
 }
 

@@ -31,10 +31,14 @@ static inline bool total_has_moved(struct watched_total *total, int64_t bytes, i
     return true;
 }
 
+static inline int64_t calm_rest(int64_t now, int64_t moved_at) {
+    return (now - (moved_at > CALM_EARLIEST ? moved_at : CALM_EARLIEST)) / CALM_REST_PARTS;
+}
+
 // As pace_is_due, where nothing has moved since `moved_at`.
 static inline bool calm_is_due(const struct pace *pace, int64_t now, int64_t least_gap,
                                int64_t moved_at) {
-    int64_t rest = (now - (moved_at > CALM_EARLIEST ? moved_at : CALM_EARLIEST)) / CALM_REST_PARTS;
+    int64_t rest = calm_rest(now, moved_at);
     int64_t longest = CALM_MOST_GAPS * (pace->price > least_gap ? pace->price : least_gap);
     return pace_is_due(pace, now, least_gap) &&
            now - pace->last_run >= (rest < longest ? rest : longest);

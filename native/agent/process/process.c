@@ -183,7 +183,8 @@ static void poll_process(bool last) {
     bool census_due =
         last || first || calm_is_due(&watcher->census_pace, now, census_gap, moved_at);
     census_due &= totals_due || first;
-    bool counters_due = census_due || now - watcher->latest.counters.start_time >= SECOND;
+    bool counters_due =
+        census_due || now - watcher->latest.counters.start_time >= 950 * MILLISECOND;
     if (!totals_due && !counters_due) {
         return;
     }
@@ -200,6 +201,11 @@ static void poll_process(bool last) {
         take_census(now, last);
     }
     watcher->cost = cost_before + thread_cpu_time() - began;
+}
+
+static bool is_restless(void) {
+    int64_t moved_at = process_calm_since(watcher != NULL ? watcher->moved_at : 0);
+    return calm_rest(clock_ticks(), moved_at) < SECOND;
 }
 
 const struct process_layout *process_layout_now(void) {
@@ -259,6 +265,7 @@ static void stop(void) {
 const struct part process_part = {
     .start = start,
     .poll = poll_process,
+    .is_restless = is_restless,
     .carry_over = carry_over,
     .flush = flush,
     .stop = stop,
