@@ -73,6 +73,13 @@ def needs_each_stack(request: Request) -> bool:
     return request.json or bool(targets - {"html", "collapsed"}) or (cuts_sites and bool(targets))
 
 
+def only_draws_profile(request: Request) -> bool:
+    """Whether nothing shows a site, since a profile's stacks are all that is written."""
+    is_plain = request.options["group_by"] == "stack" and "fail_over" not in request.given
+    is_drawn = _targets(request) == {"collapsed": STANDARD_OUTPUT}
+    return is_plain and is_drawn and bool(request.options["profile"])
+
+
 def takes_standard_output(request: Request) -> bool:
     """Whether an export goes there, so that the text report must not."""
     return STANDARD_OUTPUT in _targets(request).values()

@@ -13,6 +13,7 @@ from jfr.cli.exports import (
     EXPORT_OPTIONS,
     check_exports,
     needs_each_stack,
+    only_draws_profile,
     takes_standard_output,
     write_exports,
     write_recordings,
@@ -121,10 +122,11 @@ def _single_report(
     from dataclasses import replace
 
     from jfr.api.views import analyze
-    from jfr.model.query import Query
+    from jfr.model.query import Query, QueryForDrawing
 
     bases = request.options["diff"]
-    query = Query(**query_options, keeps_bundles=not needs_each_stack(request))
+    kind = QueryForDrawing if only_draws_profile(request) else Query
+    query = kind(**query_options, keeps_bundles=not needs_each_stack(request))
     base = replace(request, files=bases).recordings() if bases else None
     recordings = request.recordings()
     return analyze(recordings, view, query, base), recordings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any
@@ -18,16 +19,25 @@ FOREVER = (1 << 63) - 1
 class Instant(datetime):
     """A moment in UTC. Comparisons and arithmetic see only whole microseconds."""
 
-    nanosecond = 0
+    __slots__ = ("__dict__", "__weakref__", "_nanosecond")
 
     @classmethod
     def from_nanos(cls, epoch_nanos: int) -> Instant:
         """Raises OverflowError outside the years 1 to 9999."""
-        nanos = epoch_nanos % 1_000_000_000
-        year, month, day, hour, minute, second = _calendar(epoch_nanos // 1_000_000_000)
-        instant = cls(year, month, day, hour, minute, second, nanos // 1000, _UTC)
-        instant.nanosecond = nanos % 1000
+        seconds, nanos = divmod(epoch_nanos, 1_000_000_000)
+        state = _pickled_second(seconds) + (nanos // 1000).to_bytes(3, "big")
+        instant = cls(state, _UTC)  # type: ignore[arg-type, call-arg]
+        instant._nanosecond = nanos % 1000
         return instant
+
+    @property
+    def nanosecond(self) -> int:
+        """Those beyond the microsecond."""
+        return getattr(self, "_nanosecond", 0)
+
+    @nanosecond.setter
+    def nanosecond(self, nanos: int) -> None:
+        self._nanosecond = nanos
 
     @property
     def nanos(self) -> int:
@@ -58,11 +68,37 @@ class Duration(timedelta):
         return self.from_nanos, (self.nanos,)
 
 
+def instant_maker(to_nanos: Callable[[int], int]) -> Callable[[int], Instant | None]:
+    """As `Instant.from_nanos`, for stored times, which mostly share their second with the last."""
+    latest = 0, 0, b""
+
+    def instant(stored: int) -> Instant | None:
+        nonlocal latest
+        if stored == NO_VALUE:
+            return None
+        nanos = to_nanos(stored)
+        begin, end, second = latest
+        if not begin <= nanos < end:
+            try:
+                second = _pickled_second(nanos // 1_000_000_000)
+            except OverflowError:
+                return None
+            begin = nanos - nanos % 1_000_000_000
+            latest = begin, begin + 1_000_000_000, second
+        nanos -= begin
+        state = second + (nanos // 1000).to_bytes(3, "big")
+        made = Instant(state, _UTC)  # type: ignore[arg-type, call-arg]
+        made._nanosecond = nanos % 1000
+        return made
+
+    return instant
+
+
 @lru_cache(maxsize=4096)
-def _calendar(epoch_seconds: int) -> tuple[int, int, int, int, int, int]:
-    """Adding to a subclass of datetime is slow, and events come many to the second."""
+def _pickled_second(epoch_seconds: int) -> bytes:
+    """Up to the microseconds. From its pickled state, a datetime is made in a third of the time."""
     moment = _EPOCH + timedelta(0, epoch_seconds)
-    return moment.year, moment.month, moment.day, moment.hour, moment.minute, moment.second
+    return bytes((*divmod(moment.year, 256), *moment.timetuple()[1:6]))
 
 
 def epoch_nanos(moment: datetime) -> int:

@@ -71,6 +71,7 @@ class Query:
     keeps_bundles: bool = False
     """Lets the many small stacks of a very large recording stay in a few sites, which is faster."""
     keeps_samples: ClassVar[bool] = False
+    is_only_drawn: ClassVar[bool] = False
 
     @classmethod
     def of(cls, options: QueryOptions) -> Query:
@@ -122,6 +123,12 @@ class QueryForSamples(Query):
     """Gives each site its `kept_samples`. They do not survive grouping or adding up."""
 
     keeps_samples = True
+
+
+class QueryForDrawing(Query):
+    """Lets all stacks stay in one bundle, where no site is shown."""
+
+    is_only_drawn = True
 
 
 def package_prefix(text: str) -> str:

@@ -115,7 +115,6 @@ class Chunk:
             return
         decoder, tape = self._decoder, Tape(_TAPE_VALUES)
         wanted = ffi.new("bool[]", [each.name in names for each in decoder.ordered])
-        makers: dict[int, Any] = {}
 
         def decode(walk: Any) -> int:
             return int(lib.jfr_decode_events(decoder.c, walk, wanted, tape.c))
@@ -124,12 +123,14 @@ class Chunk:
             values = iter(tape.take())
             if full and walk.needed > tape.c.capacity:
                 tape.reserve(walk.needed)
+            makers: dict[int, Any] = {}
             for index in values:
                 if index not in makers:
                     declared = decoder.ordered[index]
-                    makers[index] = self.resolver.layout(declared), decoder.builder(declared)
-                layout, build = makers[index]
-                yield Record(layout, build(values, window))
+                    rows = decoder.rows(declared, values, window)
+                    makers[index] = self.resolver.layout(declared), rows
+                layout, next_row = makers[index]
+                yield Record(layout, next_row())
 
     def batches(self, selection: Selection, *, scale: int = 1) -> Iterator[dict[str, Columns]]:
         """Raw columns of several types in one pass, in flat memory. This is the fast way.

@@ -7,6 +7,7 @@ PooledString, a tuple for a struct, or a list for an array.
 from __future__ import annotations
 
 import struct
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -32,6 +33,7 @@ _KINDS = {
     "double": lib.JFR_DOUBLE,
     STRING_TYPE: lib.JFR_STRING,
 }
+_SCRATCH_VALUES = 1 << 16
 _BITS, _DOUBLE = struct.Struct("q"), struct.Struct("d")
 _TAPE, _VALUES = ffi.typeof("struct jfr_tape *"), ffi.typeof("int64_t[]")
 
@@ -56,16 +58,27 @@ class Tape:
         self.c.count = 0
         return values
 
-    @classmethod
-    def fill(cls, decode: Callable[[Any], bool], guess: int) -> list[int] | None:
-        """All that a C function puts on a tape, or None if it finds its input malformed."""
-        tape = cls(min(guess, 1 << 20))
-        if not decode(tape.c):
-            return None
-        if tape.c.count > tape.c.capacity:
-            tape.reserve(tape.c.count)
-            decode(tape.c)
-        return tape.take()
+
+class _Scratch(threading.local):
+    """Making a tape takes longer than decoding most values."""
+
+    def __init__(self) -> None:
+        self.tape = Tape(_SCRATCH_VALUES)
+
+
+_scratch = _Scratch()
+
+
+def taped(decode: Callable[..., bool], *arguments: Any) -> list[int] | None:
+    """All that a C function puts on a tape, or None if it finds its input malformed."""
+    tape = _scratch.tape
+    tape.c.count = 0
+    if not decode(*arguments, tape.c):
+        return None
+    if tape.c.count > _SCRATCH_VALUES:
+        tape = Tape(tape.c.count)
+        decode(*arguments, tape.c)
+    return tape.take()
 
 
 def kind_of(field: Field) -> int:
@@ -100,22 +113,34 @@ class Decoder:
 
     def decode(self, field: Field, data: bytes, offset: int = 0) -> Any:
         """The raw value of `field` at an offset."""
-        shape = field.type, field.pooled, field.array
-        if shape not in self._value_readers:
-            described = ffi.new("struct jfr_field *", self._describe(field))
-            self._value_readers[shape] = described, self._field_builder(field)
-        described, build = self._value_readers[shape]
-        decode = partial(lib.jfr_decode_value, self.c, described, data, len(data), offset)
-        values = Tape.fill(decode, len(data) + 2)
-        if values is None:
-            raise FormatError("a value is malformed")
-        return build(iter(values), data)
+        return self._decode((field.type, field.pooled, field.array), data, offset)
+
+    def constant(self, type_name: str, data: bytes) -> Any:
+        """The raw value of an entry of a pool."""
+        return self._decode((type_name, False, False), data, 0)
+
+    def rows(self, declared: Type, values: Iterator[int], data: bytes) -> Callable[[], Any]:
+        """Takes the tuple of an event's fields from `values` at each call."""
+        if declared.fields and all(map(_is_integer, declared.fields)):
+            return zip(*[values] * len(declared.fields), strict=False).__next__
+        return partial(self.builder(declared), values, data)
 
     def builder(self, declared: Type) -> Builder:
         """Builds the tuple of a struct's or an event's fields."""
         if declared.id not in self._builders:
             self._builders[declared.id] = self._struct_builder(declared.fields)
         return self._builders[declared.id]
+
+    def _decode(self, shape: tuple[str, bool, bool], data: bytes, offset: int) -> Any:
+        if shape not in self._value_readers:
+            field = Field("", shape[0], pooled=shape[1], array=shape[2])
+            described = ffi.new("struct jfr_field *", self._describe(field))
+            self._value_readers[shape] = described, self._field_builder(field)
+        described, build = self._value_readers[shape]
+        values = taped(lib.jfr_decode_value, self.c, described, data, len(data), offset)
+        if values is None:
+            raise FormatError("a value is malformed")
+        return build(iter(values), data)
 
     def _describe(self, field: Field) -> tuple[int, int, bool]:
         return self.indexes[field.type], kind_of(field), field.array

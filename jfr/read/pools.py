@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
-from jfr.format.types import Field
 from jfr.lib import lib
 from jfr.read import limits
-from jfr.read.decoder import Decoder, Tape
+from jfr.read.decoder import Decoder, taped
 from jfr.read.region import Landmark, Region
 
 
@@ -31,8 +29,7 @@ class Pools:
                 region.warn(checkpoint.offset, f"constants beyond {limit} MiB were left out")
                 return
             data = region.read(checkpoint.offset, checkpoint.size)
-            find = partial(lib.jfr_index_pools, self.decoder.c, data, len(data))
-            index = Tape.fill(find, len(data))
+            index = taped(lib.jfr_index_pools, self.decoder.c, data, len(data))
             if index is None:
                 region.warn(checkpoint.offset, "a checkpoint is malformed; its constants are lost")
                 continue
@@ -58,4 +55,4 @@ class Pools:
     def raw(self, type_name: str, key: int) -> Any:
         """A constant's raw value, or None if the key is missing."""
         data = self.encoded(type_name).get(key)
-        return None if data is None else self.decoder.decode(Field("", type_name), data)
+        return None if data is None else self.decoder.constant(type_name, data)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from jfr.format.types import Field, Type
+from jfr.format.types import Type
 from jfr.read.equality import are_equal, hash_of
 
 #: Where several types share a table or a stream, this column or key names each event's type.
@@ -14,7 +15,8 @@ TYPE_KEY = "event_type"
 _Derived = TypeVar("_Derived")
 
 
-class Layout(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Layout:
     """For each field of a type: its position, and what makes its raw value a real one."""
 
     type: Type
@@ -85,7 +87,7 @@ class Record:
             return self._twin
         if name == "_values":
             decoder = self._layout.resolver.pools.decoder
-            self._values = decoder.decode(Field("", self.jfr_type.name), self._stored)
+            self._values = decoder.constant(self._layout.type.name, self._stored)
             return self._values
         if name in Record.__slots__ or name.startswith("__"):
             raise AttributeError(name)

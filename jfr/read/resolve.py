@@ -9,7 +9,7 @@ from typing import Any
 
 from jfr.format.header import Clock
 from jfr.format.text import PooledString
-from jfr.format.times import FOREVER, NO_VALUE, Duration, Instant
+from jfr.format.times import FOREVER, NO_VALUE, Duration, instant_maker
 from jfr.format.types import (
     INTEGER_BITS,
     NANOS_IN,
@@ -84,7 +84,7 @@ class Resolver:
         known[key] = None
         self._depth += 1
         try:
-            known[key] = self._convert(type_name, self.pools.raw(type_name, key))
+            known[key] = self._convert(type_name, self.pools.decoder.constant(type_name, stored))
         finally:
             self._depth -= 1
         return known[key]
@@ -101,9 +101,9 @@ class Resolver:
     def _integer_converter(self, field: Field) -> Converter | None:
         unit, mask = field.unit, (1 << INTEGER_BITS[field.type]) - 1
         if unit is Unit.TICKS:
-            return partial(_moment, self.clock.to_epoch_nanos())
+            return instant_maker(self.clock.to_epoch_nanos())
         if unit is Unit.EPOCH_MILLIS:
-            return partial(_moment, NANOS_IN[unit].__mul__)
+            return instant_maker(NANOS_IN[unit].__mul__)
         if unit is Unit.SPAN_TICKS:
             return partial(_span, self.clock.span_nanos)
         if unit in SPANS:
@@ -137,13 +137,6 @@ class Resolver:
 
 
 _PLAIN: dict[str, Converter | None] = {"boolean": bool, "char": chr, "float": None, "double": None}
-
-
-def _moment(to_nanos: Callable[[int], int], raw: int) -> Instant | None:
-    try:
-        return None if raw == NO_VALUE else Instant.from_nanos(to_nanos(raw))
-    except OverflowError:
-        return None
 
 
 def _span(to_nanos: Callable[[int], int], raw: int) -> timedelta | None:

@@ -44,7 +44,8 @@ def bundled_histories(
     """Every row is in one."""
     count = len(sums.origins)
     is_small = count <= MOST_STACKS_ALONE and namer.table.frame_count <= MOST_FRAMES_ALONE
-    if is_small or not count or query.group_by == "thread" or query.keeps_samples:
+    is_one = query.is_only_drawn and not (query.include or query.exclude or query.suppress)
+    if (is_small and not is_one) or not count or query.group_by == "thread" or query.keeps_samples:
         yield from (sums.history((row,)) for row in range(count))
         return
     import numpy as np
@@ -52,7 +53,8 @@ def bundled_histories(
     codes = np.fromiter((code for code, _ in sums.origins), np.int64, count)
     numbers, ends = namer.table.arrays(of_kins=False)
     recorded = RecordedStacks(tuple(namer.frames), numbers.copy(), np.concatenate([[0], ends]))
-    for rows in _bundles(sums, codes >> 1, namer, query, process):
+    every_row = [np.arange(count, dtype=np.uint32)]
+    for rows in every_row if is_one else _bundles(sums, codes >> 1, namer, query, process):
         history = sums.history(memoryview(rows.data))
         if history.bundle and query.keeps_bundles and query.group_by == "stack":
             members = Members(recorded, codes[rows], _counted(sums, rows, history.counted.bytes))

@@ -81,6 +81,32 @@ ALWAYS_INLINE uint64_t cursor_small_varint(struct cursor *cursor) {
     return cursor_varint(cursor);
 }
 
+// Several at a time, by counting the bytes that end one.
+ALWAYS_INLINE void cursor_skip_varints(struct cursor *cursor, uint64_t count) {
+    while (count > 0 && !cursor->failed) {
+        uint64_t word = UINT64_MAX;
+        if (LIKELY(cursor_left(cursor) >= sizeof word)) {
+            memcpy(&word, cursor->at, sizeof word);
+        }
+        uint64_t last_bytes = ~word & 0x8080808080808080;
+        if (!LIKELY(last_bytes)) {
+            cursor_varint(cursor);
+            count--;
+            continue;
+        }
+        // Each byte gets the number of those that have ended up to it.
+        uint64_t ended = (last_bytes >> 7) * 0x0101010101010101;
+        if (ended >> 56 < count) {
+            cursor->at += 8 - (unsigned)__builtin_clzll(last_bytes) / 8;
+            count -= ended >> 56;
+        } else {
+            uint64_t enough = (ended + (0x80 - count) * 0x0101010101010101) & 0x8080808080808080;
+            cursor->at += (unsigned)__builtin_ctzll(enough) / 8 + 1;
+            return;
+        }
+    }
+}
+
 // A count of things that take at least a byte each.
 ALWAYS_INLINE uint64_t cursor_length(struct cursor *cursor) {
     uint64_t length = cursor_varint(cursor);

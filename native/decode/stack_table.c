@@ -6,9 +6,14 @@
 static bool read_frames(struct jfr_stack_table *table, const struct value_reader *skipper,
                         struct jfr_field frame, struct cursor *cursor) {
     frame.array = false;
+    uint32_t width = varints_in(table->schema, &frame);
     for (uint64_t count = cursor_length(cursor); count > 0; count--) {
         const uint8_t *start = cursor->at;
-        read_field(skipper, &frame, cursor, 1);
+        if (width > 0) {
+            cursor_skip_varints(cursor, width);
+        } else {
+            read_field(skipper, &frame, cursor, 1);
+        }
         int64_t number = jfr_intern(&table->stored_frames, start, (size_t)(cursor->at - start));
         if (number < 0 || !list_add_32(&table->numbers, (uint32_t)number)) {
             return false;

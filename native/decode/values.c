@@ -52,6 +52,12 @@ void read_field(const struct value_reader *reader, const struct jfr_field *field
     if (field->array) {
         count = cursor_length(cursor);
         tape_put(reader->tape, count);
+        bool may_skip = count > 0 && reader->tape == NULL && depth < JFR_MAX_NESTING;
+        uint32_t width = may_skip ? varints_in(reader->schema, field) : 0;
+        if (width > 0) {
+            cursor_skip_varints(cursor, count * width);
+            return;
+        }
     }
     for (; count > 0 && !cursor->failed; count--) {
         if (field->kind < JFR_STRING) {

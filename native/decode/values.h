@@ -36,6 +36,21 @@ ALWAYS_INLINE bool is_number(const struct jfr_field *field) {
     return !field->array && field->kind < JFR_STRING;
 }
 
+// The number of fields of a struct that has only varints, as a frame has. Otherwise 0.
+ALWAYS_INLINE uint32_t varints_in(const struct jfr_schema *schema, const struct jfr_field *field) {
+    if (field->kind != JFR_STRUCT) {
+        return 0;
+    }
+    const struct jfr_type *type = &schema->types[field->type];
+    const struct jfr_field *fields = &schema->fields[type->first_field];
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (fields[i].array || fields[i].kind > JFR_CHAR) {
+            return 0;
+        }
+    }
+    return type->field_count;
+}
+
 // Signed kinds are extended to 64 bits, and a float becomes the bits of a double.
 ALWAYS_INLINE uint64_t read_number(uint8_t kind, struct cursor *cursor) {
     if (LIKELY(kind <= JFR_LONG)) {

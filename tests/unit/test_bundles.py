@@ -7,6 +7,7 @@ from jfr.export import collapsed, flame
 from jfr.read import stack_table
 from jfr.replay import bundles
 from jfr.report.text import text_report
+from tests.support import jfr_read
 from tests.support.branching import CACHE, LEAK, ROUTES, write_branching
 
 
@@ -92,6 +93,14 @@ def test_collapsed_stacks_are_the_same(both, recording, options):
     alone, bundled = (sorted(collapsed.render(each).splitlines()) for each in reports)
     assert bundled == alone
     assert any(line.startswith(b"[truncated];") for line in alone)
+
+
+@pytest.mark.parametrize("words", [[], ["--exclude", "*.Left.step1"], ["--top", 3], ["--to", "5s"]])
+def test_a_profile_that_is_only_drawn_has_the_same_stacks(recording, tmp_path, words):
+    words = [recording, "--profile", "profiler.Malloc:size", *words, "--collapsed"]
+    jfr_read(*words, tmp_path / "beside_report")
+    drawn = sorted(jfr_read(*words, "-").stdout.splitlines())
+    assert len(drawn) > 3 and drawn == sorted((tmp_path / "beside_report").read_text().splitlines())
 
 
 def test_an_output_without_members_blames_no_single_caller(both, recording):

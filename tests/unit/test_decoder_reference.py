@@ -13,6 +13,7 @@ from jfr.format.text import PooledString
 from jfr.format.types import PRIMITIVES, Field, Type
 from jfr.read import region
 from jfr.read.decoder import Decoder
+from tests.support import native_test, run
 from tests.support.recordings import event_type, random_value, raw_chunk
 
 SEEDS = range(25)
@@ -74,3 +75,7 @@ def test_both_make_the_same_of_damaged_bytes(seed):
                 decoder.decode(field, bytes(data))
         else:
             assert comparable(decoder.decode(field, bytes(data))) == comparable(expected)
+
+
+def test_varints_are_skipped_as_they_are_read():
+    assert run([native_test("skip_varints")]).stdout == "they agree\n"

@@ -16,7 +16,7 @@ from jfr.format.layout import CHUNK_HEADER, METADATA_EVENT
 from jfr.format.primitives import LONG, UNSIGNED, with_size
 from jfr.format.schema import Schema
 from jfr.format.text import decode_utf8, printable
-from jfr.format.times import iso_instant
+from jfr.format.times import instant_maker, iso_instant
 from tests.support.recordings import START, Query, raw_chunk
 
 
@@ -121,6 +121,17 @@ def test_times_keep_their_nanoseconds_and_are_still_datetimes():
     assert instant == START + timedelta(microseconds=1)
     assert iso_instant(instant) == "2025-03-04T05:06:07.000001999Z"
     assert pickle.loads(pickle.dumps(jfr.Duration.from_nanos(-1))).nanos == -1
+
+
+def test_instants_are_right_in_any_year_and_in_any_order():
+    rng, made = random.Random(1), instant_maker(int)
+    for _ in range(500):
+        near = rng.randrange(-62 * 10**18, 250 * 10**18)
+        for nanos in (near + rng.randrange(2 * 10**9) for _ in range(4)):
+            moment = datetime(1970, 1, 1, tzinfo=START.tzinfo) + timedelta(0, 0, nanos // 1000)
+            for each in made(nanos), jfr.Instant.from_nanos(nanos):
+                assert (each, each.nanosecond, each.fold) == (moment, nanos % 1000, 0)
+    assert made(10**30) is None and (made(1999) + timedelta(1)).nanosecond == 0
 
 
 @pytest.mark.parametrize("ticks_per_second", [10**9, 2_593_906_000, 24_000_000, 1000])
