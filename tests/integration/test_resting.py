@@ -4,8 +4,6 @@ import re
 import time
 from pathlib import Path
 
-import pytest
-
 import jfr
 import recorder
 from tests.support import c_program
@@ -24,12 +22,11 @@ def wakings_a_second(pid):
     return (control_wakings(pid) - before) / (time.monotonic() - began)
 
 
-@pytest.mark.flaky(reruns=1)
 def test_it_rests_until_the_process_grows(launch, tmp_path):
     require_ptrace()
     target = ready(launch([c_program("attached")]))
     with recorder.attach(target.pid, tmp_path / "out.jfr", nativemem=0):
-        assert wakings_a_second(target.pid) > 5
+        wait_until(lambda: wakings_a_second(target.pid) > 5)
         wait_until(lambda: wakings_a_second(target.pid) < 2)
         target.ask("leak 200", "leaked")
         wait_until(lambda: wakings_a_second(target.pid) > 5)
