@@ -5,24 +5,22 @@ import io.netty.buffer.PooledByteBufAllocator;
 
 /**
  * An audit step does not release its pooled buffer. The line that makes the pool take a new chunk
- * is mostly another one, so no line is marked: an answer that only sees chunks must name none.
+ * is mostly the picture's, which an answer that only sees chunks would blame.
  */
 public final class NettyPool {
     private static final byte[] PICTURE = Service.noise(64 << 10);
+    private static final PooledByteBufAllocator POOL = PooledByteBufAllocator.DEFAULT;
 
     public static void main(String[] arguments) {
         boolean leaking = Service.isLeaking(arguments);
         Service.serve(200, number -> {
-            ByteBuf picture = filled(PICTURE.length);
-            ByteBuf auditEntry = filled(8 << 10);
+            ByteBuf picture = POOL.directBuffer(PICTURE.length).writeBytes(PICTURE);
+            ByteBuf auditEntry = POOL.directBuffer(8 << 10); // the place
+            auditEntry.writeBytes(PICTURE, 0, auditEntry.capacity());
             picture.release();
             if (!leaking) {
                 auditEntry.release();
             }
         });
-    }
-
-    private static ByteBuf filled(int size) {
-        return PooledByteBufAllocator.DEFAULT.directBuffer(size).writeBytes(PICTURE, 0, size);
     }
 }
