@@ -29,6 +29,8 @@ def one_run(release: int, program: str, version: str) -> tuple[bool, bool]:
     report, leaked = recorded(release, program, "audit", version)
     first = report.answer.findings[0] if report.answer and report.answer.findings else None
     is_first = first is not None and first.status == "leak" and is_at(first.site, program)
+    if not is_first:
+        click.echo(f"Not first: {report.answer.conclusion if report.answer else 'no answer'}")
     low, high = Estimate.sum(s.estimate for s in report.sites if is_at(s, program)).interval
     return is_first, low <= leaked <= high
 

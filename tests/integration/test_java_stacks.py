@@ -91,7 +91,10 @@ def test_a_reused_address_never_gives_an_old_name(jdk, change, tmp_path):
 
 @each_jdk(8, 17)
 def test_chains_and_reloading_on_several_threads_at_once(jdk, tmp_path):
-    assert_all_equal(record_turmoil(jdk, tmp_path, "G1", 1), 4010)
+    result = record_turmoil(jdk, tmp_path, "G1", 1)
+    assert result.mismatches[:5] == [] and result.equal + result.truncated == 4010
+    # From JDK 21 on one thread is virtual, and a collection may be moving its frozen frames.
+    assert result.truncated <= (4 if jdk.version >= 21 else 0)
 
 
 def test_a_reused_address_without_the_jvms_counters(jdk, tmp_path):
