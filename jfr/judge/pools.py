@@ -43,17 +43,20 @@ def joined(told: Sequence[Growth], of_buffers: Sequence[Growth], pools: PoolChun
     if not leaks:
         doubted = [_doubted(each) if pools.are_followed else each for each in chunks]
         return [*others, *of_buffers, *doubted]
-    if not chunks:
-        others = [kept for each in others for kept in _beside_unseen_chunks(each, leaks)]
+    held = sum(site.pinned_bytes or site.bytes for each in leaks for site in each.sites)
+    # From JDK 24 on, Netty may call malloc by its address. The JVM's own calls under the pool's
+    # code still get a sample now and then, and pass for chunks.
+    lacks_chunks = sum(each.bytes for each in chunks) * thresholds.AGREEMENT < held
+    if lacks_chunks and any(each.reason == "unsampled" for each in others):
+        others = [kept for each in others for kept in _beside_unseen_chunks(each, held)]
+        chunks = []
     rest = [each for each in of_buffers if each.status != "leak"]
     return [*others, *_as_resident(leaks, chunks), *rest]
 
 
-def _beside_unseen_chunks(found: Growth, leaks: Sequence[Growth]) -> list[Growth]:
-    """From JDK 24 on, Netty may call malloc by its address."""
+def _beside_unseen_chunks(found: Growth, held: float) -> list[Growth]:
     if found.reason != "unsampled":
         return [found]
-    held = sum(site.pinned_bytes or site.bytes for each in leaks for site in each.sites)
     return [_doubted(found)] if found.bytes > thresholds.AGREEMENT * held else []
 
 
