@@ -239,7 +239,12 @@ def _leak_headline(report: Report, growing: Sequence[Site]) -> list[str]:
     else:
         speed = allocating
     hourly = f" ({size(speed * 3600)} an hour)" if speed >= 1024 else ""
-    what = "Possible leak" if all(site.reason == "paused" for site in growing) else "Leak"
+    is_sure = any(site.conclusive for site in growing)
+    if report.answer and report.answer.status == "leak":
+        is_sure = report.answer.conclusive
+    what = "Leak" if is_sure else "Probable leak"
+    if all(site.reason == "paused" for site in growing):
+        what = "Possible leak"
     time = duration(report.duration)
     return [f"{what}: {size(leaked)} in {time}, growing by {rate(speed)}{hourly}.", *untouched]
 

@@ -36,7 +36,7 @@ def shop(tmp_path_factory):
 def test_the_text_leads_with_the_leak_and_folds_boilerplate(shop):
     lines = jfr_read(shop, "--leaks").stdout.splitlines()
     assert lines[:3] == [
-        "Leak: 20.0 MiB in 20.0 s, growing by 1.00 MiB/s (3.52 GiB an hour).",
+        "Probable leak: 20.0 MiB in 20.0 s, growing by 1.00 MiB/s (3.52 GiB an hour).",
         "It comes from com.shop.Export.csv:10, through deflateInit2_.",
         "Not freed in all: 120 MiB, of which 100 MiB is steady.",
     ]
@@ -50,7 +50,8 @@ def test_the_text_leads_with_the_leak_and_folds_boilerplate(shop):
 
 def test_what_is_listed_does_not_change_the_conclusion(shop):
     text = text_report(jfr.leaks(shop, top=1))
-    assert text.startswith("Leak: 20.0 MiB")
+    assert text.startswith("Probable leak: 20.0 MiB")
+    assert jfr.diagnose(shop).answer.conclusion.startswith("Probable leak: ")
     assert "Not shown: 20.0 MiB in 1 more site." in text
     assert "#2  20.0 MiB  growing" in text_report(jfr.leaks(shop), TextOptions(sites=1))
 
