@@ -5,6 +5,8 @@
 
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
+// For work that is due once a second: the poll that would do it does not come exactly on time.
+#define NEARLY_A_SECOND (950 * MILLISECOND)
 
 // Sets tick 0. Called before any hook records.
 void clock_start(void);

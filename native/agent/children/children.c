@@ -9,9 +9,6 @@
 #include "process/process.h"
 #include "resources/polled.h"
 
-// A recording of a few seconds needs its points closer together.
-#define YOUNG (10 * SECOND)
-
 enum {
     LOOKING_PARTS = 500, // Of one core.
     CHANGE_PARTS = 32,   // A size is written again once it is off by more than one such part.
@@ -101,7 +98,7 @@ static void publish_all(void) {
 
 static void poll_children(bool last) {
     int64_t now = clock_ticks();
-    int64_t gap = (now < YOUNG ? 250 : 950) * MILLISECOND;
+    int64_t gap = calm_census_gap(now);
     const struct cgroup *cgroup = process_cgroup();
     moved_at = spawns_are_waiting() ? now : moved_at;
     bool is_due =

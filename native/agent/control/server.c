@@ -18,7 +18,7 @@
 
 #define TICK (100 * MILLISECOND)
 #define RESTING_TICK SECOND
-#define INSPECTION_PERIOD (950 * MILLISECOND)
+#define INSPECTION_PERIOD NEARLY_A_SECOND
 #define START_EXPECTED_FOR (10 * SECOND)
 // The thread may be waiting for a lock that the caller holds, such as the loader's.
 #define ANSWER_PATIENCE (2 * SECOND)

@@ -17,6 +17,12 @@ enum {
 
 // Short recordings need all their points.
 #define CALM_EARLIEST (30 * SECOND)
+// A recording of a few seconds needs its points closer together.
+#define CALM_YOUNG (10 * SECOND)
+
+static inline int64_t calm_census_gap(int64_t now) {
+    return now < CALM_YOUNG ? 250 * MILLISECOND : NEARLY_A_SECOND;
+}
 
 struct watched_total {
     int64_t high, noted;

@@ -26,8 +26,6 @@ enum {
 };
 #define HURRIED (300 * SECOND)
 
-// A recording of a few seconds needs its points closer together.
-#define YOUNG (10 * SECOND)
 #define FIRST_SEARCH_COST (20 * MILLISECOND)
 #define LIMIT_PERIOD (10 * SECOND)
 #define LONGEST_FOLDER_PERIOD (60 * SECOND)
@@ -174,8 +172,8 @@ static void poll_process(bool last) {
     }
     int64_t now = clock_ticks();
     // A little under the round figures, since polls do not come exactly on time.
-    int64_t totals_gap = (now < YOUNG ? 90 : 450) * MILLISECOND;
-    int64_t census_gap = (now < YOUNG ? 250 : 950) * MILLISECOND;
+    int64_t totals_gap = (now < CALM_YOUNG ? 90 : 450) * MILLISECOND;
+    int64_t census_gap = calm_census_gap(now);
     // A census is only as good as its totals are fresh, so it waits for them.
     bool first = watcher->census_pace.last_run == 0;
     int64_t moved_at = process_calm_since(watcher->moved_at);
@@ -183,8 +181,7 @@ static void poll_process(bool last) {
     bool census_due =
         last || first || calm_is_due(&watcher->census_pace, now, census_gap, moved_at);
     census_due &= totals_due || first;
-    bool counters_due =
-        census_due || now - watcher->latest.counters.start_time >= 950 * MILLISECOND;
+    bool counters_due = census_due || now - watcher->latest.counters.start_time >= NEARLY_A_SECOND;
     if (!totals_due && !counters_due) {
         return;
     }
