@@ -12,6 +12,7 @@ from jfr.model.report import Note
 from jfr.report.conclusion import BLIND, BOUNDED_GROWTH, UNEXPLAINED_GROWTH, limit_sentence
 from jfr.report.growth import finding_of
 from jfr.report.holders import with_lost
+from jfr.report.titles import leak_title
 from jfr.report.units import duration, plural, rate, size
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def _sentence(clause: str) -> str:
 
 def _headline(answer: Answer, findings: Sequence[GrowthFinding], time: str) -> str:
     if answer.status == "leak":
-        word = "Leak" if answer.conclusive else "Probable leak"
+        word = leak_title(answer.conclusive)
         return f"{'Growth' if findings[0].cause == 'retention' else word}: {findings[0].summary}"
     if answer.status == "no-leak":
         return f"No leak in {time}" + (f": {findings[0].summary}" if findings else ".")

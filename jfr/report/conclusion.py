@@ -13,7 +13,7 @@ from jfr.model.report import Report
 from jfr.model.sites import LOST, BlockClass, Change, Site, Verdict
 from jfr.report.holders import holders_conclusion
 from jfr.report.profiles import profile_conclusion
-from jfr.report.titles import title_of
+from jfr.report.titles import leak_title, title_of
 from jfr.report.units import duration, formatter, plural, rate, signed, size
 from jfr.stacks.frames import allocating_frame, is_boilerplate, is_jvm_internal, label, place_of
 
@@ -242,9 +242,8 @@ def _leak_headline(report: Report, growing: Sequence[Site]) -> list[str]:
     is_sure = any(site.conclusive for site in growing)
     if report.answer and report.answer.status == "leak":
         is_sure = report.answer.conclusive
-    what = "Leak" if is_sure else "Probable leak"
-    if all(site.reason == "paused" for site in growing):
-        what = "Possible leak"
+    has_paused = all(site.reason == "paused" for site in growing)
+    what = "Possible leak" if has_paused else leak_title(is_sure)
     time = duration(report.duration)
     return [f"{what}: {size(leaked)} in {time}, growing by {rate(speed)}{hourly}.", *untouched]
 

@@ -12,6 +12,7 @@ from jfr.model.figures import NMT, Figure, JudgedFigure, JvmReadings, OldObjects
 from jfr.model.frames import NamedFrame
 from jfr.model.report import Note
 from jfr.model.sites import Site
+from jfr.report.titles import leak_title
 from jfr.report.units import duration, formatter, plural, rate, signed, size
 from jfr.stacks.frames import label
 
@@ -113,7 +114,7 @@ def joined_answer(ours: Answer, theirs: Sequence[GrowthFinding]) -> Answer:
     if _GRAVITY.index(first[0].status) < _GRAVITY.index(ours.status):
         return answer
     lead = first[0]
-    word = "Undecided" if lead.status != "leak" else "Leak" if lead.conclusive else "Probable leak"
+    word = leak_title(lead.conclusive) if lead.status == "leak" else "Undecided"
     books = [each for each in ours.sentences if each.startswith("RSS ")]
     return replace(
         answer,

@@ -1,4 +1,4 @@
-"""What each view is called in a heading."""
+"""What a heading calls each view, and a leak."""
 
 from jfr.format.text import printable
 from jfr.model.report import Report, ViewName
@@ -24,3 +24,7 @@ def title_of(report: Report) -> str:
     if report.profile:
         return _OF_PROFILES.get(report.profile.name) or printable(report.profile.name)
     return TITLES[report.view]
+
+
+def leak_title(is_sure: bool) -> str:
+    return "Leak" if is_sure else "Probable leak"

@@ -75,7 +75,8 @@ def test_a_stream_that_fills_at_its_first_read_leads_to_the_line_that_made_it(jd
 def test_unreleased_chars_name_the_jni_function_and_its_caller(jdk, tmp_path):
     [recording] = record_paced(jdk, tmp_path, "UnreleasedChars", "", jni=["natives"], steps=100)
     text = jfr_read(recording, "--leaks", "--top", 1).stdout
-    assert text.startswith(("Leak: ", "Probable leak: "))  # It may be under ten seconds long.
+    is_sure = jfr.diagnose(recording).answer.conclusive  # Not if it took under ten seconds.
+    assert text.startswith("Leak: " if is_sure else "Probable leak: ")
     assert f":{line_of('UnreleasedChars')}, through jni_GetStringUTFChars" in text
     assert "Java_Natives_lengthWithoutRelease" in text
     assert "ReleaseStringUTFChars" in text
