@@ -55,7 +55,7 @@ class RowSums:
         self._cell_bytes = ffi.buffer(self._cells)
         self._samples = _samples(self._sites, correlator)
         # Most stacks of a large recording have one sample, and so little to differ in.
-        self._figures = lru_cache(maxsize=1 << 12)(self._figures_of)
+        self._figures = lru_cache(maxsize=1 << 12)(partial(_figures_of, self._carried, times))
 
     def histories(self) -> Iterator[History]:
         return (self.history((row,)) for row in range(len(self.origins)))
@@ -119,26 +119,29 @@ class RowSums:
         cells: bytes = self._cell_bytes[: found * _CELL.size]
         return cells
 
-    def _figures_of(self, site: bytes, carried_rows: tuple[int, ...]) -> tuple[Any, ...]:
-        numbers, steps, carried = array("d", site), len(self._times), self._carried
 
-        def part(name: str, count: int = steps) -> array[float]:
-            return numbers[_AT[name] : _AT[name] + count]
+def _figures_of(
+    carried: CarriedHistory, times: tuple[float, ...], site: bytes, carried_rows: tuple[int, ...]
+) -> tuple[Any, ...]:
+    numbers, steps = array("d", site), len(times)
 
-        allocated, live = (_estimate(*part(name, _FIGURES)) for name in ("allocated", "live"))
-        levels, largest_sizes = part("live_steps"), part("largest_sizes")
-        carried.fill(carried_rows, levels, self._times)
-        carried.fill(carried_rows, largest_sizes, self._times)
-        frees = Frees(*numbers[_AT["frees"] : _AT["byte_seconds"]], *carried.freed(carried_rows))
-        return (
-            allocated,
-            live,
-            Timeline(levels, part("allocated_steps"), part("counted_steps")),
-            numbers[_AT["byte_seconds"]],
-            frees,
-            largest_sizes if frees.freed_samples >= _MANY_FREES else (),
-            part("lifetimes", lib.CORRELATE_STEPS) if frees.freed_samples else (),
-        )
+    def part(name: str, count: int = steps) -> array[float]:
+        return numbers[_AT[name] : _AT[name] + count]
+
+    allocated, live = (_estimate(*part(name, _FIGURES)) for name in ("allocated", "live"))
+    levels, largest_sizes = part("live_steps"), part("largest_sizes")
+    carried.fill(carried_rows, levels, times)
+    carried.fill(carried_rows, largest_sizes, times)
+    frees = Frees(*numbers[_AT["frees"] : _AT["byte_seconds"]], *carried.freed(carried_rows))
+    return (
+        allocated,
+        live,
+        Timeline(levels, part("allocated_steps"), part("counted_steps")),
+        numbers[_AT["byte_seconds"]],
+        frees,
+        largest_sizes if frees.freed_samples >= _MANY_FREES else (),
+        part("lifetimes", lib.CORRELATE_STEPS) if frees.freed_samples else (),
+    )
 
 
 def _estimate(
