@@ -13,7 +13,13 @@ from tools.jdks import find_jdks
 from tools.provision import ProvisionError, provide_jdk
 
 DEFAULT_JDK = 17
-MOST_WORKERS = 4
+# By name, the short unit tests come last. By size, a few long tests would, beside an idle worker.
+IN_PARALLEL = (
+    "--numprocesses=logical",
+    "--maxprocesses=4",
+    "--dist=loadfile",
+    "--no-loadscope-reorder",
+)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -36,13 +42,7 @@ def test(lint: bool, no_skips: bool, junit: bool, arguments: tuple[str, ...]) ->
         except ProvisionError as error:
             outcomes["JUnit tests"] = f"{'FAILED' if no_skips or junit else 'skipped'}: {error}"
     if not junit:
-        options = [
-            *(
-                arguments
-                or ["--numprocesses=logical", "--dist=loadfile", f"--maxprocesses={MOST_WORKERS}"]
-            )
-        ]
-        options += ["--no-skips"] if no_skips else []
+        options = [*(arguments or IN_PARALLEL), *(["--no-skips"] if no_skips else [])]
         pytest = subprocess.run([sys.executable, "-m", "pytest", *options])
         outcomes["Python tests"] = _outcome(pytest.returncode == 0)
 
